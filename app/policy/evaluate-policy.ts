@@ -9,6 +9,8 @@ import type { Restriction, SavedRule } from "./saved-rule.ts";
 export interface RuleMatch {
   /** The deny and always-ask rules in scope, whether or not they match. */
   restrictions: SavedRule[];
+  /** Set if `restrictions` may lack a rule, because the store or the request's project could not be read. */
+  isIncomplete?: boolean;
   exactRules: SavedRule[];
   /** Set if rules that are not exact, or smart mode, cover the whole request. */
   coverage?: { rules: SavedRule[]; usesSmartMode: boolean };
@@ -26,7 +28,7 @@ export type PolicyResult = {
 } & (
   | { decision: "deny"; reason: "deny-rule" }
   | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" | "loses-work" }
-  | { decision: "ask"; reason: "needs-input" }
+  | { decision: "ask"; reason: "needs-input" | "rules-unread" }
   | { decision: "ask"; reason: "pin-changed"; changedPin: Pin }
   | { decision: "allow"; reason: "allow-rule" | "smart-mode" }
   | { decision: "pass"; reason: "paused" | "not-flagged" }
@@ -57,6 +59,7 @@ export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnv
   const denyRules = restrictions.filter(({ effect }) => effect === "deny");
   if (denyRules.length > 0) return { decision: "deny", matchedRules: denyRules, reason: "deny-rule" };
   if (restrictions.length > 0) return { decision: "ask", matchedRules: restrictions, reason: "ask-rule" };
+  if (environment.match.isIncomplete) return { decision: "ask", matchedRules: [], reason: "rules-unread" };
 
   const isScreened = environment.isEscalationOnly || request.hook?.onlyIfFlagged;
   if (isScreened && (environment.ignoresFindings || !isFlagged(view.summary.risk)))

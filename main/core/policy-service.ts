@@ -13,7 +13,7 @@ import {
   EDIT_MATCH_KEY,
   type RuleContext,
 } from "../../app/policy/rule-context.ts";
-import { getProjectId, getRestrictionHashInput, listAllowScopes } from "../../app/policy/rule-scopes.ts";
+import { getProjectId, listAllowScopes } from "../../app/policy/rule-scopes.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import { isDialog } from "../../app/protocol/answers.ts";
 import type { Database } from "../store/database.ts";
@@ -56,16 +56,28 @@ export class PolicyService {
     this.#dependencies = dependencies;
   }
 
-  /** Finds the rules for `analyzed`, and sets its `match`. Never rejects: after a failure, no allow rule matches. */
+  /**
+   * Finds the rules for `analyzed`, and sets its `match`. Never rejects: after a failure no allow rule matches, and
+   * `match.isIncomplete` is set if a deny or always-ask rule may be missing.
+   */
   async matchRules(analyzed: MatchedRequest): Promise<void> {
     const { store, isSmartMode, logger } = this.#dependencies;
     analyzed.match = NO_MATCH;
-    if (isDialog(analyzed.request.subject) || (!isSmartMode() && !store.read(hasAnyRule))) return;
-    analyzed.match = { ...NO_MATCH, restrictions: this.#findRestrictions(undefined) };
-    if (analyzed.request.remote) return;
+    const { subject, remote } = analyzed.request;
+    if (isDialog(subject) || (!isSmartMode() && store.read(hasAnyRule) === false)) return;
+    const { restrictions } = store.readRestrictions();
+    // The rules of a project are missing until the job has located it.
+    const isIncomplete = !restrictions || (!remote && restrictions.hasProjectRules);
+    analyzed.match = { ...NO_MATCH, restrictions: restrictions?.listRules() ?? [], isIncomplete };
+    if (remote || !restrictions) return;
     try {
       const { rules, result } = await this.runJob(analyzed);
-      analyzed.match = this.#buildMatch(analyzed, rules, result);
+      // A rule may have been saved while the job ran.
+      const { restrictions: latest = restrictions, isStale } = store.readRestrictions();
+      analyzed.match = {
+        ...(isStale ? NO_MATCH : this.#matchAllowRules(analyzed, rules, result)),
+        restrictions: latest.listRules(result.project),
+      };
     } catch (error) {
       logger.error(formatDisplayText`Matching rules failed: ${redactError(error)}`);
     }
@@ -136,15 +148,15 @@ export class PolicyService {
     return writtenPaths.some((path) => store.read((database) => pins.isFilePinned(database, path)) ?? true);
   }
 
-  #buildMatch({ request }: AnalyzedRequest, rules: ScopedRule[], result: PolicyJobResult): ProjectMatch {
+  #matchAllowRules({ request }: AnalyzedRequest, rules: ScopedRule[], result: PolicyJobResult): ProjectMatch {
     const { project, linkPins, commandMatch, isEditable } = result;
     const listRules = (...types: string[]): SavedRule[] =>
       rules.filter(({ pattern }) => types.includes(getPatternType(pattern)));
     const editRules = listRules("edit").slice(0, 1);
     const match: ProjectMatch = {
+      ...NO_MATCH,
       project,
       linkPins,
-      restrictions: this.#findRestrictions(project),
       exactRules: result.mayPrintCredentials ? [] : listRules("exact"),
     };
     const explain = (rule: SavedRule | undefined, reason: string | undefined): ProjectMatch =>
@@ -196,22 +208,6 @@ export class PolicyService {
       }));
     });
     return rules ?? [];
-  }
-
-  #findRestrictions(project: Project | undefined): SavedRule[] {
-    const { store } = this.#dependencies;
-    const hashInputs = [
-      getRestrictionHashInput("everywhere"),
-      ...(project ? [getRestrictionHashInput("project", project)] : []),
-    ];
-    return (
-      store.read((database) =>
-        findRulesByKeys(
-          database,
-          hashInputs.map((input) => store.computeKeyedHash(input)),
-        ),
-      ) ?? []
-    );
   }
 
   #getPins(project: Project): ProjectPins {

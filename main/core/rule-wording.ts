@@ -39,6 +39,8 @@ export function explainAsk(pending: PendingRequest, result: PolicyResult): Displ
       formatDisplayText`${nameRule(nearest.rule)} did not apply: ${quoteText(nearest.reason, pending)}.`
     );
   }
+  if (result.reason === "rules-unread")
+    return toDisplayText("This asks because your deny and always-ask rules could not be checked.");
   if (!rule || result.decision !== "ask") return undefined;
   if (result.reason === "ask-rule")
     return formatDisplayText`${nameRule(rule)} always asks${rule.reason ? formatDisplayText`: ${rule.reason}` : toDisplayText(".")}`;

@@ -4,15 +4,35 @@ import { getFileIdentity } from "../../app/platform/file-identity.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 const BUSY_TIMEOUT_MS = 50;
+const SQLITE_BUSY = 5;
+const SQLITE_CORRUPT = 11;
+const SQLITE_FULL = 13;
+const SQLITE_NOTADB = 26;
 
 /** A store failure that a retry cannot fix. */
 export class UnrecoverableStoreError extends Error {
   readonly reason: "damaged" | "overwritten" | "newer" | "key-lost" | "key-wrong";
 
-  constructor(reason: UnrecoverableStoreError["reason"]) {
-    super(reason);
+  constructor(reason: UnrecoverableStoreError["reason"], options?: ErrorOptions) {
+    super(reason, options);
     this.reason = reason;
   }
+}
+
+/** Returns the failure that `error`, thrown by an operation on the store, stands for. */
+export function classifyError(
+  error: unknown,
+): UnrecoverableStoreError["reason"] | "full" | "locked" | "unwritable" {
+  if (error instanceof UnrecoverableStoreError) return error.reason;
+  const { code, errcode = 0, message } = error as NodeJS.ErrnoException & { errcode?: number };
+  const primaryCode = errcode & 0xff;
+  if (primaryCode === SQLITE_BUSY) return "locked";
+  if (primaryCode === SQLITE_FULL || code === "ENOSPC") return "full";
+  const isMalformed =
+    error instanceof SyntaxError || /^no such (?:table|column)|already exists/.test(message);
+  return primaryCode === SQLITE_CORRUPT || primaryCode === SQLITE_NOTADB || isMalformed
+    ? "damaged"
+    : "unwritable";
 }
 
 /** An open SQLite database, integrity-checked and migrated to the current schema. */
@@ -81,10 +101,12 @@ export class Database {
     }
   }
 
-  /** Runs `operation`, first checking the file's integrity if another process has written to it in place. */
-  runChecked<Result>(operation: (database: Database) => Result): Result {
-    if (this.#modifiedAt !== undefined && this.#modifiedAt !== this.#getModifiedAt() && !this.#isIntact())
-      throw new UnrecoverableStoreError("overwritten");
+  /** Runs `operation`. If another process has written to the file in place, first checks its integrity and calls `revalidate`. */
+  runChecked<Result>(operation: (database: Database) => Result, revalidate: () => void): Result {
+    if (this.#modifiedAt !== undefined && this.#modifiedAt !== this.#getModifiedAt()) {
+      if (!this.#isIntact()) throw new UnrecoverableStoreError("overwritten");
+      revalidate();
+    }
     try {
       return operation(this);
     } finally {
@@ -114,7 +136,8 @@ export class Database {
       return (
         this.queryValue("PRAGMA quick_check(1)") === "ok" && this.queryValue("SELECT 1 FROM keyCheck") === 1
       );
-    } catch {
+    } catch (error) {
+      if (classifyError(error) === "locked") throw error;
       return false;
     }
   }

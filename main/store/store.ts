@@ -1,20 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { toDisplayText, formatDisplayText } from "../../app/display/display-text.ts";
 import { ensurePrivateDirectory } from "../../app/platform/privacy.ts";
 import type { DisplayText, Problem } from "../../app/protocol/bridge.ts";
 import { redactError, type ScopedLogger } from "../core/logger.ts";
-import { Database, UnrecoverableStoreError } from "./database.ts";
+import { classifyError, Database, UnrecoverableStoreError } from "./database.ts";
 import { createBackupPath, restoreDatabase, restoreKey } from "./restore.ts";
-import { computeHash, readKeyFile, verifyKey } from "./rule-key.ts";
+import { Restrictions } from "./restrictions.ts";
+import { computeHash, type KeyStatus, readKeyFile, verifyKey } from "./rule-key.ts";
 
 const KEY_BYTES = 32;
-const SQLITE_CORRUPT = 11;
-const SQLITE_FULL = 13;
-const SQLITE_NOTADB = 26;
 
 const FAILURE_MESSAGES = {
   damaged: toDisplayText("The store of history and rules is damaged. The file is kept."),
@@ -22,7 +20,9 @@ const FAILURE_MESSAGES = {
     "Another program has overwritten plainsight.db, and it is damaged. The file is kept.",
   ),
   newer: toDisplayText("The store of history and rules was written by a newer Plainsight."),
-  "key-lost": toDisplayText("The file rule.key, which the saved rules depend on, is missing or damaged."),
+  "key-lost": toDisplayText(
+    "The file rule.key, which the saved rules depend on, is missing or damaged, or cannot be read. Put it back, and they work again.",
+  ),
   "key-wrong": toDisplayText(
     "The file rule.key is not the key that the rules were saved with. Put the right one back, and they work again.",
   ),
@@ -30,8 +30,14 @@ const FAILURE_MESSAGES = {
     "plainsight.db or rule.key was deleted or replaced, and cannot be written back. Plainsight holds the data until it quits.",
   ),
   full: toDisplayText("The disk is full."),
+  locked: toDisplayText("Another program has locked plainsight.db. Close that program."),
   unwritable: toDisplayText("The store of history and rules cannot be written."),
 };
+
+const RESTRICTIONS_KEPT = toDisplayText("Deny and always-ask rules apply as they were last read.");
+const RESTRICTIONS_UNREAD = toDisplayText(
+  "Your deny and always-ask rules are unknown, so every watched call asks until you repair the store, start a new one or pause Plainsight.",
+);
 
 const SUSPECT_KEY = toDisplayText(
   "The file rule.key does not seem to be the key that the rules were saved with, so they allow nothing. Put the right one back, or revoke them.",
@@ -44,7 +50,9 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   readonly #logger: ScopedLogger;
   #connection: { database: Database; key: Buffer } | undefined;
   #failure: keyof typeof FAILURE_MESSAGES | undefined;
-  #isKeySuspect = false;
+  #keyStatus: KeyStatus = "verified";
+  /** Read on connecting, after each flushed write and for each request. It outlives the connection. */
+  #restrictions: Restrictions | undefined;
   #rejectedKey: Buffer | undefined;
 
   constructor(dataDirectory: string, logger: ScopedLogger) {
@@ -55,11 +63,11 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   get problem(): Problem | undefined {
-    if (!this.#failure && this.#isKeySuspect) return { message: SUSPECT_KEY };
+    if (!this.#failure && this.#keyStatus === "suspect") return { message: SUSPECT_KEY };
     return (
       this.#failure && {
-        message: formatDisplayText`${FAILURE_MESSAGES[this.#failure]} You can still answer, but nothing is recorded and no rule allows.`,
-        canReplaceStore: this.#isUnusable(),
+        message: formatDisplayText`${FAILURE_MESSAGES[this.#failure]} You can still answer, but nothing is recorded and no rule allows. ${this.#restrictions ? RESTRICTIONS_KEPT : RESTRICTIONS_UNREAD}`,
+        canReplaceStore: this.#isReplaceable(),
       }
     );
   }
@@ -68,19 +76,32 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
     if (this.#isUnusable()) return undefined;
     try {
       if (!this.#restoreFiles()) return undefined;
-      this.#connection ??= this.#connect();
-      return this.#connection.database.runChecked(operation);
+      const { database, key } = this.#connection ?? this.#connect();
+      return database.runChecked(operation, () => this.#checkKey(database, key));
     } catch (error) {
       this.#setFailure(classifyError(error), error);
       return undefined;
     }
   }
 
-  /** Runs `operation` in a transaction. With `flush`, the WAL is checkpointed before this returns. */
+  /**
+   * Returns the deny and always-ask rules. If the store cannot be read, `isStale` is set and `restrictions` holds the
+   * rules that were last read, or is undefined if this process has never read them.
+   */
+  readRestrictions(): { restrictions: Restrictions | undefined; isStale: boolean } {
+    const current = this.read((database) => new Restrictions(database, this.#connection!.key));
+    if (current) this.#restrictions = current;
+    return { restrictions: this.#restrictions, isStale: !current };
+  }
+
+  /** Runs `operation` in a transaction. With `flush`, which a change of rules requires, the WAL is then checkpointed. */
   write<Result>(operation: (database: Database) => Result, flush?: "flush"): Result | undefined {
     return this.read((database) => {
       const result = database.runTransaction(() => operation(database));
-      if (this.#isKeySuspect) this.#checkKey(database, this.#connection!.key);
+      const { key } = this.#connection!;
+      if (flush) this.#restrictions = new Restrictions(database, key);
+      if (this.#keyStatus === "suspect" || (flush && this.#keyStatus === "unverified"))
+        this.#checkKey(database, key);
       if (flush) database.checkpoint();
       this.#setFailure(undefined);
       this.emit("written");
@@ -101,7 +122,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
 
   /** Renames an unusable database and its key to backup paths, and creates an empty store. */
   replace(): void {
-    if (!this.#isUnusable()) return;
+    if (!this.#isReplaceable()) return;
     const backupPath = createBackupPath(this.#file);
     for (const suffix of ["", "-wal", "-shm"]) {
       if (existsSync(this.#file + suffix)) renameSync(this.#file + suffix, backupPath + suffix);
@@ -117,6 +138,9 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   #connect(): { database: Database; key: Buffer } {
+    // SQLite takes an empty file for a new database, but the key is only created after the schema.
+    if (statSync(this.#file, { throwIfNoEntry: false })?.size === 0 && existsSync(this.#keyFile))
+      throw new UnrecoverableStoreError("damaged");
     const database = new Database(this.#file);
     try {
       let key = readKeyFile(this.#keyFile);
@@ -126,19 +150,23 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
         writeFileAtomic.sync(this.#keyFile, key, { mode: 0o600 });
       }
       this.#checkKey(database, key);
-      return { database, key };
+      this.#restrictions = new Restrictions(database, key);
+      this.#connection = { database, key };
     } catch (error) {
       database.close();
       throw error;
     }
+    const connection = this.#connection;
+    this.#setFailure(undefined);
+    return connection;
   }
 
   #checkKey(database: Database, key: Buffer): void {
     const status = verifyKey(database, key);
     if (status === "wrong") throw new UnrecoverableStoreError("key-wrong");
-    if (this.#isKeySuspect === (status === "suspect")) return;
-    this.#isKeySuspect = status === "suspect";
-    this.emit("problem");
+    const hasProblemChanged = (this.#keyStatus === "suspect") !== (status === "suspect");
+    this.#keyStatus = status;
+    if (hasProblemChanged) this.emit("problem");
   }
 
   /** Opening the database triggers the directory watcher, so each content of the key file is tried only once. */
@@ -147,9 +175,8 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
       const key = readKeyFile(this.#keyFile);
       if (!key || this.#rejectedKey?.equals(key)) return;
       this.#rejectedKey = key;
-      this.#connection = this.#connect();
+      this.#connect();
       this.#rejectedKey = undefined;
-      this.#setFailure(undefined);
       this.emit("written");
     } catch (error) {
       this.#setFailure(classifyError(error), error);
@@ -165,7 +192,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
       const isKeyChanged = !keyOnDisk?.equals(key);
       const isUnlinked = database.isUnlinked();
       if (isKeyChanged || isUnlinked) ensurePrivateDirectory(dirname(this.#file));
-      const isKeyAdopted = isKeyChanged && this.#isKeySuspect && keyOnDisk?.length === KEY_BYTES;
+      const isKeyAdopted = isKeyChanged && this.#keyStatus === "suspect" && keyOnDisk?.length === KEY_BYTES;
       if (isKeyChanged && !isKeyAdopted) {
         const message = restoreKey(key, this.#keyFile);
         this.emit("restored", message);
@@ -184,7 +211,14 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   #isUnusable(): boolean {
-    return this.#failure !== undefined && !["full", "unwritable", "unrestored"].includes(this.#failure);
+    return (
+      this.#failure !== undefined && !["full", "locked", "unwritable", "unrestored"].includes(this.#failure)
+    );
+  }
+
+  /** Also true for a file that cannot be opened, as without permission. Each `read` tries that one again. */
+  #isReplaceable(): boolean {
+    return this.#isUnusable() || (this.#failure === "unwritable" && !this.#connection);
   }
 
   #setFailure(failure: keyof typeof FAILURE_MESSAGES | undefined, cause?: unknown): void {
@@ -195,16 +229,4 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
     if (this.#isUnusable()) this.close();
     this.emit("problem");
   }
-}
-
-function classifyError(error: unknown): keyof typeof FAILURE_MESSAGES {
-  if (error instanceof UnrecoverableStoreError) return error.reason;
-  const { code, errcode = 0, message } = error as NodeJS.ErrnoException & { errcode?: number };
-  const primaryCode = errcode & 0xff;
-  if (primaryCode === SQLITE_FULL || code === "ENOSPC") return "full";
-  const isMalformed =
-    error instanceof SyntaxError || /^no such (?:table|column)|already exists/.test(message);
-  return primaryCode === SQLITE_CORRUPT || primaryCode === SQLITE_NOTADB || isMalformed
-    ? "damaged"
-    : "unwritable";
 }
