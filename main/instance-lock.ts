@@ -1,6 +1,7 @@
 import { mkdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { app } from "electron";
+import { hasErrorCode, isSystemError } from "../app/text/errors.ts";
 
 /** Reacquires the single-instance lock if it was deleted with the profile. False if another instance holds it. */
 export function restoreInstanceLock(): boolean {
@@ -19,7 +20,8 @@ export function restoreInstanceLock(): boolean {
 function readOwnerPid(profile: string): number | undefined {
   try {
     return Number(readlinkSync(join(profile, "SingletonLock")).split("-").at(-1));
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     return undefined;
   }
 }
@@ -27,7 +29,8 @@ function readOwnerPid(profile: string): number | undefined {
 function isProcessRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
+  } catch (error) {
+    if (!(isSystemError(error) || hasErrorCode(error, "ERR_INVALID_ARG_TYPE"))) throw error;
     return false;
   }
 }

@@ -1,6 +1,7 @@
 // Reads the current state of the files that connect an agent.
 import { join, resolve } from "node:path";
 import { getClientSocketPath } from "../platform/locations.ts";
+import { isReadError } from "../text/errors.ts";
 import type { ConfigPatch } from "./agent-adapter.ts";
 import { resolveConfigDirectory } from "./config-directory.ts";
 import { buildHookCommand } from "./hook-command.ts";
@@ -81,7 +82,8 @@ export function readInactiveProfiles(agent: Agent, options: PatchOptions = {}): 
     .flatMap((directory) => {
       try {
         return [{ directory, files: readConfigFiles(agent, options, directory) }];
-      } catch {
+      } catch (error) {
+        if (!isReadError(error)) throw error;
         // The error is reported once that profile is active.
         return [];
       }

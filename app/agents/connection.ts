@@ -1,5 +1,6 @@
 // Plans and applies `connect` and `disconnect`.
 import { checkSocketPath } from "../platform/privacy.ts";
+import { InputError } from "../text/errors.ts";
 import { planFileInstall, planFileRemoval } from "./config-changes.ts";
 import {
   buildConfigPatches,
@@ -89,7 +90,7 @@ export function planDisconnect(id: string): ConnectionPlan {
 export function applyPlan({ changes }: ConnectionPlan): void {
   for (const { path, before } of changes) {
     withFileErrorContext(path, () => {
-      if (readSettings(path) !== before) throw new Error("has changed since it was shown; try again");
+      if (readSettings(path) !== before) throw new InputError("has changed since it was shown; try again");
     });
   }
   const createdDirectories = changes.flatMap(

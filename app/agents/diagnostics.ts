@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
+import { isReadError } from "../text/errors.ts";
 import type { SettingReader } from "./agent-adapter.ts";
 import { type Agent, getConfigDirectory } from "./registry.ts";
 import { readSettings } from "./settings/files.ts";
@@ -15,7 +16,8 @@ export function diagnoseAgentConfig(agent: Agent): string | undefined {
   };
   try {
     return agent.adapter.diagnoseConfig?.(readSetting, directory);
-  } catch {
+  } catch (error) {
+    if (!(isReadError(error) || error instanceof TomlError)) throw error;
     // The agent itself reports a file that it cannot parse.
     return undefined;
   }

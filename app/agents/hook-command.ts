@@ -1,4 +1,5 @@
 import { HOOK_PID_HEADER, PID_HEADER, TERMINAL_VARIABLE_HEADERS } from "../protocol/process-origin.ts";
+import { InputError } from "../text/errors.ts";
 import { quotePowerShellWord, quoteShellWord } from "../text/quoting.ts";
 
 /** A hook reads a payload on standard input, prints the app's answer if there is one, and exits 0. */
@@ -65,7 +66,7 @@ function buildCurlHook({ socket, route, mode }: HookTarget): HookCommand {
 function buildWindowsHook({ socket, route, mode }: HookTarget, cli: string[]): HookCommand {
   const unsafeArgument = cli.find((word) => /["$%`]/.test(word));
   if (unsafeArgument)
-    throw new Error(`A hook cannot start ${unsafeArgument}: its path contains one of " $ % \`.`);
+    throw new InputError(`A hook cannot start ${unsafeArgument}: its path contains one of " $ % \`.`);
   // Git Bash would halve the pipe name's doubled backslash; Windows takes either slash.
   const args = [
     ...cli,

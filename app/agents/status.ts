@@ -1,6 +1,7 @@
 // Reports whether each agent is installed, connected and up to date.
 import { existsSync } from "node:fs";
 import which from "which";
+import { isReadError } from "../text/errors.ts";
 import { isFullyInstalled, readConfigFiles, readConnectedProfiles } from "./config-files.ts";
 import { getHookOption } from "./hook-command.ts";
 import { type Agent, AGENTS, getConfigDirectory, requireAgent } from "./registry.ts";
@@ -49,7 +50,8 @@ function getStatus(agent: Agent): AgentStatus {
     const connectedProfiles = readConnectedProfiles(agent).map(({ directory }) => directory);
     return connectedProfiles.length > 0 ? { ...status, connectedProfiles } : status;
   } catch (error) {
-    return { ...buildStatus(false, false), problem: (error as Error).message };
+    if (!isReadError(error)) throw error;
+    return { ...buildStatus(false, false), problem: error.message };
   }
 }
 

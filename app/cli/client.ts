@@ -1,8 +1,9 @@
 import { type IncomingMessage, request } from "node:http";
 import { connect } from "node:net";
 import { getClientSocketPath } from "../platform/locations.ts";
-import { checkSocketPath } from "../platform/privacy.ts";
+import { checkSocketPath, SocketPathError } from "../platform/privacy.ts";
 import type { ApprovalBody, ApprovalReply, ErrorReply } from "../protocol/socket-api.ts";
+import { hasErrorCode, isSystemError, tryParseJson } from "../text/errors.ts";
 import { ExitError, EXIT_NO_ANSWER, EXIT_USAGE } from "./exit.ts";
 
 export interface Reply {
@@ -22,6 +23,16 @@ export function postToSocket(
   return sendRequest(socket, "POST", path, body, signal);
 }
 
+/** Whether `error` means that the socket is unusable, closed early, timed out or did not speak HTTP. */
+export function isConnectionError(error: unknown): error is NodeJS.ErrnoException {
+  return (
+    error instanceof SocketPathError ||
+    isSystemError(error) ||
+    hasErrorCode(error, "ABORT_ERR", "ERR_STREAM_PREMATURE_CLOSE") ||
+    (error instanceof Error && "rawPacket" in error)
+  );
+}
+
 export async function isRunning(socket: string): Promise<boolean> {
   try {
     const { status } = await sendRequest(
@@ -32,7 +43,8 @@ export async function isRunning(socket: string): Promise<boolean> {
       AbortSignal.timeout(HEALTH_TIMEOUT_MS),
     );
     return status === 200;
-  } catch {
+  } catch (error) {
+    if (!isConnectionError(error)) throw error;
     return false;
   }
 }
@@ -40,11 +52,12 @@ export async function isRunning(socket: string): Promise<boolean> {
 export async function requestApproval(body: ApprovalBody): Promise<ApprovalReply> {
   const socket = getClientSocketPath();
   const { status, body: text } = await postToSocket(socket, "/v1/approvals", JSON.stringify(body)).catch(
-    (error: NodeJS.ErrnoException) => {
+    (error: unknown) => {
+      if (!isConnectionError(error)) throw error;
       throw new ExitError(EXIT_NO_ANSWER, describeConnectionError(error, socket));
     },
   );
-  const reply = parseReply(text);
+  const reply = tryParseJson(text) as (ApprovalReply & Partial<ErrorReply>) | undefined;
   if (reply?.error)
     throw new ExitError(status === 400 || status === 413 ? EXIT_USAGE : EXIT_NO_ANSWER, reply.error.message);
   const isIntact = reply?.command === body.command && reply?.commandBase64 === body.commandBase64;
@@ -72,14 +85,6 @@ async function sendRequest(
   const chunks: Buffer[] = [];
   for await (const chunk of response) chunks.push(chunk as Buffer);
   return { status: response.statusCode!, body: Buffer.concat(chunks).toString() };
-}
-
-function parseReply(text: string): (ApprovalReply & Partial<ErrorReply>) | undefined {
-  try {
-    return JSON.parse(text) as ApprovalReply;
-  } catch {
-    return undefined;
-  }
 }
 
 function describeConnectionError({ code, message }: NodeJS.ErrnoException, socket: string): string {

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { hasErrorCode } from "../text/errors.ts";
 import type { AskOptions } from "./ask.ts";
 import { ExitError, EXIT_USAGE } from "./exit.ts";
 
@@ -10,7 +11,9 @@ function parseLabelledCommand(args: string[]): { command?: string; labels: AskOp
   try {
     const { values, positionals } = parseArgs({ args, options: LABEL_OPTIONS, allowPositionals: true });
     return positionals.length <= 1 ? { command: positionals[0], labels: values } : undefined;
-  } catch {
+  } catch (error) {
+    if (!hasErrorCode(error, "ERR_PARSE_ARGS_UNKNOWN_OPTION", "ERR_PARSE_ARGS_INVALID_OPTION_VALUE"))
+      throw error;
     return undefined;
   }
 }

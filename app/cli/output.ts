@@ -1,4 +1,5 @@
 import { fstatSync, writeSync } from "node:fs";
+import { isSystemError } from "../text/errors.ts";
 
 const STDOUT_DESCRIPTOR = 1;
 
@@ -18,7 +19,8 @@ export function writeOnlyOutput(text: string | Uint8Array): void {
 function tryWrite(bytes: Buffer): number {
   try {
     return writeSync(STDOUT_DESCRIPTOR, bytes);
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     return 0;
   }
 }

@@ -1,3 +1,4 @@
+import { InputError } from "../text/errors.ts";
 import { compileGlob } from "../text/globs.ts";
 import { collapseDotSegments, isWithin, toAbsolutePath } from "../text/paths.ts";
 
@@ -22,7 +23,7 @@ export function compilePathspecs(pathspecs: string[], cwd: string, rootPath: str
     .map((pathspec) => {
       const path = collapseDotSegments(toAbsolutePath(cwd, pathspec));
       if (pathspec.startsWith(":") || !isWithin(path, rootPath))
-        throw new Error(`Pathspec ${pathspec} is not supported`);
+        throw new InputError(`Pathspec ${pathspec} is not supported`);
       return path.slice(rootPath.length + 1);
     });
   const matchers = paths.map((path) => compilePathspec(foldPath(path)));

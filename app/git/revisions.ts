@@ -1,4 +1,5 @@
 // The subset of https://git-scm.com/docs/gitrevisions that names commits. Any other syntax throws.
+import { InputError } from "../text/errors.ts";
 import type { Commit, GitHistory } from "./history.ts";
 
 /** One revision argument. */
@@ -19,7 +20,7 @@ export function parseRevision(text: string, history: GitHistory): Revision | und
   const [, leftName, dots, rightName] = /^(.*?)(\.{2,3})(.*)$/s.exec(text) ?? [];
   if (dots) {
     // If it is not a range, git may take all of `text` for the output of `git describe`.
-    if (/-g[\da-f]{4}/i.test(text)) throw new Error(`Revision ${text} is not supported`);
+    if (/-g[\da-f]{4}/i.test(text)) throw new InputError(`Revision ${text} is not supported`);
     const left = resolveCommit(leftName || "HEAD", history);
     const right = resolveCommit(rightName || "HEAD", history);
     return left && right && { type: dots === ".." ? "range" : "symmetric-range", left, right };
@@ -31,7 +32,7 @@ export function parseRevision(text: string, history: GitHistory): Revision | und
 /** Resolves a name with any `~N` and `^N` suffixes. Returns undefined if there is no such commit. */
 export function resolveCommit(text: string, history: GitHistory): Commit | undefined {
   const [, name, suffixes = ""] = /^([^~^:]*)((?:[~^]\d{0,4})*)$/.exec(text) ?? [];
-  if (name === undefined) throw new Error(`Revision ${text} is not supported`);
+  if (name === undefined) throw new InputError(`Revision ${text} is not supported`);
   let commit = history.resolveName(name === "@" ? "HEAD" : name);
   for (const [, operator, digits] of suffixes.matchAll(/([~^])(\d*)/g)) {
     const count = Number(digits || 1);
@@ -63,7 +64,7 @@ export function findCommonAncestors(
   for (const commit of left) addFlags(commit, LEFT);
   for (const commit of right) addFlags(commit, RIGHT);
   while ([...pending].some(({ id }) => !(flagsById.get(id)! & STALE))) {
-    if (isExpired()) throw new Error("The timeout is exceeded");
+    if (isExpired()) throw new InputError("The timeout is exceeded");
     const commit = [...pending].reduce((newest, other) =>
       other.timestamp > newest.timestamp ? other : newest,
     );

@@ -2,6 +2,7 @@
 import type { GitHistory } from "../git/history.ts";
 import { compilePathspecs, EXCLUDING_PATHSPEC, WHOLE_TREE } from "../git/pathspecs.ts";
 import { parseRevision, resolveCommit, type Revision } from "../git/revisions.ts";
+import { isReadError } from "../text/errors.ts";
 import { collapseDotSegments, isWithin } from "../text/paths.ts";
 import { isSafeDiff, isSafeGrep, isSafeLog, areSafeChanges, type PatchCheck } from "./git-patches.ts";
 import type { ReadCheck } from "./read-check.ts";
@@ -38,7 +39,8 @@ export function isSafeGitOutput(rootPath: string, check: ReadCheck): boolean {
     if (listsRemotes) return ![...history.config.keys()].some((name) => URL_CREDENTIALS.test(name));
     // A repository above the project, such as one of dotfiles, holds files from outside it.
     return command.workspace.contains(rootPath) && proveOutput(rootPath, check, history) && !isExpired();
-  } catch {
+  } catch (error) {
+    if (!isReadError(error)) throw error;
     return false;
   }
 }

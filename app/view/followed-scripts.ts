@@ -71,7 +71,7 @@ export function writeFollowedScripts(
     result = followScripts(source.text, analysis.graph, workspace, analyzeStep);
   } catch (error) {
     writer.errors.push(redactForStorage(String((error as Error).stack ?? error)));
-    writer.reportFinding(createFinding("script-unreadable", { subject: "A script that this starts" }));
+    writer.reportFinding(createFinding("analysis-failed"));
     return undefined;
   }
   for (const finding of result.findings.get(undefined) ?? []) writer.reportFinding(finding, requestAnalysis);

@@ -1,21 +1,22 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
+import { tryRead } from "../text/errors.ts";
 import { readRange } from "./git/git-files.ts";
 import { openGitHistory } from "./git/local-history.ts";
-import { normalizeSeparators, resolveRealPath, tryCall } from "./real-path.ts";
+import { normalizeSeparators, resolveRealPath } from "./real-path.ts";
 import type { DirectoryEntry, Workspace } from "./workspace.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 /** Returns a workspace on the real file system, or undefined unless `cwd` is an existing directory's absolute path. */
 export function openWorkspace(cwd: string): Workspace | undefined {
-  const root = tryCall(() =>
+  const root = tryRead(() =>
     isAbsolute(cwd) && statSync(cwd).isDirectory() ? resolveRealPath(cwd, cwd) : undefined,
   );
   if (root === undefined) return undefined;
   const rootPrefix = root.endsWith(sep) ? root : root + sep;
   const accessRealPath = <Result>(path: string, callback: (realPath: string) => Result): Result | undefined =>
-    tryCall(() => {
+    tryRead(() => {
       const realPath = resolveRealPath(root, path);
       return realPath === undefined ? undefined : callback(realPath);
     });

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { lstatSync, opendirSync } from "node:fs";
+import { tryRead } from "../text/errors.ts";
 import type { Disk, FileReadResult, FileStatus } from "./disk.ts";
 import { toDirectoryEntry } from "./file-system.ts";
-import { normalizeSeparators, resolveRealPath, tryCall } from "./real-path.ts";
+import { normalizeSeparators, resolveRealPath } from "./real-path.ts";
 import { readRange } from "./git/git-files.ts";
 import { createRepositoryFinder } from "./git/local-repository.ts";
 import { readRegularFile } from "./regular-file.ts";
@@ -21,7 +22,7 @@ export function openLocalDisk(timeoutMs: number): LocalDisk {
   const realPaths = new Map<string, string | undefined>();
   const resolvePath = (path: string): string | undefined => {
     if (!realPaths.has(path)) {
-      const realPath = tryCall(() => resolveRealPath(path, path, { linkCache }));
+      const realPath = tryRead(() => resolveRealPath(path, path, { linkCache }));
       realPaths.set(path, realPath && normalizeSeparators(realPath));
     }
     return realPaths.get(path);
@@ -30,19 +31,19 @@ export function openLocalDisk(timeoutMs: number): LocalDisk {
     isExpired,
     resolvePath,
     traceLinks: (path) =>
-      tryCall(() => {
+      tryRead(() => {
         const linkTargets: string[] = [];
         const onLink = (target: string): void => void linkTargets.push(normalizeSeparators(target));
         const realPath = resolveRealPath(path, path, { onLink, linkCache });
         return realPath === undefined ? undefined : { realPath: normalizeSeparators(realPath), linkTargets };
       }),
     findRepository: createRepositoryFinder(isExpired),
-    getStatus: (path) => tryCall(() => readStatus(path)),
+    getStatus: (path) => tryRead(() => readStatus(path)),
     readFile(path, maxBytes) {
       const realPath = resolvePath(path);
       const result: FileReadResult = isExpired()
         ? { status: "timeout" }
-        : (tryCall(() => (realPath ? readRegularFile(realPath, maxBytes) : undefined)) ?? {
+        : (tryRead(() => (realPath ? readRegularFile(realPath, maxBytes) : undefined)) ?? {
             status: "unreadable",
           });
       hash.update(JSON.stringify([realPath, result.status, "bytes" in result && result.bytes.length]));
@@ -50,11 +51,11 @@ export function openLocalDisk(timeoutMs: number): LocalDisk {
       return result;
     },
     readStart: (path, length) =>
-      tryCall(() =>
+      tryRead(() =>
         readStatus(path)?.kind === "file" ? readRange(path, 0, length).toString("latin1") : undefined,
       ),
     listDirectory: (path, maxEntries) =>
-      isExpired() ? undefined : tryCall(() => readEntries(path, maxEntries)),
+      isExpired() ? undefined : tryRead(() => readEntries(path, maxEntries)),
     getDigest: () => hash.copy().digest("hex"),
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, join, parse, sep } from "node:path";
+import { hasErrorCode } from "../text/errors.ts";
 
 const MAX_LINKS = 40;
 const MAX_PATH_LENGTH = 4096;
@@ -55,19 +56,11 @@ function isLink(path: string): boolean {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
   } catch (error) {
     // These codes mean that `path` cannot exist. Any other error is inconclusive.
-    if (/^(?:ENOTDIR|ENAMETOOLONG)$/.test((error as NodeJS.ErrnoException).code ?? "")) return false;
+    if (hasErrorCode(error, "ENOTDIR", "ENAMETOOLONG")) return false;
     throw error;
   }
 }
 
 export function normalizeSeparators(path: string): string {
   return path.replaceAll(sep, "/");
-}
-
-export function tryCall<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

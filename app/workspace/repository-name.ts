@@ -1,5 +1,6 @@
 import { constants, readFile, stat } from "node:fs/promises";
 import { findGitDirectories, findRepositoryRoot, type GitFileReader } from "../git/discovery.ts";
+import { isReadError } from "../text/errors.ts";
 import { collapseDotSegments, getBaseName, getParentPath, isWithin } from "../text/paths.ts";
 import { normalizeSeparators } from "./real-path.ts";
 
@@ -36,15 +37,20 @@ export async function readRepositoryName(
       },
     });
     if (unreadPath === undefined) return name;
-    states.set(unreadPath, await readPathState(unreadPath).catch(() => false));
+    states.set(unreadPath, await readPathState(unreadPath));
   }
   return undefined;
 }
 
 async function readPathState(path: string): Promise<PathState> {
-  const stats = await stat(path);
-  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return true;
-  return readFile(path, { encoding: "utf8", flag: constants.O_RDONLY | constants.O_NONBLOCK });
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return true;
+    return readFile(path, { encoding: "utf8", flag: constants.O_RDONLY | constants.O_NONBLOCK });
+  } catch (error) {
+    if (!isReadError(error)) throw error;
+    return false;
+  }
 }
 
 function findRepositoryName(

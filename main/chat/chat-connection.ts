@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type DisplayText, toDisplayText } from "../../app/display/display-text.ts";
 import type { ChatPlatformId, ChatView } from "../../app/protocol/chat.ts";
+import { isSystemError } from "../../app/text/errors.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import type { Core } from "../core/core.ts";
 import { ChatClient } from "./chat-client.ts";
@@ -198,7 +199,8 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
     try {
       writeChatRecord(this.#recordPath, { ...this.#record, unclosedCards: this.review.listUnclosedCards() });
       this.#setProblem("record", undefined);
-    } catch {
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
       this.#setProblem("record", toDisplayText("Its connection cannot be saved in the data folder."));
     }
   }

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
+import { tryParseJson, tryRead } from "../../app/text/errors.ts";
 
 const chatRecordSchema = z.object({
   version: z.literal(1),
@@ -15,11 +16,8 @@ export type ChatRecord = z.infer<typeof chatRecordSchema>;
 
 /** Returns undefined if the file cannot be read or parsed. The parser's error is dropped, since it may quote a token. */
 export function readChatRecord(path: string): ChatRecord | undefined {
-  try {
-    return chatRecordSchema.parse(JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, "")));
-  } catch {
-    return undefined;
-  }
+  const text = tryRead(() => readFileSync(path, "utf8")) ?? "";
+  return chatRecordSchema.safeParse(tryParseJson(text.replace(/^\ufeff/, ""))).data;
 }
 
 export function writeChatRecord(path: string, record: ChatRecord): void {

@@ -46,8 +46,9 @@ function parseJsonBody(body: Buffer): { json: string; value: unknown } {
     const json = new TextDecoder().decode(body);
     return { json, value: JSON.parse(json) };
   } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     // V8's message quotes the body, which may hold a secret.
-    const position = / at position \d+/.exec((error as Error).message)?.[0] ?? "";
+    const position = / at position \d+/.exec(error.message)?.[0] ?? "";
     throw new RequestError("invalid-json", `The body is not valid JSON${position}.`);
   }
 }

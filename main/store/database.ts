@@ -1,6 +1,7 @@
 import { closeSync, fchmodSync, openSync, statSync } from "node:fs";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { getFileIdentity } from "../../app/platform/file-identity.ts";
+import { hasErrorCode } from "../../app/text/errors.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 const BUSY_TIMEOUT_MS = 50;
@@ -137,7 +138,7 @@ export class Database {
         this.queryValue("PRAGMA quick_check(1)") === "ok" && this.queryValue("SELECT 1 FROM keyCheck") === 1
       );
     } catch (error) {
-      if (classifyError(error) === "locked") throw error;
+      if (!hasErrorCode(error, "ERR_SQLITE_ERROR") || classifyError(error) === "locked") throw error;
       return false;
     }
   }

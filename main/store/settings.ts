@@ -7,6 +7,7 @@ import writeFileAtomic from "write-file-atomic";
 import { type DisplayText, toDisplayText, formatDisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
 import { type Settings, settingsChangeSchema } from "../../app/protocol/bridge-inputs.ts";
+import { InputError, isReadError, isSystemError, tryRead } from "../../app/text/errors.ts";
 
 const DEFAULTS: Settings = {
   smartMode: false,
@@ -34,13 +35,14 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
     super();
     this.#file = join(dataDirectory, "settings.json");
     try {
-      if (isDanglingLink(this.#file)) throw new Error("it is a link to a file that does not exist");
+      if (isDanglingLink(this.#file)) throw new InputError("it is a link to a file that does not exist");
       if (existsSync(this.#file)) this.current = { ...DEFAULTS, ...readSettings(this.#file) };
     } catch (error) {
+      if (!isReadError(error)) throw error;
       // The unreadable file may specify a longer retention than the default.
       this.current = { ...DEFAULTS, retentionDays: 0 };
       this.#unmergedChanges = {};
-      const cause = redactLine((error as Error).message);
+      const cause = redactLine(error.message);
       const effect = isDanglingLink(this.#file)
         ? toDisplayText("The link is left as it is.")
         : toDisplayText("Changing a setting replaces the file.");
@@ -65,11 +67,9 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
 
   /** Returns the settings of a file that has become readable since the start, so that saving does not discard them. */
   #readRecoveredFile(): Partial<Settings> | undefined {
-    try {
-      return this.#unmergedChanges && { ...readSettings(this.#file), ...this.#unmergedChanges };
-    } catch {
-      return undefined;
-    }
+    return (
+      this.#unmergedChanges && tryRead(() => ({ ...readSettings(this.#file), ...this.#unmergedChanges }))
+    );
   }
 
   #saveFile(): void {
@@ -83,30 +83,28 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
       writeFileAtomic.sync(this.#file, `${JSON.stringify(this.current, null, 2)}\n`, { mode: 0o600 });
       this.#unmergedChanges = undefined;
       this.problem = undefined;
-    } catch {
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
       this.problem = toDisplayText("Settings could not be saved. They apply until Plainsight quits.");
     }
   }
 }
 
 function isDanglingLink(file: string): boolean {
-  try {
-    return !existsSync(file) && lstatSync(file).isSymbolicLink();
-  } catch {
-    return false;
-  }
+  return !existsSync(file) && tryRead(() => lstatSync(file).isSymbolicLink()) === true;
 }
 
 function readSettings(file: string): Partial<Settings> {
   const errors: ParseError[] = [];
   const text = legacyHookDecode(readFileSync(file));
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split("\n").length} is not JSON`);
-  if (value === undefined) throw new Error("it is empty, or holds only comments");
+  if (errors[0])
+    throw new InputError(`line ${text.slice(0, errors[0].offset).split("\n").length} is not JSON`);
+  if (value === undefined) throw new InputError("it is empty, or holds only comments");
   const { data, error } = settingsChangeSchema.safeParse(value);
   if (data) return data;
   const [issue] = error.issues;
-  throw new Error(
+  throw new InputError(
     issue?.code === "unrecognized_keys"
       ? `there is no setting ${issue.keys[0]}`
       : `${String(issue?.path[0] ?? "the file")} has a wrong value`,

@@ -1,5 +1,6 @@
 import { isPlainsightHook } from "../../app/agents/hook-command.ts";
 import type { ProcessOrigin } from "../../app/protocol/process-origin.ts";
+import { hasErrorCode, isSystemError } from "../../app/text/errors.ts";
 import {
   isOwnedByUser,
   type ProcessStatus,
@@ -32,7 +33,8 @@ function isWrapperShell({ pid, name }: ProcessStatus): boolean {
 function canSignalProcess(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
+  } catch (error) {
+    if (!(isSystemError(error) || hasErrorCode(error, "ERR_INVALID_ARG_TYPE"))) throw error;
     return false;
   }
 }

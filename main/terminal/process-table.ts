@@ -1,7 +1,7 @@
 /** Reads Linux's `/proc`. A process that has exited or cannot be read yields an empty result, never an error. */
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { parseId, parseTerminalHints, type TerminalHints } from "../../app/protocol/process-origin.ts";
-import { tryCall } from "../../app/workspace/real-path.ts";
+import { tryRead } from "../../app/text/errors.ts";
 import { waitForDelay } from "../core/delay.ts";
 
 export interface ProcessStatus {
@@ -20,11 +20,11 @@ export interface ProcessStatus {
 const SCAN_BATCH_SIZE = 64;
 
 export function readProcessFile(pid: number, name: string): string | undefined {
-  return tryCall(() => readFileSync(`/proc/${pid}/${name}`, "utf8"));
+  return tryRead(() => readFileSync(`/proc/${pid}/${name}`, "utf8"));
 }
 
 export function readProcessLink(pid: number, name: string): string | undefined {
-  return tryCall(() => readlinkSync(`/proc/${pid}/${name}`));
+  return tryRead(() => readlinkSync(`/proc/${pid}/${name}`));
 }
 
 /** Returns undefined for a zombie too. */
@@ -47,7 +47,7 @@ export function refreshProcessStatus(expected: {
 }
 
 export function isOwnedByUser(pid: number): boolean {
-  return tryCall(() => statSync(`/proc/${pid}`).uid === process.getuid?.()) ?? false;
+  return tryRead(() => statSync(`/proc/${pid}`).uid === process.getuid?.()) ?? false;
 }
 
 export function readArguments(pid: number): string[] {
@@ -63,12 +63,12 @@ export function readTerminalHints(pid: number): TerminalHints {
 
 /** Returns the link target of each file descriptor, such as `socket:[1234]`. */
 export function listOpenFiles(pid: number): string[] {
-  const descriptors = tryCall(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  const descriptors = tryRead(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
   return descriptors.flatMap((descriptor) => readProcessLink(pid, `fd/${descriptor}`) ?? []);
 }
 
 export async function listProcesses(): Promise<ProcessStatus[]> {
-  const pids = (tryCall(() => readdirSync("/proc")) ?? []).flatMap((name) => parseId(name) ?? []);
+  const pids = (tryRead(() => readdirSync("/proc")) ?? []).flatMap((name) => parseId(name) ?? []);
   const processes: ProcessStatus[] = [];
   for (const [index, pid] of pids.entries()) {
     if (index % SCAN_BATCH_SIZE === SCAN_BATCH_SIZE - 1) await waitForDelay();

@@ -1,5 +1,6 @@
 /** Finds the terminal of an agent. Every call locates it afresh, and none rejects. Never call these for a remote request. */
 import type { TerminalHints } from "../../app/protocol/process-origin.ts";
+import { isReadError } from "../../app/text/errors.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { findDaemonClient } from "./daemon-client.ts";
 import {
@@ -44,7 +45,7 @@ async function locateAgentTerminal(agentProcess: AgentProcess): Promise<Terminal
   return locateProcessTerminal(await findDaemonClient(agentProcess, status));
 }
 
-/** Returns the result of `action`, or false if there is no single match or an error occurs. */
+/** Returns the result of `action`, or false if there is no single match or a process cannot be read. */
 async function applyToTerminal(
   agentProcess: AgentProcess | undefined,
   action: (terminal: Terminal) => Promise<boolean> | boolean,
@@ -52,7 +53,8 @@ async function applyToTerminal(
   try {
     const terminal = agentProcess && (await locateAgentTerminal(agentProcess));
     return terminal !== undefined && (await action(terminal));
-  } catch {
+  } catch (error) {
+    if (!isReadError(error)) throw error;
     return false;
   }
 }

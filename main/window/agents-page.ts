@@ -6,6 +6,7 @@ import { redactLine } from "../../app/display/redact.ts";
 import { getCliCommand } from "../../app/platform/installation.ts";
 import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
 import type { AgentView, PlanView } from "../../app/protocol/bridge.ts";
+import { isReadError } from "../../app/text/errors.ts";
 import { CardWriter } from "../../app/view/card-writer.ts";
 import { writeHunks } from "../../app/view/edits/fragment-diff.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
@@ -40,7 +41,8 @@ function buildAgentView({
       problem: connectedProfiles && redactLine(INACTIVE_PROFILE),
     };
   } catch (error) {
-    return { ...view, problem: redactLine((error as Error).message) };
+    if (!isReadError(error)) throw error;
+    return { ...view, problem: redactLine(error.message) };
   }
 }
 

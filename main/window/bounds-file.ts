@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
+import { isSystemError, tryParseJson, tryRead } from "../../app/text/errors.ts";
 
 const length = z.int32().check(z.positive());
 const boundsSchema = z.object({ x: z.int32(), y: z.int32(), width: length, height: length });
@@ -9,17 +10,14 @@ export type Bounds = z.infer<typeof boundsSchema>;
 
 /** Returns `undefined` if the file at `path` is missing or invalid, so that the default bounds apply. */
 export function readBounds(path: string): Bounds | undefined {
-  try {
-    return boundsSchema.parse(JSON.parse(readFileSync(path, "utf8")));
-  } catch {
-    return undefined;
-  }
+  return boundsSchema.safeParse(tryParseJson(tryRead(() => readFileSync(path, "utf8")) ?? "")).data;
 }
 
 export function writeBounds(path: string, bounds: Bounds): void {
   try {
     writeFileAtomic.sync(path, `${JSON.stringify(bounds)}\n`, { mode: 0o600, fsync: false });
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     // A write error must not interrupt an approval. The bounds stay in memory until the app quits.
   }
 }

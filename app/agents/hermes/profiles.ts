@@ -1,6 +1,7 @@
 // Mirrors `_apply_profile_override` in Hermes's hermes_cli/main.py.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isSystemError } from "../../text/errors.ts";
 
 const PROFILE_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
@@ -12,7 +13,8 @@ function isProfileDirectory(directory: string): boolean {
 function readActiveProfileName(rootDirectory: string): string {
   try {
     return readFileSync(join(rootDirectory, "active_profile"), "utf8").trim().toLowerCase();
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     return "default";
   }
 }
@@ -30,7 +32,8 @@ export function listProfileDirectories(rootDirectory: string): string[] {
   try {
     const names = readdirSync(join(rootDirectory, "profiles")).filter((name) => PROFILE_NAME.test(name));
     return [rootDirectory, ...names.map((name) => join(rootDirectory, "profiles", name))];
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     return [rootDirectory];
   }
 }

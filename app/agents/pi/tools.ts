@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import * as z from "zod/mini";
 import type { FileChange } from "../../protocol/request.ts";
+import { hasErrorCode } from "../../text/errors.ts";
 import { createCodeParser, createShellParser } from "../tools/commands.ts";
 import { createEditParser, parseUnifiedDiff } from "../tools/edits.ts";
 import type { ToolCallParser } from "../tools/tool-call.ts";
@@ -13,7 +14,11 @@ type EditPreview = z.infer<typeof editPreviewSchema>;
 function decodePath(path: string): string {
   try {
     return path.startsWith("file://") ? fileURLToPath(path) : path;
-  } catch {
+  } catch (error) {
+    const isInvalidUrl =
+      error instanceof URIError ||
+      hasErrorCode(error, "ERR_INVALID_URL", "ERR_INVALID_FILE_URL_HOST", "ERR_INVALID_FILE_URL_PATH");
+    if (!isInvalidUrl) throw error;
     return path;
   }
 }

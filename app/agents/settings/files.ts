@@ -2,31 +2,35 @@ import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, 
 import { rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { hasErrorCode, InputError, isReadError, isSystemError } from "../../text/errors.ts";
 
 /** Keeps a byte-order mark in the text, and refuses bytes that would not survive being written back. */
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** Runs `operation`, and prefixes the message of any error with `path`. */
+/** Runs `operation`, and prefixes the message of an error that is due to the file with `path`. */
 export function withFileErrorContext<Result>(path: string, operation: () => Result): Result {
   try {
     return operation();
   } catch (cause) {
+    if (!isReadError(cause)) throw cause;
     const { message, syscall } = cause as NodeJS.ErrnoException;
-    throw new Error(`${path} ${syscall ? `cannot be used (${message.split(",")[0]})` : message}.`, { cause });
+    throw new InputError(`${path} ${syscall ? `cannot be used (${message.split(",")[0]})` : message}.`, {
+      cause,
+    });
   }
 }
 
 export function readSettings(path: string): string | undefined {
   if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
-  if (!existsSync(path)) throw new Error("is a link to a file that does not exist");
-  if (!statSync(path).isFile()) throw new Error("is not a file");
+  if (!existsSync(path)) throw new InputError("is a link to a file that does not exist");
+  if (!statSync(path).isFile()) throw new InputError("is not a file");
   const bytes = readFileSync(path);
   try {
     if (!bytes.includes(0)) return utf8.decode(bytes);
-  } catch {
-    // Reported below, as is UTF-16.
+  } catch (error) {
+    if (!hasErrorCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) throw error;
   }
-  throw new Error("is not UTF-8 text; save it as UTF-8");
+  throw new InputError("is not UTF-8 text; save it as UTF-8");
 }
 
 /** Returns the ancestors of `path` that do not exist yet, innermost first. */
@@ -38,7 +42,7 @@ export function listMissingDirectories(path: string): string[] {
 /** Throws unless `path` is writable. An atomic write would replace even a read-only file. */
 export function assertWritable(path: string): void {
   const exists = existsSync(path);
-  if (exists && !(statSync(path).mode & 0o200)) throw new Error("is read-only; make it writable first");
+  if (exists && !(statSync(path).mode & 0o200)) throw new InputError("is read-only; make it writable first");
   accessSync(
     dirname(exists ? realpathSync(path) : (listMissingDirectories(path).at(-1) ?? path)),
     constants.W_OK,
@@ -59,7 +63,8 @@ export function deleteSettings(path: string): void {
 export function removeEmptyDirectory(directory: string): void {
   try {
     rmdirSync(directory);
-  } catch {
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
     // The directory is not empty.
   }
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type Node } from "jsonc-parser";
+import { InputError } from "../../text/errors.ts";
 import type { HookGroups } from "../agent-adapter.ts";
 import { isPlainsightHook } from "../hook-command.ts";
 import type { TextEditBuffer } from "./text-edit-buffer.ts";
@@ -36,10 +37,10 @@ function addGroup(buffer: TextEditBuffer, event: string, group: HookGroups[strin
   }
   const events = findMember(root, "hooks");
   if (!events) return appendItem(buffer, root, { [event]: [group] }, "hooks");
-  if (events.type !== "object") throw new Error('has a "hooks" setting that is not an object');
+  if (events.type !== "object") throw new InputError('has a "hooks" setting that is not an object');
   const groups = findMember(events, event);
   if (!groups) return appendItem(buffer, events, [group], event);
-  if (groups.type !== "array") throw new Error(`has a "hooks.${event}" setting that is not a list`);
+  if (groups.type !== "array") throw new InputError(`has a "hooks.${event}" setting that is not a list`);
   appendItem(buffer, groups, group);
 }
 

@@ -1,5 +1,6 @@
 // jsonc-parser's own `modify` reformats the lines around an edit, so these edits only insert and delete.
 import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
+import { InputError } from "../../text/errors.ts";
 import type { TextEditBuffer } from "./text-edit-buffer.ts";
 
 const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?\*/`;
@@ -21,9 +22,9 @@ export function parseObject(text: string): Node | undefined {
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
     const line = text.slice(0, error.offset).split(/\r\n?|\n/).length;
-    throw new Error(`is not valid JSON (${cause} on line ${line})`);
+    throw new InputError(`is not valid JSON (${cause} on line ${line})`);
   }
-  if (root && root.type !== "object") throw new Error("does not contain a JSON object");
+  if (root && root.type !== "object") throw new InputError("does not contain a JSON object");
   return root;
 }
 

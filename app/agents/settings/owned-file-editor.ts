@@ -1,4 +1,5 @@
 import { visit } from "jsonc-parser";
+import { InputError } from "../../text/errors.ts";
 import { isPlainsightHook } from "../hook-command.ts";
 import { extractHookCommand } from "../plugin-source.ts";
 import type { ConfigEditor } from "./editor.ts";
@@ -22,7 +23,7 @@ export function createOwnedFileEditor(content: string): ConfigEditor {
     isCurrent: (text) => text === content,
     listHooks,
     add(buffer) {
-      if (buffer.text.trim()) throw new Error("was not written by Plainsight; move it away first");
+      if (buffer.text.trim()) throw new InputError("was not written by Plainsight; move it away first");
       buffer.insert(0, content);
     },
     remove: (buffer) => buffer.replace(0, buffer.text.length),

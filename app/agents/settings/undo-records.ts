@@ -5,6 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { getDataDirectory } from "../../platform/locations.ts";
 import { ensurePrivateDirectory } from "../../platform/privacy.ts";
+import { tryParseJson, tryRead } from "../../text/errors.ts";
 
 const undoRecordSchema = z.object({
   /** The hash of the text that `connect` wrote. The offsets in `undo` are valid for that text only. */
@@ -27,12 +28,9 @@ function getUndoRecordPath(settingsPath: string): string {
 }
 
 export function readUndoRecord(settingsPath: string): UndoRecord | undefined {
-  try {
-    return undoRecordSchema.parse(JSON.parse(readFileSync(getUndoRecordPath(settingsPath), "utf8")));
-  } catch {
-    // Plainsight's entries can still be found and removed one by one.
-    return undefined;
-  }
+  const text = tryRead(() => readFileSync(getUndoRecordPath(settingsPath), "utf8")) ?? "";
+  // Without a record, Plainsight's entries can still be found and removed one by one.
+  return undoRecordSchema.safeParse(tryParseJson(text)).data;
 }
 
 export function saveUndoRecord(settingsPath: string, value: UndoRecord | undefined): void {

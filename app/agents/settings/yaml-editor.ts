@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isNode, isPair, isScalar, isSeq, parseDocument, stringify } from "yaml";
 import type { Document, YAMLMap, YAMLSeq } from "yaml";
+import { InputError } from "../../text/errors.ts";
 import type { YamlSetting } from "../agent-adapter.ts";
 import { isRecord, getValueAtPath } from "../values.ts";
 import type { TextEditBuffer, Splice } from "./text-edit-buffer.ts";
@@ -14,7 +15,7 @@ function parseYamlDocument(text: string): Document {
   const [error] = document.errors;
   if (error) {
     const cause = error.code.replaceAll("_", " ").toLowerCase();
-    throw new Error(`is not valid YAML (${cause} on line ${error.linePos?.[0].line})`);
+    throw new InputError(`is not valid YAML (${cause} on line ${error.linePos?.[0].line})`);
   }
   return document;
 }
@@ -35,7 +36,7 @@ function hasSetting(values: unknown, setting: YamlSetting): boolean {
 function applySetting(values: unknown, setting: YamlSetting, depth = 0): unknown {
   const key = setting.path[depth];
   const createConflictError = (problem: string): Error =>
-    new Error(
+    new InputError(
       depth === 0
         ? `does not contain YAML settings`
         : `sets ${setting.path.slice(0, depth).join(".")} to ${problem}`,
@@ -154,7 +155,7 @@ export function createYamlEditor(settings: YamlSetting[]): ConfigEditor {
   // A value that does not name Plainsight may be the user's own.
   const isInstalled = (text: string): boolean => listAppliedSettings(text).some(isNamedPlainsight);
   const createEditError = (setting: YamlSetting): Error =>
-    new Error(
+    new InputError(
       `cannot be edited in place at ${setting.path.join(".")}, as happens with anchors and merge keys`,
     );
   return {

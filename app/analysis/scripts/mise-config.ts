@@ -1,4 +1,4 @@
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { type CallContext, MAX_DEFINITIONS } from "./definition.ts";
 import { isRecord, toStrings } from "./package-manifest.ts";
@@ -86,7 +86,8 @@ function readToml(path: string, root: string, context: CallContext): MiseTask | 
   const text = readManifest(path, context);
   try {
     return text === undefined ? undefined : { path, root, text, config: parseToml(text) };
-  } catch {
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
     context.report("script-invalid", context.files.getDisplayPath(path));
     return undefined;
   }
@@ -98,7 +99,8 @@ export function parseTaskHeader(text: string): Record<string, unknown> {
   const tryParse = (toml: string): Record<string, unknown> | undefined => {
     try {
       return parseToml(toml);
-    } catch {
+    } catch (error) {
+      if (!(error instanceof TomlError)) throw error;
       return undefined;
     }
   };

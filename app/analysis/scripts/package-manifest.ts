@@ -1,4 +1,5 @@
 import { createScanner } from "jsonc-parser";
+import { tryParseJson } from "../../text/errors.ts";
 import type { CallContext } from "./definition.ts";
 import { getParentDirectory, readManifest } from "./script-files.ts";
 
@@ -34,7 +35,7 @@ export function readPackageManifest(path: string, context: CallContext): Package
 }
 
 function parseManifest(path: string, text: string, context: CallContext): PackageManifest | undefined {
-  const json = parseJson(text);
+  const json = tryParseJson(text);
   if (!isRecord(json)) {
     context.report("script-invalid", context.files.getDisplayPath(path));
     return undefined;
@@ -52,14 +53,6 @@ function parseManifest(path: string, text: string, context: CallContext): Packag
     dependencyNames: [dependencies, devDependencies].filter(isRecord).flatMap(Object.keys),
     packageManager: typeof packageManager === "string" ? packageManager : "",
   };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** `text` is valid JSON. As in `JSON.parse`, the last of duplicate keys applies, and nesting cannot overflow the stack. */

@@ -25,12 +25,15 @@ export function findWorkspaceRoot(context: CallContext): WorkspaceRoot | undefin
 }
 
 function readPnpmPatterns(path: string, context: CallContext): string[] {
+  const text = readManifest(path, context) ?? "";
+  // Loaded on demand, since it is large and only pnpm workspaces need it.
+  const { parse: parseYaml, YAMLError } = require("yaml") as typeof import("yaml");
   try {
-    // Loaded on demand, since it is large and only pnpm workspaces need it.
-    const { parse: parseYaml } = require("yaml") as typeof import("yaml");
-    const document: unknown = parseYaml(readManifest(path, context) ?? "", { logLevel: "error" });
+    const document: unknown = parseYaml(text, { logLevel: "error" });
     return isRecord(document) ? toStrings(document.packages) : [];
-  } catch {
+  } catch (error) {
+    // The library throws a `ReferenceError` for an alias that is unresolved or expands too often.
+    if (!(error instanceof YAMLError || error instanceof ReferenceError)) throw error;
     context.report("script-invalid", context.files.getDisplayPath(path));
     return [];
   }

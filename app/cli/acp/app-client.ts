@@ -1,6 +1,7 @@
 import { getClientSocketPath } from "../../platform/locations.ts";
 import type { SessionActivity } from "../../protocol/sessions.ts";
-import { postToSocket } from "../client.ts";
+import { tryParseJson } from "../../text/errors.ts";
+import { isConnectionError, postToSocket } from "../client.ts";
 
 const REPORT_TIMEOUT_MS = 2000;
 const MAX_PROMPT_LENGTH = 8192;
@@ -96,8 +97,11 @@ async function postBody(
 ): Promise<{ optionId?: unknown } | undefined> {
   try {
     const reply = await postToSocket(getClientSocketPath(), "/v1/acp", body, signal);
-    return reply.status === 200 ? (JSON.parse(reply.body) as object) : undefined;
-  } catch {
+    return reply.status === 200 ? (tryParseJson(reply.body) as object | undefined) : undefined;
+  } catch (error) {
+    // The editor asks instead, so no error may end the proxy.
+    if (!isConnectionError(error))
+      process.stderr.write(`plainsight: internal error: ${(error as Error).name}\n`);
     return undefined;
   }
 }

@@ -1,3 +1,5 @@
+import { tryParseJson } from "../../text/errors.ts";
+
 export type RequestId = string | number;
 
 export interface ToolCallUpdate {
@@ -25,11 +27,7 @@ export interface AcpMessage {
 
 /** Returns an empty message for a line that is not a JSON object. */
 export function parseMessage(line: Buffer): AcpMessage {
-  try {
-    return Object(JSON.parse(line.toString())) as AcpMessage;
-  } catch {
-    return {};
-  }
+  return Object(tryParseJson(line.toString())) as AcpMessage;
 }
 
 /** Whether `id` is the same after `JSON.parse` and `JSON.stringify`. */

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { NOTIFY_TIMEOUT_SECONDS } from "../../agents/hook-command.ts";
-import { postToSocket } from "../client.ts";
+import { isConnectionError, postToSocket } from "../client.ts";
 import { writeOutput } from "../output.ts";
 
 /** The hook on Windows, where curl cannot open the app's pipe. It prints a whole answer or nothing. */
@@ -12,7 +12,9 @@ export async function runHookCommand(
   try {
     const { status, body } = await postToSocket(socket, `/v1/hooks/${route}`, await buffer(process.stdin));
     if (status === 200) writeOutput(body);
-  } catch {
-    // No output hands the decision back to the agent.
+  } catch (error) {
+    // No output hands the decision back to the agent, whereas some exit statuses would block its call.
+    if (!isConnectionError(error))
+      process.stderr.write(`plainsight: internal error: ${(error as Error).name}\n`);
   }
 }

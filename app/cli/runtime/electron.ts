@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { getPackageDirectory } from "../../platform/installation.ts";
+import { hasErrorCode } from "../../text/errors.ts";
 import { FALLBACK_ELECTRON_VERSION, installFromCondaForge } from "./conda-forge.ts";
 
 const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = {
@@ -47,7 +48,8 @@ function findElectronPackage(): string {
     return dirname(
       createRequire(join(getPackageDirectory(), "package.json")).resolve("electron/package.json"),
     );
-  } catch {
+  } catch (error) {
+    if (!hasErrorCode(error, "MODULE_NOT_FOUND")) throw error;
     throw new Error("The app needs the electron package beside it. Install it with: npm install electron@45");
   }
 }

@@ -4,6 +4,7 @@ import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { escapeLineBreaks, sanitizeText } from "../../display/sanitize.ts";
 import { type Source, toSource } from "../../display/source.ts";
+import { isReadError } from "../../text/errors.ts";
 import { readStandardInput } from "../input.ts";
 import { isBinary } from "./binary.ts";
 import { scanSource } from "./findings.ts";
@@ -47,7 +48,8 @@ function readFileBytes(location: string | Buffer): Buffer | Error {
     if (stats.isCharacterDevice() || stats.isBlockDevice()) return new Error("a device, not a file");
     return stats.size > MAX_FILE_BYTES ? new Error(TOO_LARGE) : readFileSync(file);
   } catch (error) {
-    return error as Error;
+    if (!isReadError(error)) throw error;
+    return error;
   } finally {
     if (file !== undefined) closeSync(file);
   }

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import ignore, { type Ignore } from "ignore";
+import { isReadError } from "../../text/errors.ts";
 
 /** `location` is in bytes where `path` cannot be, since a file's name need not be UTF-8. */
 export type WalkEntry = { path: string; location: string | Buffer } & (
@@ -20,7 +21,8 @@ export function* walkPaths(path: string): Generator<WalkEntry> {
     if (statSync(path).isDirectory()) yield* walkDirectory(path, path, loadAncestorScopes(resolve(path)));
     else yield { type: "file", path, location: path };
   } catch (error) {
-    yield { type: "failed", path, location: path, error: error as Error };
+    if (!isReadError(error)) throw error;
+    yield { type: "failed", path, location: path, error };
   }
 }
 
@@ -37,7 +39,8 @@ function* walkDirectory(
       scopes = [loadIgnoreScope(joinPathBytes(location, Buffer.from(".gitignore")), ""), ...parentScopes];
     }
   } catch (error) {
-    return yield { type: "failed", path, location, error: error as Error };
+    if (!isReadError(error)) throw error;
+    return yield { type: "failed", path, location, error };
   }
   for (const entry of entries.sort((a, b) => Buffer.compare(a.name, b.name))) {
     const name = entry.name.toString();

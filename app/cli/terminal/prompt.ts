@@ -7,6 +7,7 @@ import { getDataDirectory } from "../../platform/locations.ts";
 import { ALLOW_DELAY_MS } from "../../protocol/limits.ts";
 import type { Outcome } from "../../protocol/request.ts";
 import type { ApprovalBody } from "../../protocol/socket-api.ts";
+import { hasErrorCode, isSystemError } from "../../text/errors.ts";
 import { getAllowRequirements } from "../../view/allow-requirements.ts";
 import type { RequestView } from "../../view/request-view.ts";
 import { createTextSubject } from "../../view/text-subject.ts";
@@ -57,7 +58,8 @@ function openTerminal(): { input: ReadStream; output: WriteStream } {
       input: new ReadStream(openSync(inputPath, "r+")),
       output: new WriteStream(openSync(outputPath, "r+")),
     };
-  } catch {
+  } catch (error) {
+    if (!(isSystemError(error) || hasErrorCode(error, "ERR_TTY_INIT_FAILED"))) throw error;
     throw new ExitError(
       EXIT_NO_ANSWER,
       "Not allowed: --tty needs a controlling terminal, and there is none.",

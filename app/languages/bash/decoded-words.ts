@@ -3,6 +3,7 @@ import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import { resolveStaticText } from "../../analysis/graph/static-text.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
+import { tryParseJson } from "../../text/errors.ts";
 import { type DecodedWord, EXPANSION_MARK } from "../../text/masking-regions.ts";
 import type { Span } from "../../text/span.ts";
 import { type TextFormat, UNKNOWN_FORMAT } from "../../text/text-format.ts";
@@ -95,13 +96,7 @@ function getDefaultTraits({ start, text }: ShellWord, script: string): WordTrait
 }
 
 function isJson(text: string): boolean {
-  if (!/^\s*[{[]\s*["{]/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return /^\s*[{[]\s*["{]/.test(text) && tryParseJson(text) !== undefined;
 }
 
 function toDecodedWord(word: ShellWord, traits: WordTraits, isWholeWord: boolean): DecodedWord {

@@ -3,6 +3,7 @@ import type { SyntaxToken } from "../../text/syntax-token.ts";
 import { BASH_ANALYZER } from "../bash/analyzer.ts";
 import { getFileLanguage, normalizeLanguage } from "../formats/language-names.ts";
 import { analyzeScript } from "../registry.ts";
+import { isStackOverflow } from "../stack-overflow.ts";
 import { listGrammarTokens } from "./grammar-tokens.ts";
 import { hasStreamMode, listStreamTokens } from "./stream-tokens.ts";
 
@@ -66,7 +67,8 @@ function listTokens(language: string, text: string): SyntaxToken[] {
     if (language === "python" || language === "javascript" || language === "typescript")
       return listGrammarTokens(language, text);
     return listStreamTokens(language, text);
-  } catch {
+  } catch (error) {
+    if (!isStackOverflow(error)) throw error;
     // A tokenizer can overflow the stack on deep nesting. The text is then displayed without colors.
     return [];
   }

@@ -1,6 +1,7 @@
 // Reads of git's own files. They are not part of a card's digest, since git rewrites them on every `git status`.
 import { closeSync, constants, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { normalizeSeparators, resolveRealPath, tryCall } from "../real-path.ts";
+import { InputError, tryRead } from "../../text/errors.ts";
+import { normalizeSeparators, resolveRealPath } from "../real-path.ts";
 import { readRegularFile } from "../regular-file.ts";
 import type { GitFileReader } from "../../git/discovery.ts";
 
@@ -13,12 +14,12 @@ export const GIT_FILE_READER: GitFileReader = {
 
 /** A repository chooses these paths, so they go through `resolveRealPath`, which rejects UNC paths. */
 export function resolveGitPath(path: string): string | undefined {
-  const realPath = tryCall(() => resolveRealPath(path, path));
+  const realPath = tryRead(() => resolveRealPath(path, path));
   return realPath && normalizeSeparators(realPath);
 }
 
 export function readBytes(path: string, maxBytes: number): Buffer | undefined {
-  const result = tryCall(() => readRegularFile(resolveGitPath(path) ?? "", maxBytes));
+  const result = tryRead(() => readRegularFile(resolveGitPath(path) ?? "", maxBytes));
   if (result?.status !== "read") return undefined;
   return Buffer.from(result.bytes.buffer, result.bytes.byteOffset, result.bytes.length);
 }
@@ -28,12 +29,12 @@ export function readText(path: string, maxBytes = MAX_TEXT_BYTES): string | unde
 }
 
 export function listNames(directory: string): string[] {
-  return tryCall(() => readdirSync(resolveGitPath(directory) ?? "").sort()) ?? [];
+  return tryRead(() => readdirSync(resolveGitPath(directory) ?? "").sort()) ?? [];
 }
 
 /** Reads up to `length` bytes at `position`. Throws unless `path` is a regular file. */
 export function readRange(path: string, position: number, length: number): Buffer {
-  if (!statSync(path).isFile()) throw new Error("path is not a regular file");
+  if (!statSync(path).isFile()) throw new InputError("path is not a regular file");
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const bytes = Buffer.allocUnsafe(length);

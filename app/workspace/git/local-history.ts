@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { findGitDirectories, type GitDirectories } from "../../git/discovery.ts";
 import type { Commit, GitHistory, PathChange } from "../../git/history.ts";
 import { DIRECTORY_MODE, getEntryId, GITLINK_MODE, LINK_MODE } from "../../git/index-file.ts";
+import { InputError } from "../../text/errors.ts";
 import { memoize } from "../../text/memoize.ts";
 import { readGitConfig } from "./config.ts";
 import { GIT_FILE_READER, listNames, readBytes, readText, resolveGitPath } from "./git-files.ts";
@@ -22,16 +23,16 @@ const ABBREVIATED_ID = /(?:^|-g)([\da-f]{4,40})$/i;
 
 export function openGitHistory(rootPath: string, isExpired: () => boolean): GitHistory {
   const directories = findGitDirectories(rootPath, GIT_FILE_READER);
-  if (!directories) throw new Error(`${rootPath} is not the root of a working tree`);
+  if (!directories) throw new InputError(`${rootPath} is not the root of a working tree`);
   const config = readGitConfig(directories, homedir());
   const getIndex = memoize(() => {
     const index = loadIndex(`${directories.gitDirectory}/index`, HASH_LENGTH);
-    if (!index) throw new Error(`The index of ${rootPath} cannot be parsed`);
+    if (!index) throw new InputError(`The index of ${rootPath} cannot be parsed`);
     return index;
   });
   const getObjects = memoize(() => {
     if (config.has("extensions.refstorage") || rewritesHistory(directories))
-      throw new Error(`${rootPath} uses reftable, replace refs, grafts or nested alternates`);
+      throw new InputError(`${rootPath} uses reftable, replace refs, grafts or nested alternates`);
     return new ObjectStore(`${directories.commonDirectory}/objects`, HASH_LENGTH, isExpired);
   });
   const readCommit = createCommitReader(directories, getObjects);
@@ -48,7 +49,7 @@ export function openGitHistory(rootPath: string, isExpired: () => boolean): GitH
     compareIndex(treeId) {
       const index = getIndex();
       return Array.from(compareIndexWithTree(getObjects(), index, treeId), ([path, isInTree]) => {
-        if (path.endsWith("/")) throw new Error(`The sparse index does not list the files of ${path}`);
+        if (path.endsWith("/")) throw new InputError(`The sparse index does not list the files of ${path}`);
         return { path, status: !isInTree ? "added" : index.entriesByPath.has(path) ? "modified" : "deleted" };
       });
     },
@@ -61,7 +62,7 @@ export function openGitHistory(rootPath: string, isExpired: () => boolean): GitH
 /** Returns an empty string for a missing file. Throws if the file exists but cannot be read. */
 function readOptionalText(path: string): string {
   const text = GIT_FILE_READER.exists(path) ? readText(path) : "";
-  if (text === undefined) throw new Error(`${path} cannot be read`);
+  if (text === undefined) throw new InputError(`${path} cannot be read`);
   return text;
 }
 
@@ -91,7 +92,7 @@ function createCommitReader(
     const [, targetId, parentLines = ""] =
       /^(?:object|tree) ([\da-f]{40})\n((?:parent [\da-f]{40}\n)*)/.exec(content.toString("latin1")) ?? [];
     if (type === "tag" && targetId) return parseCommit(targetId);
-    if (type !== "commit" || !targetId) throw new Error(`Object ${id} is not a commit`);
+    if (type !== "commit" || !targetId) throw new InputError(`Object ${id} is not a commit`);
     return {
       id,
       treeId: targetId,
@@ -117,7 +118,7 @@ function resolveObjectId(
     const log = readOptionalText(`${commonDirectory}/logs/refs/stash`);
     const ids = log.match(/(?<=^[\da-f]{40} )[\da-f]{40}/gm)?.reverse() ?? [];
     if (ids[0] !== resolveObjectId("stash", { gitDirectory, commonDirectory }, refs, objects))
-      throw new Error("The reflog of refs/stash does not end at its value");
+      throw new InputError("The reflog of refs/stash does not end at its value");
     return ids[Number(stashIndex)];
   }
   // Git also takes any file in its directory for a ref, if it holds an id.
@@ -127,13 +128,13 @@ function resolveObjectId(
       /^(?:ref:|[\da-f]{40})/i.test(readText(`${directory}/${name}`) ?? ""),
     );
   if (isOtherRef || name.includes("@{") || PER_WORKTREE_REF.test(name))
-    throw new Error(`Revision ${name} is not supported`);
+    throw new InputError(`Revision ${name} is not supported`);
 
   const refId =
     MALFORMED_REF_NAME.test(name) || /^[\da-f]{40}$/i.test(name) ? undefined : refs.resolveName(name);
   const prefix = ABBREVIATED_ID.exec(name)?.[1]?.toLowerCase();
   const ids = new Set([...(refId ? [refId] : []), ...(prefix ? objects.findObjectIds(prefix) : [])]);
-  if (ids.size > 1) throw new Error(`Revision ${name} is ambiguous`);
+  if (ids.size > 1) throw new InputError(`Revision ${name} is ambiguous`);
   return [...ids][0];
 }
 

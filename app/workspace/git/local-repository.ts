@@ -1,6 +1,6 @@
+import { tryRead } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { memoize } from "../../text/memoize.ts";
-import { tryCall } from "../real-path.ts";
 import { expandHome, getConfigDirectory, readGitConfig } from "./config.ts";
 import { findGitDirectories, findRepositoryRoot, type GitDirectories } from "../../git/discovery.ts";
 import { GIT_FILE_READER, listNames, readText, resolveGitPath } from "./git-files.ts";
@@ -30,7 +30,7 @@ export function createRepositoryFinder(
     if (rootPath === undefined) lookup = "none";
     else {
       lookup =
-        lookups.get(rootPath) ?? tryCall(() => openRepository(rootPath, home, isExpired)) ?? "unreadable";
+        lookups.get(rootPath) ?? tryRead(() => openRepository(rootPath, home, isExpired)) ?? "unreadable";
       lookups.set(rootPath, lookup);
     }
     lookups.set(directory, lookup);
@@ -65,11 +65,11 @@ function createRepository(context: RepositoryContext): GitRepository {
   const getObjects = memoize(() => new ObjectStore(`${commonDirectory}/objects`, hashLength, isExpired));
   const getIgnoreRules = memoize(() => readIgnoreRules(context));
   const getWorktree = memoize(() => {
-    const index = tryCall(() => loadIndex(`${gitDirectory}/index`, hashLength));
+    const index = tryRead(() => loadIndex(`${gitDirectory}/index`, hashLength));
     return { index, comparer: index && new WorktreeComparer(rootPath, index, isExpired) };
   });
   const resolveRevision = (revision: string): string | undefined =>
-    tryCall(() => {
+    tryRead(() => {
       const [, name = "", suffixes = ""] = /^([^~^]+)((?:[~^]\d{0,4})*)$/.exec(revision) ?? [];
       let id = refs.resolveName(name === "@" ? "HEAD" : name);
       for (const [, operator, digits] of suffixes.matchAll(/([~^])(\d*)/g)) {
@@ -87,13 +87,13 @@ function createRepository(context: RepositoryContext): GitRepository {
     if (!index || (!id && !isUnborn)) return undefined;
     const differences =
       index.comparisons.get(id) ??
-      tryCall(() => compareIndexWithTree(getObjects(), index, id && readCommit(getObjects(), id).treeId));
+      tryRead(() => compareIndexWithTree(getObjects(), index, id && readCommit(getObjects(), id).treeId));
     if (differences && index.comparisons.size < MAX_CACHED_COMPARISONS)
       index.comparisons.set(id, differences);
     return differences;
   };
   const getStaged = memoize(() => ({ paths: compareIndex("HEAD") }));
-  const isIgnored = (path: string): boolean => tryCall(() => getIgnoreRules().isIgnored(path)) ?? false;
+  const isIgnored = (path: string): boolean => tryRead(() => getIgnoreRules().isIgnored(path)) ?? false;
 
   return {
     rootPath,
@@ -145,7 +145,7 @@ function createRepository(context: RepositoryContext): GitRepository {
         .reverse()
         .map(([, id, message], index) => ({
           message: message!,
-          paths: isSelected(index) ? tryCall(() => listStashedPaths(getObjects(), id!)) : undefined,
+          paths: isSelected(index) ? tryRead(() => listStashedPaths(getObjects(), id!)) : undefined,
         }));
     },
     listWorktrees: () =>

@@ -1,4 +1,5 @@
 import { inflateSync } from "node:zlib";
+import { InputError } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { listNames, readBytes, readRange, readText, resolveGitPath } from "./git-files.ts";
 import { readOffsetVarint } from "../../git/index-file.ts";
@@ -61,7 +62,7 @@ export class ObjectStore {
         content: bytes.subarray(bytes.indexOf(0) + 1),
       };
     }
-    throw new Error(`Object ${id} is missing`);
+    throw new InputError(`Object ${id} is missing`);
   }
 
   /** Returns the ids that start with the lower-case `prefix`: all of them, or at least two. */
@@ -81,7 +82,7 @@ export class ObjectStore {
 
   #checkLimits(depth: number): void {
     if (depth > MAX_DELTA_DEPTH || this.#isExpired())
-      throw new Error("MAX_DELTA_DEPTH or the timeout is exceeded");
+      throw new InputError("MAX_DELTA_DEPTH or the timeout is exceeded");
   }
 
   #readPackId(indexPath: string, index: number): Buffer {
@@ -93,7 +94,7 @@ export class ObjectStore {
     this.#checkLimits(0);
     const header = readRange(indexPath, 0, IDS_OFFSET);
     if (header.toString("hex", 0, FANOUT_OFFSET) !== PACK_INDEX_SIGNATURE)
-      throw new Error(`Pack index ${indexPath} is not of version 2`);
+      throw new InputError(`Pack index ${indexPath} is not of version 2`);
     const readFanout = (byte: number): number =>
       byte < 0 ? 0 : header.readUInt32BE(FANOUT_OFFSET + byte * 4);
     const objectCount = readFanout(255);
@@ -124,7 +125,7 @@ export class ObjectStore {
     const type = (header[0]! >> 4) & 7;
     const sizeRest = header[0]! & 0x80 ? readSizeVarint(header, 1) : { value: 0, end: 1 };
     const size = (header[0]! & 15) + sizeRest.value * 16;
-    if (size > MAX_OBJECT_BYTES) throw new Error(`Object size ${size} exceeds MAX_OBJECT_BYTES`);
+    if (size > MAX_OBJECT_BYTES) throw new InputError(`Object size ${size} exceeds MAX_OBJECT_BYTES`);
     let dataStart = sizeRest.end;
     let base: GitObject | undefined;
     if (type === OFFSET_DELTA) {
@@ -155,7 +156,7 @@ function readSizeVarint(bytes: Buffer, start: number): { value: number; end: num
 
 function applyDelta(base: Buffer, delta: Buffer): Buffer {
   const resultSize = readSizeVarint(delta, readSizeVarint(delta, 0).end);
-  if (!(resultSize.value <= MAX_OBJECT_BYTES)) throw new Error("Delta result exceeds MAX_OBJECT_BYTES");
+  if (!(resultSize.value <= MAX_OBJECT_BYTES)) throw new InputError("Delta result exceeds MAX_OBJECT_BYTES");
   const result = Buffer.alloc(resultSize.value);
   let position = resultSize.end;
   const readOperand = (presenceBits: number, byteCount: number): number => {

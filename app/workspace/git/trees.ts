@@ -1,4 +1,5 @@
 import { DIRECTORY_MODE, getEntryId, type GitIndex, GITLINK_MODE } from "../../git/index-file.ts";
+import { InputError } from "../../text/errors.ts";
 import type { ObjectStore } from "./object-store.ts";
 
 const MAX_TREE_DEPTH = 200;
@@ -14,7 +15,7 @@ export function readCommit(objects: ObjectStore, id: string): { treeId: string; 
   const taggedId = /^object ([\da-f]+)/.exec(header)?.[1];
   if (taggedId) return readCommit(objects, taggedId);
   const treeId = /^tree ([\da-f]+)/.exec(header)?.[1];
-  if (!treeId) throw new Error(`Object ${id} is not a commit`);
+  if (!treeId) throw new InputError(`Object ${id} is not a commit`);
   return { treeId, parentIds: header.match(/(?<=^parent )[\da-f]+/gm) ?? [] };
 }
 
@@ -75,13 +76,13 @@ export function readTree(
   id: string | undefined,
   depth: number,
 ): Map<string, TreeEntry> {
-  if (depth > MAX_TREE_DEPTH) throw new Error(`Tree ${id} exceeds MAX_TREE_DEPTH`);
+  if (depth > MAX_TREE_DEPTH) throw new InputError(`Tree ${id} exceeds MAX_TREE_DEPTH`);
   const entries = new Map<string, TreeEntry>();
   const bytes = id === undefined ? Buffer.alloc(0) : objects.readObject(id);
   for (let offset = 0; offset < bytes.length;) {
     const modeEnd = bytes.indexOf(0x20, offset);
     const nameEnd = bytes.indexOf(0, offset);
-    if (modeEnd < 0 || nameEnd < modeEnd) throw new Error(`Tree ${id} is malformed`);
+    if (modeEnd < 0 || nameEnd < modeEnd) throw new InputError(`Tree ${id} is malformed`);
     const mode = Number.parseInt(bytes.toString("latin1", offset, modeEnd), 8);
     offset = nameEnd + 1 + objects.hashLength;
     entries.set(bytes.toString("utf8", modeEnd + 1, nameEnd), {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { hasErrorCode, isReadError } from "../../text/errors.ts";
 import { readRegularFile } from "../regular-file.ts";
 import type { LoadedIndex } from "./index-cache.ts";
 import { getEntryId, getEntryStats, type IndexEntry, LINK_MODE } from "../../git/index-file.ts";
@@ -33,7 +34,8 @@ export class WorktreeComparer {
     try {
       return this.#compareFile(entry, `${this.#rootPath}/${entry.path}`);
     } catch (error) {
-      return (error as NodeJS.ErrnoException).code === "ENOTDIR" ? "deleted" : "unknown";
+      if (!isReadError(error)) throw error;
+      return hasErrorCode(error, "ENOTDIR") ? "deleted" : "unknown";
     }
   }
 

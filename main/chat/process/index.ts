@@ -23,7 +23,8 @@ function sendMessage(message: ProcessMessage): void {
 }
 
 function serializeError(error: unknown): SerializedChatError {
-  if (!(error instanceof ChatError)) return { kind: "temporary", message: String(error) };
+  if (!(error instanceof ChatError))
+    return { kind: "temporary", message: `Plainsight failed: ${String(error)}` };
   return { kind: error.kind, message: error.message, retryAfterMs: error.retryAfterMs };
 }
 

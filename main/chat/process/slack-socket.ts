@@ -1,6 +1,7 @@
 // Keeps one Socket Mode connection open, and detects the connections of other clients to the same Slack app.
 import { SocketModeClient } from "@slack/socket-mode";
 import * as z from "zod/mini";
+import { tryParseJson } from "../../../app/text/errors.ts";
 import { ChatError } from "./platform.ts";
 import { convertError, createClientOptions, REQUEST_TIMEOUT_MS, SILENT_LOGGER } from "./slack-api.ts";
 
@@ -30,11 +31,7 @@ export interface SocketListener {
 }
 
 function parseFrame(data: unknown): Frame | undefined {
-  try {
-    return FRAME_SCHEMA.parse(JSON.parse(String(data)));
-  } catch {
-    return undefined;
-  }
+  return FRAME_SCHEMA.safeParse(tryParseJson(String(data))).data;
 }
 
 function createDisconnectError(reason: string | undefined): ChatError {

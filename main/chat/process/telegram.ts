@@ -1,5 +1,5 @@
 import type { Update } from "grammy/types";
-import { Api, GrammyError } from "grammy/web";
+import { Api, GrammyError, HttpError } from "grammy/web";
 import { waitForDelay } from "../../core/delay.ts";
 import {
   ChatError,
@@ -105,8 +105,9 @@ function formatMessage({ title, body, footer, options, actions }: ChatMessage): 
 
 /** The library's network errors are not quoted, since they may hold the URL, which holds the token. */
 function throwChatError(error: unknown): never {
-  if (!(error instanceof GrammyError))
+  if (error instanceof HttpError)
     throw new ChatError("temporary", "The network or Telegram cannot be reached.");
+  if (!(error instanceof GrammyError)) throw error;
   const { error_code: status, description, parameters } = error;
   if (status === 401 || status === 404)
     throw new ChatError("unauthorized", "The bot token is wrong or has been revoked.");

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { tryParseJson } from "../../../text/errors.ts";
 
 const notebookSchema = z.object({
   cells: z.array(
@@ -9,12 +10,7 @@ const notebookSchema = z.object({
 /** Returns the source of the cell `id` in the notebook `json`. `cell-3` names the cell at index 3. */
 export function readCellSource(json: string, id: string | undefined): string | undefined {
   if (id === undefined) return undefined;
-  try {
-    const { cells } = notebookSchema.parse(JSON.parse(json));
-    const cell =
-      cells.find((candidate) => candidate.id === id) ?? cells[Number(/^cell-(\d+)$/.exec(id)?.[1])];
-    return cell && [cell.source].flat().join("");
-  } catch {
-    return undefined;
-  }
+  const cells = notebookSchema.safeParse(tryParseJson(json)).data?.cells ?? [];
+  const cell = cells.find((candidate) => candidate.id === id) ?? cells[Number(/^cell-(\d+)$/.exec(id)?.[1])];
+  return cell && [cell.source].flat().join("");
 }
