@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { getDataDirectory, getSocketPath } from "../platform/locations.ts";
 import { checkSocketPath, ensurePrivateDirectory } from "../platform/privacy.ts";
+import { getChildEnvironment } from "./child-environment.ts";
 import { isRunning } from "./client.ts";
 import { writeOutput } from "./output.ts";
 import { getAppCommand } from "./runtime/app-command.ts";
@@ -21,7 +22,10 @@ export async function startApp(): Promise<void> {
 
   const logFile = join(getDataDirectory(), "start.log");
   const logDescriptor = openSync(logFile, "w", 0o600);
-  const env = { ...process.env, PLAINSIGHT_HOME: getDataDirectory(), ELECTRON_RUN_AS_NODE: undefined };
+  const env = getChildEnvironment();
+  env.PLAINSIGHT_HOME = getDataDirectory();
+  // For the chat process, since a packaged app unsets `NODE_EXTRA_CA_CERTS`.
+  env.PLAINSIGHT_NODE_EXTRA_CA_CERTS = env.NODE_EXTRA_CA_CERTS && resolve(env.NODE_EXTRA_CA_CERTS);
   // The app outlives the caller's working directory, which Windows could not delete while the app was in it.
   const app = spawn(program, args, {
     cwd: getDataDirectory(),

@@ -7,6 +7,10 @@ case $self in
   *) resources=.. ;;
 esac
 
+# The app's Node unsets these two. The command restores them for the programs that it starts.
+export PLAINSIGHT_NODE_OPTIONS="${NODE_OPTIONS-}" PLAINSIGHT_NODE_EXTRA_CA_CERTS="${NODE_EXTRA_CA_CERTS-}"
+unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
+
 # Linux, macOS, and Git Bash on Windows.
 for program in plainsight-app MacOS/Plainsight Plainsight.exe; do
   if [ -f "$resources/../$program" ]; then

@@ -27,7 +27,8 @@ interface Events {
 }
 
 /** The only variables that the chat process inherits. */
-const INHERITED_VARIABLE_PATTERN = /^(?:(?:https?|no)_proxy|NODE_EXTRA_CA_CERTS|SystemRoot)$/i;
+const INHERITED_VARIABLE_PATTERN =
+  /^(?:(?:https?|no)_proxy|(?:PLAINSIGHT_)?NODE_EXTRA_CA_CERTS|SystemRoot)$/i;
 
 /** Runs one platform's client in a utility process, and restarts it if it exits. No error message holds a token. */
 export class ChatClient extends EventEmitter<Events> {

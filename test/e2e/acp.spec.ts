@@ -105,3 +105,19 @@ test("other bytes, the exit status and signals pass through unchanged", async ({
   expect(await once(signalled, "exit")).toEqual([null, "SIGHUP"]);
   expect(await app.runCli(["acp", "--", "no-such-agent"])).toMatchObject({ status: 127, stdout: "" });
 });
+
+test("on a terminal the agent gets the terminal itself, so that it can log in", async ({ stopped: app }) => {
+  const ptyScript = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+  const login = `[ -t 0 ] && [ -t 1 ] || exit 9; trap 'printf "Interrupted> "' INT; printf "$1> "; read c || read c; echo "got $c"; exit 3`;
+  const command = [process.execPath, CLI, "acp", "--", "sh", "-c", login, "sh", "Code"];
+  const terminal = spawn("python3", ["-c", ptyScript, ...command], { env: app.env });
+  const exited = once(terminal, "close");
+  let screen = "";
+  terminal.stdout.on("data", (text) => (screen += text));
+  await expect.poll(() => screen).toBe("Code> ");
+  terminal.stdin.write("\u0003");
+  await expect.poll(() => screen).toContain("Interrupted> ");
+  terminal.stdin.write("1234\n");
+  expect(await exited).toEqual([3, null]);
+  expect(screen).toMatch(/^Code> \^CInterrupted> 1234\s+got 1234\s+$/);
+});

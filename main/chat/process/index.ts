@@ -2,6 +2,7 @@
 import type { ChatPlatformId } from "../../../app/protocol/chat.ts";
 import { waitForDelay } from "../../core/delay.ts";
 import { Backoff } from "../backoff.ts";
+import { trustExtraCertificates } from "./certificates.ts";
 import type { ChatCall, MainMessage, ProcessMessage, SerializedChatError } from "./messages.ts";
 import { ChatError, type ChatListener, type ChatPlatform, type ChatPlatformOptions } from "./platform.ts";
 
@@ -58,7 +59,10 @@ async function executeCall(call: ChatCall): Promise<string> {
 
 process.parentPort.on("message", ({ data: message }: { data: MainMessage }) => {
   if (message.type === "start") {
-    platform = LOADERS[message.platform]().then(({ createPlatform }) => createPlatform(message.options));
+    platform = LOADERS[message.platform]().then(({ createPlatform }) => {
+      trustExtraCertificates();
+      return createPlatform(message.options);
+    });
     void receiveEvents();
   } else if (message.type === "call") {
     const { callId } = message;
