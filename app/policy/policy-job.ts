@@ -52,7 +52,8 @@ export function executePolicyJob(
   openWorkspace: (root: string) => Workspace | undefined,
 ): PolicyJobResult {
   const { origin, home, commands, commandRules = [], editRoots = [], editedPaths, linkPaths = [] } = job;
-  const { cwd = "" } = origin;
+  // No allow rule matches a call in an unknown directory, but the deny rules of its session's project still do.
+  const cwd = origin.cwd ?? (origin.hook?.unknownDirectory ? origin.sessionDirectory : undefined) ?? "";
   const workspace = origin.remote ? undefined : openWorkspace(cwd);
   if (!workspace) return { project: { directory: cwd, root: cwd }, writtenPaths: [], linkPins: [] };
   const project = locateProject(workspace, home);

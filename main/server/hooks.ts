@@ -15,6 +15,7 @@ export async function answerHook(
   if (event?.type === "answered-elsewhere") approvals.applyReport(event, remote);
   const activity = parseHookActivity(agent, body, query);
   if (activity) sessions.applyEvent(activity, remote, origin);
+  if (activity) editorSessions.applyHookActivity(activity, remote);
   switch (event?.type) {
     case "ask":
       if (editorSessions.isDuplicate({ ...event.request, remote })) return undefined;
