@@ -82,6 +82,7 @@ export const SEVERITIES = {
   "agent-settings-read": "note",
   "uses-credentials": "note",
   "script-not-followed": "note",
+  "may-leave-sandbox": "note",
   installs: "note",
   uploads: "note",
   joiner: "note",

@@ -134,6 +134,10 @@ export const EXECUTION_FINDINGS = {
     code: "leaves-sandbox",
     message: "Leaves the agent’s sandbox, so its limits on files and the network do not hold.",
   },
+  "may-leave-sandbox": {
+    code: "may-leave-sandbox",
+    message: "If allowed, this may run outside Codex’s sandbox, without its limits on files and the network.",
+  },
   "leaves-sandbox-for-host": {
     code: "leaves-sandbox",
     message: "Leaves the agent’s sandbox to reach {subject}.",

@@ -8,6 +8,8 @@ import type { RuleContext } from "./rule-context.ts";
 export interface RuleScope {
   /** The directory that a rule of this scope may act in. */
   root: string;
+  /** Its rules apply to the agent of the request, and to no other. */
+  isSingleAgent: boolean;
   /** Returns the value whose keyed hash is stored in `rules.key`. Its format is persisted. */
   getHashInput: (matchKey: unknown) => unknown;
 }
@@ -36,6 +38,7 @@ export function getRuleScope(
   const callers = sessionOnly ? [agent, session] : agents === "one" ? [agent] : agents;
   return {
     root: place === "directory" ? project.directory : project.root,
+    isSingleAgent: Array.isArray(callers),
     getHashInput: (matchKey) => [place, location, callers, extras ?? null, matchKey],
   };
 }
@@ -49,6 +52,7 @@ export function getVersion1Scope(
 ): RuleScope {
   return {
     root: project.directory,
+    isSingleAgent: true,
     getHashInput: (matchKey) => [[agent ?? null, cwd ?? null, ...extras], session ?? null, matchKey],
   };
 }

@@ -48,6 +48,8 @@ const scopeChoiceShape = {
   /** `most` is every local agent but those whose own deny rules an allow would outrank. */
   agents: z.enum(["one", "most", "all"]),
   sessionOnly: z.boolean(),
+  /** The rule also covers a request that may leave Codex's sandbox. By default, only a rule for Codex alone does. */
+  leavesSandbox: z.optional(z.boolean()),
 };
 
 const restrictionShape = {
@@ -96,7 +98,11 @@ export const actionInputSchemas = {
     requestId: z.optional(id),
   }),
   listRuleScopes: z.strictObject({ id: z.int() }),
-  changeRuleScope: z.strictObject({ id: z.int(), index: z.int() }),
+  changeRuleScope: z.strictObject({
+    id: z.int(),
+    index: z.int(),
+    leavesSandbox: scopeChoiceShape.leavesSandbox,
+  }),
   revokeRules: z.strictObject({ ids: z.array(z.int()).check(z.maxLength(100_000)) }),
   tryCommand: z.strictObject({ command: lineSchema, directory: lineSchema, agent: lineSchema }),
   answerSuggestion: z.strictObject({ id: z.int(), accept: z.boolean() }),

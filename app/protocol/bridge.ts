@@ -139,7 +139,7 @@ export interface Card {
   mustReveal: boolean;
   revealed: boolean;
   hook?: {
-    handBack: "prompts" | "may-run";
+    handBack: "prompts" | "may-run" | "refuses";
     allow: "runs" | "prompts";
     isInEditor?: boolean;
     /** A denial can also end the agent's turn. */
@@ -164,6 +164,7 @@ export interface RuleOffer {
   /** The rule is also bound to the environment and the tool arguments that were sent. */
   hasExtras: boolean;
   hasSession: boolean;
+  /** Its `leavesSandbox` is true if the request itself may leave Codex's sandbox. */
   defaultScope: ScopeChoice;
 }
 
@@ -199,6 +200,8 @@ export interface RuleView {
   text: DisplayText;
   scope: DisplayText;
   sessionOnly: boolean;
+  /** It also covers a request that may leave Codex's sandbox, which `scope` states. */
+  leavesSandbox: boolean;
   uses: number;
   lastUsedAt: number | null;
 }
@@ -297,7 +300,10 @@ export interface ActionResults {
   listRules: { rules: RuleView[]; suggestions: Suggestion[] };
   getRuleOffer: RuleOffer | undefined;
   saveRestriction: Result<void>;
-  listRuleScopes: Pick<RuleView, "scope" | "sessionOnly">[];
+  listRuleScopes: (Pick<RuleView, "scope" | "sessionOnly"> & {
+    isCurrent: boolean;
+    hasSandboxChoice: boolean;
+  })[];
   changeRuleScope: void;
   revokeRules: void;
   tryCommand: { decision: "allow" | "deny" | "ask"; explanation: DisplayText };

@@ -45,7 +45,7 @@ export type Subject =
 /** How an agent's hook differs from a plain caller. */
 interface HookCapabilities {
   /** What the agent does when the request is handed back. */
-  passBehavior: "prompts" | "may-run";
+  passBehavior: "prompts" | "may-run" | "refuses";
   /** What the agent does with an allow. */
   allowBehavior: "runs" | "prompts";
   /** It came through the ACP proxy, so handing it back leaves it to an editor. */

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
+import { findAgentManifest } from "../../app/agents/manifests.ts";
 import { toDisplayText } from "../../app/display/display-text.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
@@ -67,6 +68,8 @@ export class DryRunService {
       subject: { kind: "shell", text: command },
       cwd: directory,
       agent,
+      // A supported agent asks through its hook, which can decide the scopes that apply.
+      hook: findAgentManifest(agent) && { passBehavior: "prompts", allowBehavior: "runs" },
     });
     const result = this.#dependencies.policy.evaluateRequest(trial);
     if (result.decision === "allow" || result.decision === "deny")

@@ -1,3 +1,4 @@
+import { mayLeaveCodexSandbox } from "../../app/agents/manifests.ts";
 import { type CommandRule, listRuleLookupKeys } from "../../app/policy/command-rules.ts";
 import {
   evaluatePolicy,
@@ -14,6 +15,7 @@ import {
   type RuleContext,
 } from "../../app/policy/rule-context.ts";
 import { getProjectId, listAllowScopes } from "../../app/policy/rule-scopes.ts";
+import { listSandboxKeys } from "../../app/policy/sandbox-scope.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import { isDialog } from "../../app/protocol/answers.ts";
 import type { Database } from "../store/database.ts";
@@ -33,7 +35,19 @@ export interface ProjectMatch extends RuleMatch {
 /** A request, and the rules that `matchRules` found for it. */
 export type MatchedRequest = AnalyzedRequest & { match?: ProjectMatch };
 
-type ScopedRule = SavedRule & { root: string };
+type ScopedRule = SavedRule & {
+  root: string;
+  /** The request may leave Codex's sandbox, which the rule does not cover. */
+  lacksSandboxExit: boolean;
+};
+
+interface JobOutcome {
+  /** The allow rules that the job was given. */
+  rules: ScopedRule[];
+  /** The rules that were left out for their `lacksSandboxExit`. */
+  excludedRules: ScopedRule[];
+  result: PolicyJobResult;
+}
 
 interface Dependencies {
   store: Store;
@@ -71,11 +85,14 @@ export class PolicyService {
     analyzed.match = { ...NO_MATCH, restrictions: restrictions?.listRules() ?? [], isIncomplete };
     if (remote || !restrictions) return;
     try {
-      const { rules, result } = await this.runJob(analyzed);
+      const { rules, excludedRules, result } = await this.runJob(analyzed);
+      const allowMatch = this.#matchAllowRules(analyzed, rules, result);
+      if (excludedRules.length > 0 && !allowMatch.coverage && allowMatch.exactRules.length === 0)
+        allowMatch.nearest = (await this.#findRuleLackingSandboxExit(analyzed)) ?? allowMatch.nearest;
       // A rule may have been saved while the job ran.
       const { restrictions: latest = restrictions, isStale } = store.readRestrictions();
       analyzed.match = {
-        ...(isStale ? NO_MATCH : this.#matchAllowRules(analyzed, rules, result)),
+        ...(isStale ? NO_MATCH : allowMatch),
         restrictions: latest.listRules(result.project),
       };
     } catch (error) {
@@ -108,14 +125,17 @@ export class PolicyService {
   async runJob(
     analyzed: AnalyzedRequest,
     getOverrides: (project: Project) => Partial<PolicyJob> = () => ({}),
-  ): Promise<{ rules: ScopedRule[]; result: PolicyJobResult }> {
+    { ignoresSandbox = false } = {},
+  ): Promise<JobOutcome> {
     const { home, isSmartMode, runPolicyJob } = this.#dependencies;
     const { request, textView } = analyzed;
     const { subject: _subject, arguments: _arguments, ...origin } = request;
     const context = buildRuleContext({ ...analyzed, view: textView });
     let project = this.#projectsByCwd.get(request.cwd) ?? (await runPolicyJob({ origin, home })).project;
     for (let attempt = 0; attempt < 3; attempt++) {
-      const rules = context ? this.#findAllowRules(analyzed, context, project) : [];
+      const foundRules = context ? this.#findAllowRules(analyzed, context, project) : [];
+      const rules = foundRules.filter(({ lacksSandboxExit }) => ignoresSandbox || !lacksSandboxExit);
+      const excludedRules = foundRules.filter((rule) => !rules.includes(rule));
       const listRules = (type: string): ScopedRule[] =>
         rules.filter(({ pattern }) => getPatternType(pattern) === type);
       const result = await runPolicyJob({
@@ -135,7 +155,7 @@ export class PolicyService {
       });
       if (this.#projectsByCwd.size >= MAX_CACHED_PROJECTS) this.#projectsByCwd.clear();
       this.#projectsByCwd.set(request.cwd, result.project);
-      if (JSON.stringify(result.project) === JSON.stringify(project)) return { rules, result };
+      if (JSON.stringify(result.project) === JSON.stringify(project)) return { rules, excludedRules, result };
       project = result.project;
     }
     throw new Error("The project of cwd changed in each of 3 attempts.");
@@ -146,6 +166,15 @@ export class PolicyService {
     const pins = this.#getPins(project);
     const { store } = this.#dependencies;
     return writtenPaths.some((path) => store.read((database) => pins.isFilePinned(database, path)) ?? true);
+  }
+
+  /** Returns a rule that would match `analyzed` if it covered leaving Codex's sandbox. It is only a hint. */
+  async #findRuleLackingSandboxExit(analyzed: AnalyzedRequest): Promise<RuleMatch["nearest"]> {
+    const { rules, result } = await this.runJob(analyzed, undefined, { ignoresSandbox: true });
+    const { exactRules, coverage } = this.#matchAllowRules(analyzed, rules, result);
+    const matchedRules = [...exactRules, ...(coverage?.rules ?? [])];
+    const rule = rules.find((candidate) => candidate.lacksSandboxExit && matchedRules.includes(candidate));
+    return rule && { rule, reason: "it does not cover leaving Codex’s sandbox" };
   }
 
   #matchAllowRules({ request }: AnalyzedRequest, rules: ScopedRule[], result: PolicyJobResult): ProjectMatch {
@@ -197,14 +226,18 @@ export class PolicyService {
     const commandKeys = commands
       ? [EDIT_MATCH_KEY, ...listRuleLookupKeys(commands).map((program) => ({ program }))]
       : [];
+    const mayLeaveSandbox = mayLeaveCodexSandbox(request);
     const rules = store.read((database) => {
-      const rootsByKey = new Map<string, string>();
-      for (const { root, getHashInput } of listAllowScopes(request, project, context.extras))
-        for (const matchKey of [context.matchKey, ...commandKeys])
-          rootsByKey.set(store.computeKeyedHash(getHashInput(matchKey)), root);
-      return findRulesByKeys(database, [...rootsByKey.keys()]).map((rule) => ({
+      const scopesByKey = new Map<string, Omit<ScopedRule, keyof SavedRule>>();
+      for (const { root, isSingleAgent, getHashInput } of listAllowScopes(request, project, context.extras))
+        for (const matchKey of [context.matchKey, ...commandKeys]) {
+          const scopeHash = store.computeKeyedHash(getHashInput(matchKey));
+          for (const { key, leavesSandbox } of listSandboxKeys(scopeHash, isSingleAgent))
+            scopesByKey.set(key, { root, lacksSandboxExit: mayLeaveSandbox && !leavesSandbox });
+        }
+      return findRulesByKeys(database, [...scopesByKey.keys()]).map((rule) => ({
         ...rule,
-        root: rootsByKey.get(rule.key)!,
+        ...scopesByKey.get(rule.key)!,
       }));
     });
     return rules ?? [];

@@ -1,4 +1,4 @@
-import { AGENT_MANIFESTS } from "../../app/agents/manifests.ts";
+import { AGENT_MANIFESTS, mayLeaveCodexSandbox } from "../../app/agents/manifests.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/display/display-text.ts";
 import { escapeLineBreaks, sanitizeText } from "../../app/display/sanitize.ts";
 import { isFlagged } from "../../app/findings/codes.ts";
@@ -15,6 +15,7 @@ import {
   isExcludedByDefault,
   SCOPE_CHOICES,
 } from "../../app/policy/rule-scopes.ts";
+import { applySandboxChoice } from "../../app/policy/sandbox-scope.ts";
 import type { Restriction, RulePattern } from "../../app/policy/saved-rule.ts";
 import type { RestrictionInput, ScopeChoice } from "../../app/protocol/bridge-inputs.ts";
 import type { RuleChoice, RuleOffer } from "../../app/protocol/bridge.ts";
@@ -96,6 +97,7 @@ export class RuleEditor {
         place: isBound || project.repositoryId === undefined ? "directory" : "repository",
         agents: isBound || isExcludedByDefault(request) ? "one" : "most",
         sessionOnly: context.kind === "edit" && hasSession,
+        leavesSandbox: mayLeaveCodexSandbox(request),
       },
     };
     return { offer, context, result, similarDrafts };
@@ -137,6 +139,7 @@ export class RuleEditor {
         const scopeOptions = SCOPE_CHOICES.flatMap((other) => buildScopeOption(other, matchKey));
         addRule(database, {
           ...chosen,
+          key: applySandboxChoice(pattern, chosen, choice.leavesSandbox),
           effect: "allow",
           pattern: JSON.stringify(pattern),
           text,

@@ -3,8 +3,16 @@ import {
   getPatternType,
   parseRulePattern,
   type Restriction,
+  type RulePattern,
   type SavedRule,
 } from "../../app/policy/saved-rule.ts";
+import {
+  applySandboxChoice,
+  coversSandboxExit,
+  describeSandboxScope,
+  hasSandboxChoice,
+  removeSandboxChoice,
+} from "../../app/policy/sandbox-scope.ts";
 import type { RuleEffect } from "../../app/protocol/bridge-inputs.ts";
 import type { ActionResults, DisplayText, RuleView, Suggestion } from "../../app/protocol/bridge.ts";
 import { remaskTranscript } from "../../app/view/legacy-transcript.ts";
@@ -24,6 +32,7 @@ export interface Rule {
   scopeOptions?: ScopeOption[];
 }
 
+/** A scope that a rule can be moved to. Its `key` is without the sandbox choice. */
 export type ScopeOption = Pick<Rule, "key" | "project" | "scope" | "sessionOnly">;
 
 const MIN_SUGGESTION_ALLOW_COUNT = 5;
@@ -92,12 +101,15 @@ export class Rules {
     const result = this.#store.read((database) => ({
       rules: database
         .queryRows<RuleRow>(
-          `SELECT id, effect, pattern, text, reason, project, scope, sessionOnly, createdAt, uses, lastUsedAt,
+          `SELECT id, key, effect, pattern, text, reason, project, scope, sessionOnly, createdAt, uses, lastUsedAt,
              effect != 'allow' OR scopeOptions IS NOT NULL AS isEditable
            FROM rules ORDER BY id DESC`,
         )
         .map(toRuleView),
-      suggestions: querySuggestions(database).map(({ key: _key, ...suggestion }) => suggestion),
+      suggestions: querySuggestions(database).map(({ key, ...suggestion }) => ({
+        ...suggestion,
+        scope: describeSandboxScope({ type: "exact" }, { key, scope: suggestion.scope }),
+      })),
     }));
     return result ?? { rules: [], suggestions: [] };
   }
@@ -115,17 +127,25 @@ export class Rules {
   }
 
   listScopeOptions(id: number): ActionResults["listRuleScopes"] {
-    const options = this.#store.read((database) => readScopeOptions(database, id)) ?? [];
-    return options.map(({ scope, sessionOnly }) => ({ scope, sessionOnly }));
+    const rule = this.#store.read((database) => readScopeOptions(database, id));
+    if (!rule) return [];
+    return rule.options.map(({ key, scope, sessionOnly }) => ({
+      scope,
+      sessionOnly,
+      isCurrent: key === removeSandboxChoice(rule.key),
+      hasSandboxChoice: hasSandboxChoice(rule.pattern, scope),
+    }));
   }
 
   /** Moves the rule `id` to the scope at `index` of `listScopeOptions`. */
-  changeScope(id: number, index: number): void {
+  changeScope(id: number, index: number, leavesSandbox?: boolean): void {
     this.#store.write((database) => {
-      const option = readScopeOptions(database, id)[index];
-      if (!option) return;
+      const rule = readScopeOptions(database, id);
+      const option = rule?.options[index];
+      if (!rule || !option) return;
+      const key = applySandboxChoice(rule.pattern, option, leavesSandbox);
       const sql = "UPDATE OR REPLACE rules SET key = ?, project = ?, scope = ?, sessionOnly = ? WHERE id = ?";
-      database.run(sql, option.key, option.project ?? null, option.scope, Number(option.sessionOnly), id);
+      database.run(sql, key, option.project ?? null, option.scope, Number(option.sessionOnly), id);
     }, "flush");
   }
 
@@ -148,15 +168,26 @@ export class Rules {
   }
 }
 
-function readScopeOptions(database: Database, id: number): ScopeOption[] {
-  return JSON.parse(
-    database.queryValue<string | null>("SELECT scopeOptions FROM rules WHERE id = ?", id) ?? "[]",
-  ) as ScopeOption[];
+function readScopeOptions(
+  database: Database,
+  id: number,
+): { key: string; pattern: RulePattern; options: ScopeOption[] } | undefined {
+  const [row] = database.queryRows<{ key: string; pattern: string; scopeOptions: string | null }>(
+    "SELECT key, pattern, scopeOptions FROM rules WHERE id = ?",
+    id,
+  );
+  if (!row) return undefined;
+  const options = JSON.parse(row.scopeOptions ?? "[]") as ScopeOption[];
+  return { key: row.key, pattern: parseRulePattern(row.pattern), options };
 }
 
-type RuleRow = Omit<RuleView, "type" | "kind" | "project"> & { pattern: string; project: DisplayText | null };
+type RuleRow = Omit<RuleView, "type" | "kind" | "project" | "leavesSandbox"> & {
+  key: string;
+  pattern: string;
+  project: DisplayText | null;
+};
 
-function toRuleView({ pattern: json, project, ...row }: RuleRow): RuleView {
+function toRuleView({ key, pattern: json, project, ...row }: RuleRow): RuleView {
   const pattern = parseRulePattern(json);
   return {
     ...row,
@@ -164,7 +195,9 @@ function toRuleView({ pattern: json, project, ...row }: RuleRow): RuleView {
     kind: row.effect === "allow" ? undefined : (pattern as Restriction).kind,
     project:
       project ?? ((/ in (.+?)(?:, with the same .*)?$/.exec(row.scope)?.[1] ?? row.scope) as DisplayText),
+    scope: describeSandboxScope(pattern, { key, scope: row.scope }),
     sessionOnly: Boolean(row.sessionOnly),
+    leavesSandbox: coversSandboxExit(pattern, { key, scope: row.scope }),
     isEditable: Boolean(row.isEditable),
   };
 }

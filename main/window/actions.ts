@@ -66,7 +66,7 @@ export function connectWindow(
     getRuleOffer: (input) => review.getRuleOffer(input),
     saveRestriction: (input) => captureResult(() => review.saveRestriction(input)),
     listRuleScopes: ({ id }) => rules.listScopeOptions(id),
-    changeRuleScope: ({ id, index }) => rules.changeScope(id, index),
+    changeRuleScope: ({ id, index, leavesSandbox }) => rules.changeScope(id, index, leavesSandbox),
     revokeRules: ({ ids }) => rules.revokeRules(ids),
     tryCommand: (input) => core.dryRuns.tryCommand(input),
     answerSuggestion: ({ id, accept }) => rules.answerSuggestion(id, accept),

@@ -2,6 +2,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import type { RuleView } from "../../app/protocol/bridge.ts";
 import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
+import { SandboxCheckbox } from "../components/SandboxCheckbox.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
 import { useAsyncValue } from "./use-async-value.ts";
 
@@ -11,10 +12,10 @@ export function RuleScopeDialog({ rule, onClose }: { rule: RuleView; onClose: ()
   const loadOptions = useCallback(() => bridge.listRuleScopes({ id }), [id]);
   const options = useAsyncValue(loadOptions, id) ?? [];
   const [chosenIndex, setChosenIndex] = useState<number>();
-  const selectedIndex =
-    chosenIndex ??
-    options.findIndex(({ scope, sessionOnly }) => scope === rule.scope && sessionOnly === rule.sessionOnly);
-  const saveScope = (): void => void bridge.changeRuleScope({ id, index: selectedIndex }).then(onClose);
+  const [leavesSandbox, setLeavesSandbox] = useState(rule.leavesSandbox);
+  const selectedIndex = chosenIndex ?? options.findIndex(({ isCurrent }) => isCurrent);
+  const saveScope = (): void =>
+    void bridge.changeRuleScope({ id, index: selectedIndex, leavesSandbox }).then(onClose);
   const button = (
     <button className="primary" onClick={saveScope}>
       Save rule
@@ -38,6 +39,9 @@ export function RuleScopeDialog({ rule, onClose }: { rule: RuleView; onClose: ()
           </label>
         ))}
       </div>
+      {options[selectedIndex]?.hasSandboxChoice && (
+        <SandboxCheckbox isChecked={leavesSandbox} onChange={setLeavesSandbox} />
+      )}
     </Dialog>
   );
 }

@@ -187,6 +187,7 @@ export function AnswerBar(props: Props): ReactNode {
           <AnswerButton name="handBack" onClick={handBackRequest}>
             Answer in {hook.isInEditor ? "editor" : "terminal"}
             {hook.handBack === "may-run" && <small> may run without asking</small>}
+            {hook.handBack === "refuses" && <small> may be refused</small>}
           </AnswerButton>
         )}
         {canSaveRule && (

@@ -2,6 +2,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import type { PendingRequestSummary, RuleChoice, RuleOffer, ScopeChoice } from "../../app/protocol/bridge.ts";
 import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
+import { SandboxCheckbox } from "../components/SandboxCheckbox.tsx";
 import { useAsyncValue } from "../pages/use-async-value.ts";
 import { PlainText } from "../text/TextRuns.tsx";
 import { AllowButton } from "./AllowButton.tsx";
@@ -77,6 +78,13 @@ function RuleForm({ request, offer, onSave, onClose }: Props & { offer: RuleOffe
             </p>
           ))
         )}
+        {hasSandboxChoice(offer, scope) && (
+          <p>
+            {scope.leavesSandbox
+              ? "It also lets Codex do this outside its sandbox."
+              : "Codex still asks before it does this outside its sandbox."}
+          </p>
+        )}
         {listCaveats(offer).map((caveat) => (
           <p key={caveat} className="aside">
             {caveat}
@@ -87,6 +95,12 @@ function RuleForm({ request, offer, onSave, onClose }: Props & { offer: RuleOffe
       {hasFailed && <p role="alert">The rule could not be saved, and nothing was allowed.</p>}
     </Dialog>
   );
+}
+
+/** Whether `scope` includes Codex's commands or edits. */
+function hasSandboxChoice({ kind, defaultScope }: RuleOffer, { agents, sessionOnly }: ScopeChoice): boolean {
+  if (kind !== "command" && kind !== "edit") return false;
+  return defaultScope.leavesSandbox === true || (!sessionOnly && agents !== "one");
 }
 
 function listCaveats({ kind, isBound, hasExtras, similar }: RuleOffer): string[] {
@@ -157,6 +171,12 @@ function ScopeFields({ request, offer, scope, onChange }: ScopeFieldsProps): Rea
           />
           For this session only
         </label>
+      )}
+      {hasSandboxChoice(offer, scope) && (
+        <SandboxCheckbox
+          isChecked={scope.leavesSandbox === true}
+          onChange={(leavesSandbox) => onChange({ leavesSandbox })}
+        />
       )}
     </>
   );
