@@ -46,7 +46,7 @@ async function readPathState(path: string): Promise<PathState> {
   try {
     const stats = await stat(path);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return true;
-    return readFile(path, { encoding: "utf8", flag: constants.O_RDONLY | constants.O_NONBLOCK });
+    return await readFile(path, { encoding: "utf8", flag: constants.O_RDONLY | constants.O_NONBLOCK });
   } catch (error) {
     if (!isReadError(error)) throw error;
     return false;
