@@ -18,6 +18,7 @@ import {
 import { SHELL_FORMAT } from "../languages/bash/shell-format.ts";
 import type { CardFinding, Consequence, Row, TextRun } from "../protocol/bridge.ts";
 import type { RequestWorkspace } from "../workspace/disk.ts";
+import { CredentialReads } from "./credential-reads.ts";
 import type { BareValues } from "./edits/bare-values.ts";
 import { type PackedBlock, RowBuffer } from "./row-buffer.ts";
 import { SecretRegistry } from "./secret-registry.ts";
@@ -41,6 +42,7 @@ export class CardWriter {
   readonly foldedBlocks: PackedBlock[] = [];
   /** Undefined for a remote request, and for the first view of a local one, which must not wait for the disk. */
   readonly workspace: RequestWorkspace | undefined;
+  readonly credentialReads: CredentialReads | undefined;
   /** The real paths of the files and directories that the request creates. */
   readonly createdPaths = new Set<string>();
   readonly consequences: Consequence[] = [];
@@ -62,7 +64,8 @@ export class CardWriter {
   readonly #findingCounts = { note: 0, caution: 0, danger: 0 };
 
   constructor(pathContext: PathContext, reveal: boolean, workspace?: RequestWorkspace) {
-    this.workspace = workspace;
+    this.credentialReads = workspace && new CredentialReads(workspace.disk);
+    this.workspace = workspace && { ...workspace, disk: this.credentialReads!.disk };
     this.pathContext = pathContext;
     this.#reveal = reveal;
   }

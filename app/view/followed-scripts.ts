@@ -1,5 +1,4 @@
 import type { Step } from "../analysis/scripts/definition.ts";
-import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import {
   type FollowedScript,
   type FollowResult,
@@ -20,6 +19,8 @@ import type { Pin } from "../protocol/request-facts.ts";
 import { mergeNonEmptySpans, overlapsAny } from "../text/span.ts";
 import type { CardWriter } from "./card-writer.ts";
 import { addConsequences } from "./consequences.ts";
+import { collectWords } from "./credential-reads.ts";
+import { isProjectFile } from "./project-files.ts";
 import { buildScriptPins } from "./script-pins.ts";
 import { getSourceLine, writeScriptRows } from "./script-rows.ts";
 
@@ -36,9 +37,9 @@ export function writeFollowedScripts(
   writer: CardWriter,
   requestAnalysis: TextAnalysis,
 ): FollowedScripts | undefined {
-  const { workspace } = writer;
+  const { workspace, credentialReads } = writer;
   const { analysis, source } = requestAnalysis;
-  if (!workspace || !analysis?.graph || !mayFollowScripts(analysis)) return undefined;
+  if (!workspace || !credentialReads || !analysis?.graph || !mayFollowScripts(analysis)) return undefined;
   const analyses = new Map<Step, TextAnalysis>();
   // A secret may reach a script as an argument, or through a variable, without the name that identifies it.
   const knownValues = new Set(listMaskedValues(requestAnalysis));
@@ -52,11 +53,13 @@ export function writeFollowedScripts(
       language: step.language,
       isFollowed: true,
       pathContext: { ...writer.pathContext, cwd, shellState },
-      knownValues: [...knownValues].slice(0, MAX_KNOWN_VALUES),
+      knownValues: [...new Set([...knownValues, ...credentialReads.listSecretValues()])]
+        .filter((value) => value.length >= MIN_REPEATED_LENGTH && step.text.includes(value))
+        .slice(0, MAX_KNOWN_VALUES),
     };
     let textAnalysis = writer.analyzeText(step.text, options);
     for (const value of listMaskedValues(textAnalysis)) knownValues.add(value);
-    const dataValues = isCredentialPath(path) ? listDataValues(textAnalysis) : [];
+    const dataValues = credentialReads.isCredentialFile(path) ? listDataValues(textAnalysis) : [];
     if (dataValues.length > 0)
       textAnalysis = writer.analyzeText(step.text, {
         ...options,
@@ -86,8 +89,22 @@ export function writeFollowedScripts(
           (finding) => !requestKeys.has(getFindingKey(finding)),
         );
     }
+  const requestWords = collectWords(`${source.text} ${workspace.cwd}`);
+  const isShareable = ({ kind, path, steps, isNewContent }: FollowedScript): boolean => {
+    const text = steps.map((step) => step.text).join("\n");
+    // New content may be a copy of any file.
+    if (isNewContent) return [...collectWords(text)].every((word) => requestWords.has(word));
+    return (
+      kind !== "file" && isProjectFile(workspace, path) && !credentialReads.mayHoldValues(text, requestWords)
+    );
+  };
+  writer.secrets.addStorageValues([
+    ...credentialReads.listSecretValues(),
+    ...credentialReads.listPrivateValues(requestWords),
+  ]);
   const scripts = result.scripts.map((script) => ({
     script,
+    isShareable: isShareable(script),
     steps: script.steps.map((step) => ({
       step,
       textAnalysis: completeAnalysis(analyses.get(step)!, step, script, result),

@@ -28,6 +28,7 @@ import { writeEnvironment } from "./environment.ts";
 import { writeFollowedScripts } from "./followed-scripts.ts";
 import { findHookRisks } from "./hook-findings.ts";
 import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
+import { substituteLinks, ValueCollector } from "./linked-credentials.ts";
 import { ProseWriter } from "./prose-writer.ts";
 import { collectRequestFacts } from "./request-facts.ts";
 import type { PackedBlock } from "./row-buffer.ts";
@@ -79,24 +80,13 @@ export function buildRequestView(
   { request, pathContext, reveal }: ViewJob,
   workspace?: RequestWorkspace,
 ): RequestView {
-  const { subject, hook, env, cwd = "" } = request;
+  const { subject, hook, cwd = "" } = request;
   const writer = new ProseWriter(
     request.remote ? { cwd } : { ...pathContext, cwd: request.cwd },
     reveal,
     workspace,
   );
-  const textAnalysis = writeSubject(writer, subject, request.agent);
-  const questions = subject.kind === "question" ? buildQuestionViews(writer, subject.questions) : undefined;
-
-  if (request.arguments && Object.keys(request.arguments).length > 0) {
-    if (subject.kind !== "tool") writer.writeHeading(toDisplayText("With these arguments"));
-    const access = subject.kind === "tool" ? (subject.readOnly ? "read" : "possible-write") : undefined;
-    const toolName = subject.kind === "tool" && !subject.readOnly ? subject.name : undefined;
-    writeArguments(writer, request.arguments, { access, depth: 0, toolName });
-  }
-  if (env && Object.keys(env).length > 0) {
-    writeEnvironment(writer, env, subject.kind === "shell" ? textAnalysis?.source.text : undefined);
-  }
+  const { textAnalysis, questions } = writeRequestTexts(writer, request);
   for (const finding of findHookRisks(request)) writer.reportFinding(finding);
   const { hasMasks, hasHidden } = writer;
   const followed = textAnalysis && writeFollowedScripts(writer, textAnalysis);
@@ -105,6 +95,11 @@ export function buildRequestView(
   const description = writeField(writer, request.description, "description", knownValues);
   writeField(writer, request.agent, "agent");
   writer.reportOverflow();
+  if (writer.credentialReads?.links.size) {
+    const collector = new ValueCollector(writer.pathContext, false);
+    writeRequestTexts(collector, substituteLinks(request, writer.credentialReads.links));
+    writer.secrets.addStorageValues(collector.values);
+  }
   writer.rows.flush();
 
   const { rows, findings } = writer;
@@ -161,6 +156,27 @@ export function buildRequestView(
     errors: writer.errors,
     staticCommands: hasMasks || hasHidden ? undefined : textAnalysis?.analysis?.staticCommands,
   };
+}
+
+/** Writes the subject, the arguments and the environment of `request`. */
+function writeRequestTexts(
+  writer: ProseWriter,
+  request: ApprovalRequest,
+): { textAnalysis: TextAnalysis | undefined; questions: Card["questions"] } {
+  const { subject, env } = request;
+  const textAnalysis = writeSubject(writer, subject, request.agent);
+  const questions = subject.kind === "question" ? buildQuestionViews(writer, subject.questions) : undefined;
+
+  if (request.arguments && Object.keys(request.arguments).length > 0) {
+    if (subject.kind !== "tool") writer.writeHeading(toDisplayText("With these arguments"));
+    const access = subject.kind === "tool" ? (subject.readOnly ? "read" : "possible-write") : undefined;
+    const toolName = subject.kind === "tool" && !subject.readOnly ? subject.name : undefined;
+    writeArguments(writer, request.arguments, { access, depth: 0, toolName });
+  }
+  if (env && Object.keys(env).length > 0) {
+    writeEnvironment(writer, env, subject.kind === "shell" ? textAnalysis?.source.text : undefined);
+  }
+  return { textAnalysis, questions };
 }
 
 function getRequestDiskDependency(

@@ -1,4 +1,3 @@
-import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import { type Definition, getLineNumber, type Step } from "../analysis/scripts/definition.ts";
 import type { FollowedScript } from "../analysis/scripts/follow-scripts.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
@@ -6,7 +5,6 @@ import { isFlagged, sortBySeverity } from "../findings/codes.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import { mergeSpans, type Span } from "../text/span.ts";
 import type { CardWriter } from "./card-writer.ts";
-import { isProjectFile } from "./project-files.ts";
 import { extendToLines, sliceTextAnalysis } from "./text-slices.ts";
 
 /** A longer definition is folded, apart from the lines that have a caution or danger. */
@@ -29,6 +27,8 @@ const KIND_LABELS: Record<Definition["kind"], DisplayText> = {
 
 export interface AnalyzedScript {
   script: FollowedScript;
+  /** Its text may be sent to a chat. */
+  isShareable: boolean;
   /** The findings of each analysis name the file and line. */
   steps: { step: Step; textAnalysis: TextAnalysis }[];
 }
@@ -38,7 +38,7 @@ export function writeScriptRows(writer: CardWriter, scripts: AnalyzedScript[]): 
   const deferredScripts: AnalyzedScript[] = [];
   let rowCount = 0;
   for (const analyzed of scripts) {
-    const { script, steps } = analyzed;
+    const { script, steps, isShareable } = analyzed;
     const hasWarning = steps.some(({ textAnalysis }) =>
       textAnalysis.findings.some(({ severity }) => isFlagged(severity)),
     );
@@ -49,10 +49,10 @@ export function writeScriptRows(writer: CardWriter, scripts: AnalyzedScript[]): 
     const lineCount = steps.reduce((sum, { step }) => sum + countLines(step.text), 0);
     const length = steps.reduce((sum, { step }) => sum + step.text.length, 0);
     const isShort =
-      lineCount <= MAX_INLINE_LINES && length <= MAX_INLINE_LENGTH && !isCredentialPath(script.path);
+      lineCount <= MAX_INLINE_LINES &&
+      length <= MAX_INLINE_LENGTH &&
+      !writer.credentialReads!.isCredentialFile(script.path);
     writeScriptHeading(writer, script);
-    const isShareable =
-      script.isNewContent || (script.kind !== "file" && isProjectFile(writer.workspace!, script.path));
     writer.writeFromDisk(isShareable ? "request" : "private-file", () => {
       if (isShort) for (const { step, textAnalysis } of steps) writeStep(writer, step, textAnalysis);
       else writeFoldedSteps(writer, steps);

@@ -266,8 +266,8 @@ export class ApprovalService extends EventEmitter<{
       cancellation.addEventListener("abort", () =>
         this.#queue.settle(pending.id, cancellation.reason as Resolution),
       );
-      // The file that an edit changes can show that its text is a secret, so the edit is stored after that is read.
-      if (loaded && pending.request.subject.kind === "edit")
+      // The file that a request writes can show that its text is a secret, so it is stored after the disk is read.
+      if (loaded)
         void loaded.then(() => this.#queue.get(pending.id) && this.#auditLog.recordArrival(pending));
       else this.#auditLog.recordArrival(pending);
       this.#queue.add(pending, (resolution) => {

@@ -104,7 +104,11 @@ export class ContextService {
     pending.revision++;
     pending.view = {
       ...view,
-      summary: { ...textView.summary, risk: view.summary.risk },
+      summary: {
+        ...textView.summary,
+        headline: maskRepeats(textView.summary.headline),
+        risk: view.summary.risk,
+      },
       transcript: maskRepeats(textView.transcript),
       staticCommands: textView.staticCommands,
     };
