@@ -12,6 +12,7 @@ import { quoteShellWord } from "../text/quoting.ts";
 import { classifySecretName } from "../text/secret-names.ts";
 import { UNKNOWN_FORMAT } from "../text/text-format.ts";
 import { maskBareValues } from "./edits/bare-values.ts";
+import { classifyValue } from "./edits/value-candidates.ts";
 
 const FIELD_HEADING = /^(With these arguments|With this environment|In the (?:description|folder))$/m;
 const FILE_HEADING = /^((?:Edit|Write the whole of|Delete) .*)$/m;
@@ -27,10 +28,14 @@ const PATH_KEY = /path|file|dest|target/i;
 
 type MaskSection = (section: string, context: MaskContext, rowPrefix?: RegExp) => string;
 
-/** Returns `transcript` with the masks that it lacks, and a function that masks the same values in another text. */
+/**
+ * Returns `transcript` with the masks that it lacks, and a function that masks the same values in another text.
+ * Set `masksBareValues` only if the writer did not compare an edit with its file, which can show a value to be no secret.
+ */
 export function remaskTranscript(
   kind: HistoryEntry["kind"],
   transcript: DisplayText,
+  { masksBareValues }: { masksBareValues: boolean },
 ): { text: DisplayText; maskRepeats: (text: DisplayText) => DisplayText } {
   const values: string[] = [];
   const maskSection: MaskSection = (section, context, rowPrefix) => {
@@ -55,7 +60,7 @@ export function remaskTranscript(
   }) as DisplayText;
   const maskRepeats = createRepeatMasker(values);
   const text = maskRepeats(sections);
-  return { text: kind === "edit" ? maskBareValues(text, "unusual") : text, maskRepeats };
+  return { text: kind === "edit" && masksBareValues ? maskBareValues(text, "unusual") : text, maskRepeats };
 }
 
 /** Replaces the text between the lines that `headingPattern` captures. The text before the first has no `heading`. */
@@ -87,21 +92,25 @@ function maskArguments(text: string, maskSection: MaskSection): string {
     .map((_part, index) => (PATH_KEY.test(getKey(index)) ? getValue(index) : ""))
     .find(isCredentialPath);
   let outerName: string | undefined;
+  let isInsideOuterName = false;
   let commandLine = "";
   const rows = parts.map((part, index) => {
     if (index % 2 === 1 || index === 0) return part;
     const key = getKey(index);
     const value = getValue(index);
     if (key.startsWith("[")) commandLine += `${key === "[0]" ? "\n" : " "}${quoteShellWord(value)}`;
-    // Release 0.1.0 stored no indentation, so every row after an object with a secret name may be inside it.
-    if (isSecretName(key) && part.trim() === "") outerName = key;
+    // Release 0.1.0 stored no indentation. Only an object's first member, and an array's elements, are known to be
+    // inside it. A later row may be outside, so its value is masked only if it looks like a password.
+    isInsideOuterName &&= key.startsWith("[") || parts[index - 2]!.trim() === "";
+    if (isSecretName(key) && part.trim() === "") [outerName, isInsideOuterName] = [key, true];
     else if (ORDINARY_KEY.test(key) && part.trim() === "") outerName = undefined;
+    const inheritsName =
+      !ORDINARY_KEY.test(key) && (isInsideOuterName || classifyValue(value) === "password");
     const optionName =
       key.startsWith("[") && /^--?[\w-]+$/.test(getValue(index - 2)) ? getValue(index - 2) : "";
     const pairNames =
       key === "value" ? [index - 2, index + 2].filter((other) => getKey(other) === "name").map(getValue) : [];
-    const name =
-      [key, optionName, ...pairNames].find(isSecretName) ?? (ORDINARY_KEY.test(key) ? undefined : outerName);
+    const name = [key, optionName, ...pairNames].find(isSecretName) ?? (inheritsName ? outerName : undefined);
     const format = path && !PATH_KEY.test(key) ? getContentFormat(path, "fragment") : UNKNOWN_FORMAT;
     if (!name && format === UNKNOWN_FORMAT) return part;
     const quoteLength = /^ "[^]*"\n?$/.test(part) ? 1 : 0;

@@ -2,7 +2,8 @@ import { closeSync, fchmodSync, openSync, statSync } from "node:fs";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { getFileIdentity } from "../../app/platform/file-identity.ts";
 import { hasErrorCode } from "../../app/text/errors.ts";
-import { MIGRATIONS } from "./schema.ts";
+import { maskLegacyRows } from "./legacy-rows.ts";
+import { ERASURE_MARKER_TABLE, MASKED_ROWS_VERSION, MIGRATIONS } from "./schema.ts";
 
 const BUSY_TIMEOUT_MS = 50;
 const SQLITE_BUSY = 5;
@@ -46,7 +47,8 @@ export class Database {
   /** The file's modification time after this connection last used it. */
   #modifiedAt: number | undefined;
 
-  constructor(file: string) {
+  /** Without `createsSchema`, a database that has no schema version counts as damaged. */
+  constructor(file: string, { createsSchema = true } = {}) {
     this.#file = file;
     // SQLite gives its journal the mode of this file.
     const descriptor = openSync(file, "a", 0o600);
@@ -54,7 +56,7 @@ export class Database {
     closeSync(descriptor);
     this.#sqlite = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
     try {
-      this.#prepareFile();
+      this.#prepareFile(createsSchema);
       // The first read in WAL mode creates the -wal and -shm files.
       this.queryValue("PRAGMA user_version");
       for (const suffix of ["", "-wal", "-shm"])
@@ -67,6 +69,10 @@ export class Database {
 
   queryRows<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
     return this.#getStatement(sql).all(...values) as Row[];
+  }
+
+  iterateRows<Row>(sql: string, ...values: SQLInputValue[]): Iterable<Row> {
+    return this.#getStatement(sql).iterate(...values) as Iterable<Row>;
   }
 
   queryValue<Value>(sql: string, ...values: SQLInputValue[]): Value | undefined {
@@ -143,14 +149,18 @@ export class Database {
     }
   }
 
-  #prepareFile(): void {
+  #prepareFile(createsSchema: boolean): void {
     const version = this.queryValue<number>("PRAGMA user_version")!;
     if (version > MIGRATIONS.length) throw new UnrecoverableStoreError("newer");
+    if (version === 0 && !createsSchema) throw new UnrecoverableStoreError("damaged");
     if (this.queryValue("PRAGMA quick_check(1)") !== "ok") throw new UnrecoverableStoreError("damaged");
     this.#sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
     if (version === MIGRATIONS.length) return;
     this.runTransaction(() => {
       this.#sqlite.exec(`${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${MIGRATIONS.length}`);
+      if (version === 0 || version >= MASKED_ROWS_VERSION) return;
+      maskLegacyRows(this, version);
+      this.run(`CREATE TABLE ${ERASURE_MARKER_TABLE} (unused ANY) STRICT`);
     });
   }
 

@@ -22,14 +22,8 @@ const LABEL_CONDITIONS: LabelCondition[] = [
   ["Remote", "remote = 1"],
 ];
 
-/**
- * Returns the SQL condition for `filter`. Every search term must match. A hidden character is matched by its escape.
- * `listStoredValues` returns the values of a column that a filter list shows as `label`.
- */
-export function buildConditions(
-  { search = "", ...exact }: HistoryFilter,
-  listStoredValues: (column: "agent" | "folder" | "ending", label: string) => string[],
-): {
+/** Returns the SQL condition for `filter`. Every search term must match. A hidden character is matched by its escape. */
+export function buildConditions({ search = "", ...exact }: HistoryFilter): {
   conditions: string;
   values: string[];
 } {
@@ -39,11 +33,11 @@ export function buildConditions(
   return {
     conditions: [
       "endedAt IS NOT NULL",
-      ...columns.map((column) => `${column} IN (SELECT value FROM json_each(?))`),
+      ...columns.map((column) => `${column} = ?`),
       ...terms.map((term) => `(${[...COLUMN_CONDITIONS, ...listLabelConditions(term)].join(" OR ")})`),
     ].join(" AND "),
     values: [
-      ...columns.map((column) => JSON.stringify(listStoredValues(column, exact[column]!))),
+      ...columns.map((column) => exact[column]!),
       ...terms.flatMap((term) => SEARCHED_COLUMNS.map(() => `%${term.replace(/[%_\\]/g, "\\$&")}%`)),
     ],
   };

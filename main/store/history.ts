@@ -1,5 +1,5 @@
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
-import { maskDisplayForStorage, redactForStorage } from "../../app/inspect/storage.ts";
+import { redactForStorage } from "../../app/inspect/storage.ts";
 import type { ActionResults, DisplayText, HistoryEntry, HistoryFilter } from "../../app/protocol/bridge.ts";
 import { getStoredTranscript } from "../../app/view/stored-transcript.ts";
 import { waitForDelay } from "../core/delay.ts";
@@ -7,7 +7,6 @@ import type { PendingRequest, Resolution } from "../core/queue.ts";
 import type { RepositoryNames } from "../core/repository-names.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
-import { maskLegacyEntry } from "./legacy-entries.ts";
 import { buildConditions } from "./history-filter.ts";
 import type { Store } from "./store.ts";
 
@@ -25,8 +24,6 @@ export class History {
   readonly #store: Store;
   readonly #repositoryNames: RepositoryNames;
   readonly #rowIds = new WeakMap<PendingRequest, number>();
-  /** Rows from this one on were written by this process, and so have the current masks. */
-  #firstOwnRowId = Infinity;
 
   /** Marks the rows that the previous process left pending as interrupted. */
   constructor(store: Store, repositoryNames: RepositoryNames) {
@@ -71,7 +68,6 @@ export class History {
       summary.risk,
       getStoredTranscript(pending.request, pending.view),
     );
-    this.#firstOwnRowId = Math.min(this.#firstOwnRowId, id);
     this.#rowIds.set(pending, id);
     return id;
   }
@@ -120,9 +116,7 @@ export class History {
 
   /** Yields the newest entry first. Throws if a read fails, so that a partial result is not taken as complete. */
   async *entries(filter: HistoryFilter, before = Infinity): AsyncGenerator<HistoryEntry> {
-    const { conditions, values } = buildConditions(filter, (column, label) =>
-      this.#listStoredValues(column, label),
-    );
+    const { conditions, values } = buildConditions(filter);
     const sql = `SELECT ${COLUMNS} FROM history NOT INDEXED WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
     const minId = this.#queryBoundaryId("min");
     const maxId = this.#queryBoundaryId("max");
@@ -131,12 +125,11 @@ export class History {
         database.queryRows<HistoryEntry>(sql, upperId, upperId - BATCH_SIZE, ...values),
       );
       if (!rows) throw new Error("History could not be read.");
-      for (const row of rows) yield await this.#toEntry(row);
+      for (const row of rows) yield { ...row, remote: Boolean(row.remote) };
       upperId = rows.length > PAGE_SIZE ? rows.at(-1)!.id : upperId - BATCH_SIZE;
     }
   }
 
-  /** Rows of release 0.1.0 may hold a value that the current storage masks hide. */
   listFilters(): ActionResults["listHistoryFilters"] {
     const rows =
       this.#store.read((database) =>
@@ -144,12 +137,9 @@ export class History {
           "SELECT DISTINCT folder, agent FROM history",
         ),
       ) ?? [];
-    const listLabels = (values: DisplayText[]): DisplayText[] => [
-      ...new Set([...new Set(values)].map(maskDisplayForStorage)),
-    ];
     return {
-      agents: listLabels(rows.map(({ agent }) => agent)).sort(),
-      folders: listLabels(rows.map(({ folder }) => folder)).filter(Boolean),
+      agents: [...new Set(rows.map(({ agent }) => agent))].sort(),
+      folders: [...new Set(rows.map(({ folder }) => folder))].filter(Boolean),
     };
   }
 
@@ -167,21 +157,6 @@ export class History {
     if (days === 0) return;
     const { deletedCount } = await this.#deleteBefore(Date.now() - days * DAY_MS);
     if (deletedCount > 0) this.erasure.eraseDeletedRows(true);
-  }
-
-  /** Lists the values of `column` that `listFilters` shows as `label`. */
-  #listStoredValues(column: string, label: string): string[] {
-    if (!label.includes("⟨secret")) return [label];
-    const rows = this.#store.read((database) =>
-      database.queryRows<{ value: DisplayText }>(`SELECT DISTINCT ${column} AS value FROM history`),
-    );
-    if (!rows) throw new Error("History could not be read.");
-    return rows.map(({ value }) => value).filter((value) => maskDisplayForStorage(value) === label);
-  }
-
-  async #toEntry(row: HistoryEntry): Promise<HistoryEntry> {
-    const entry = { ...row, remote: Boolean(row.remote) };
-    return row.id < this.#firstOwnRowId ? maskLegacyEntry(entry) : entry;
   }
 
   #queryBoundaryId(aggregate: "min" | "max"): number {

@@ -10,12 +10,17 @@ export function createBackupPath(file: string): string {
   return `${file}.kept-${new Date().toISOString().replace(/\D/g, "")}`;
 }
 
+/** Returns the temporary path of the copy that `restoreDatabase` writes. */
+export function getSnapshotPath(file: string): string {
+  return `${file}.restoring`;
+}
+
 /**
  * Writes the content of the open `database` to `file`, and returns a message for the user. The caller must reopen it.
  * A foreign file at the path is renamed, never overwritten.
  */
 export function restoreDatabase(database: Database, file: string): DisplayText {
-  const snapshot = `${file}.restoring`;
+  const snapshot = getSnapshotPath(file);
   const backup = createBackupPath(file);
   try {
     // VACUUM INTO accepts an empty file, and keeps its mode.

@@ -15,7 +15,6 @@ import {
 } from "../../app/policy/sandbox-scope.ts";
 import type { RuleEffect } from "../../app/protocol/bridge-inputs.ts";
 import type { ActionResults, DisplayText, RuleView, Suggestion } from "../../app/protocol/bridge.ts";
-import { remaskTranscript } from "../../app/view/legacy-transcript.ts";
 import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
@@ -213,9 +212,8 @@ function querySuggestions(database: Database): (Suggestion & { key: string })[] 
        ORDER BY timesAllowed DESC LIMIT ${MAX_SUGGESTIONS}
      ) JOIN history USING (id) ORDER BY timesAllowed DESC`,
   );
-  return rows.map(({ agent, folder, text, ...row }) => ({
+  return rows.map(({ agent, folder, ...row }) => ({
     ...row,
-    text: remaskTranscript("shell", text).text,
     scope: describeScope(agent, folder),
   }));
 }

@@ -67,4 +67,12 @@ export const MIGRATIONS = [
   ALTER TABLE history ADD COLUMN repository TEXT;
   ALTER TABLE history ADD COLUMN branch TEXT;
   `,
+  `
+  -- No table changes. See MASKED_ROWS_VERSION.
+  `,
 ];
+
+/** The migration to this version runs `maskLegacyRows` in its transaction. */
+export const MASKED_ROWS_VERSION = 6;
+/** Exists from the commit of that migration until `eraseLegacyText` has finished, so that a crash cannot skip it. */
+export const ERASURE_MARKER_TABLE = "pendingErasure";

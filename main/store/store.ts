@@ -8,6 +8,7 @@ import { ensurePrivateDirectory } from "../../app/platform/privacy.ts";
 import type { DisplayText, Problem } from "../../app/protocol/bridge.ts";
 import { redactError, type ScopedLogger } from "../core/logger.ts";
 import { classifyError, Database, UnrecoverableStoreError } from "./database.ts";
+import { eraseLegacyText } from "./legacy-erasure.ts";
 import { createBackupPath, restoreDatabase, restoreKey } from "./restore.ts";
 import { Restrictions } from "./restrictions.ts";
 import { computeHash, type KeyStatus, readKeyFile, verifyKey } from "./rule-key.ts";
@@ -143,6 +144,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
       throw new UnrecoverableStoreError("damaged");
     const database = new Database(this.#file);
     try {
+      eraseLegacyText(database, this.#file);
       let key = readKeyFile(this.#keyFile);
       if (key?.length !== KEY_BYTES) {
         if (database.queryValue("SELECT 1 FROM rules")) throw new UnrecoverableStoreError("key-lost");

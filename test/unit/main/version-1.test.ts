@@ -6,10 +6,7 @@ import { executePolicyJob } from "../../../app/policy/policy-job.ts";
 import { buildRequestView } from "../../../app/view/request-view.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { PolicyService } from "../../../main/core/policy-service.ts";
-import { exportEntries } from "../../../main/store/export.ts";
 import { MIGRATIONS } from "../../../main/store/schema.ts";
-import { findLeakedRun } from "../../secret-samples.ts";
-import { readCases } from "../case-files.ts";
 import { createTemporaryDirectory, openCore } from "./fixture.ts";
 
 /** Written by release 0.1.0 (schema version 1), with its own listing in `expected.json`. Never regenerate it. */
@@ -43,77 +40,6 @@ test("every history row, rule and setting of version 1 is preserved", async () =
   expect(core.settings.current).toMatchObject(
     JSON.parse(readFileSync(join(FIXTURE, "data", "settings.json"), "utf8")),
   );
-});
-
-test("rows of version 1 are listed and exported with the current storage masks, and stay as they are", async () => {
-  // Each `text` is what release 0.1.0 stored for a request, and holds its `secret`.
-  const cases = readCases("version-1-transcripts");
-  const core = openFixture();
-  core.store.write((database) => {
-    for (const { kind, text, name } of cases)
-      database.run(
-        `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, remote, risk, ending, "by", reason, text)
-         VALUES (1, 1, ?, 'legacy', ?, 0, 'none', 'denied', 'user', 'The password is hunter2', ?)`,
-        kind,
-        name,
-        text,
-      );
-  });
-  const filter = { agent: "legacy" };
-  const file = join(core.home, "export.jsonl");
-  expect(await exportEntries(core.history.entries(filter), file)).toBe(cases.length);
-  const exported = readFileSync(file, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const { entries } = await core.history.search(filter);
-  expect(entries.map(({ text }) => text)).toEqual(exported.slice(0, 50).map(({ text }) => text));
-  for (const [index, { text, reason }] of exported.toReversed().entries()) {
-    expect(findLeakedRun(text, cases[index].secret) && text).toBeUndefined();
-    expect(reason).not.toContain("hunter2");
-  }
-  const storedRows = core.store.read((database) =>
-    database.queryRows("SELECT text FROM history WHERE agent = 'legacy' ORDER BY id"),
-  );
-  expect(storedRows.map(({ text }) => text)).toEqual(cases.map(({ text }) => text));
-});
-
-function insertLegacyRow(core, { kind = "shell", agent = "legacy", folder = "/srv", text = "make" }) {
-  core.store.write((database) =>
-    database.run(
-      `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, remote, risk, ending, "by", text)
-       VALUES (1, 1, ?, ?, ?, 0, 'none', 'denied', 'user', ?)`,
-      kind,
-      agent,
-      folder,
-      text,
-    ),
-  );
-}
-
-test("a filter list has the current storage masks, and a masked item selects its rows", async () => {
-  const core = openFixture();
-  for (const secret of ["hunter2", "hunter3"])
-    insertLegacyRow(core, { agent: `bot DBPASS=${secret}`, folder: `/mnt/nas,password=${secret}` });
-  const { agents, folders } = core.history.listFilters();
-  expect([...agents, ...folders].join()).not.toContain("hunter");
-  const agent = agents.find((label) => label.startsWith("bot "));
-  const folder = folders.find((label) => label.startsWith("/mnt/"));
-  expect((await core.history.search({ agent, folder })).entries).toMatchObject([
-    { agent, folder },
-    { agent, folder },
-  ]);
-});
-
-test.each([
-  ["edit", "Edit package.json\n-^1.2.3\n+^1.3.0"],
-  ["edit", "Edit a.ts\n-items[0]\n+user?.name"],
-  ["tool", "Call deploy\npassword: \nvalue: ▮\nurl: https://example.com/a\nargs: \n[0]: build\nmode: fast"],
-])("a %s row of version 1 keeps its ordinary content: %j", async (kind, template) => {
-  const core = openFixture();
-  insertLegacyRow(core, { kind, text: template.replace("▮", "swordfish") });
-  const { entries } = await core.history.search({ agent: "legacy" });
-  expect(entries.map(({ text }) => text)).toEqual([template.replace("▮", "⟨secret: password⟩")]);
 });
 
 test.each([
