@@ -5,7 +5,10 @@ import { runCommand } from "./run.mjs";
 /** Debian's names for what the app needs, and each task beyond that. */
 const PACKAGES = {
   app: "libgtk-3-0 libnss3 libasound2 libgbm1 libxss1 libxtst6 libnotify4 fonts-dejavu-core",
-  test: "xvfb openbox dbus-x11 dunst xdotool xterm tmux iproute2 imagemagick procps curl python3 git fonts-dejavu fonts-noto-core fonts-noto-color-emoji",
+  test:
+    "xvfb openbox dbus-x11 dunst xdotool xterm tmux iproute2 imagemagick procps curl python3 git fonts-dejavu fonts-noto-core fonts-noto-color-emoji " +
+    // The programs that smart mode trusts, and other implementations of them.
+    "bsdextrautils busybox fd-find file gawk jq mawk original-awk perl ripgrep tree xxd",
   agents: "openssh-server openssh-client",
   lint: "shellcheck pyflakes3",
   package: "p7zip-full",

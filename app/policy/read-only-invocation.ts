@@ -21,6 +21,8 @@ export interface ReadOnlyInvocation {
   pathsAfterDashes?: string[];
 }
 
+/** The options whose value is a pattern or script, which is otherwise the first operand. */
+const PROGRAM_OPTIONS = ["-e", "--regexp", "--expression"];
 const NUMBER_PATTERN = /^[+-]?\d+[kKmM]?$/;
 
 export function includesOption({ options }: ReadOnlyInvocation, names: OptionNames = []): boolean {
@@ -64,6 +66,14 @@ export function parseReadOnlyInvocation(program: string, args: string[]): ReadOn
       const { name, value, isAttached } = token;
       expectsSecondValue = spec.pairOptions?.includes(name) ?? false;
       if (isAttached ? expectsSecondValue : spec.attachedOptions?.includes(name)) return undefined;
+      // Where options end at the first operand, as on BSD, that operand is the program despite a later `-e`.
+      if (
+        value &&
+        PROGRAM_OPTIONS.includes(name) &&
+        operands[0] !== undefined &&
+        spec.isSafeProgram?.(operands[0]) === false
+      )
+        return undefined;
       invocation.options.push({ name, value: value?.text });
       // BSD programs treat every argument after the first operand as a file.
       const mayBeFile =
@@ -108,7 +118,7 @@ function addOperands(invocation: ReadOnlyInvocation, operands: string[]): ReadOn
   const { requiredOptions } = invocation.spec;
   if (requiredOptions && !includesOption(invocation, requiredOptions)) return undefined;
   if (isSafeProgram && !includesOption(invocation, ["--files"])) {
-    const programs = listOptionValues(invocation, ["-e", "--regexp", "--expression"]);
+    const programs = listOptionValues(invocation, PROGRAM_OPTIONS);
     if (programs.length === 0) programs.push(...operands.splice(0, 1));
     if (programs.length === 0 || !programs.every(isSafeProgram)) return undefined;
   }

@@ -3,20 +3,29 @@ import { GITLINK_MODE, parseGitIndex } from "../git/index-file.ts";
 import { createTextReader, type Workspace } from "../workspace/workspace.ts";
 import { isSafeGitOutput, printsContents } from "./git-output.ts";
 import type { ReadCheck } from "./read-check.ts";
+import { listOptionValues } from "./read-only-invocation.ts";
 import { joinPath } from "./resolved-commands.ts";
 
 const MAX_SUBMODULE_DEPTH = 3;
 /** The atom of `--format` that prints the object that a ref points to, which may be a blob. */
 const RAW_OBJECT_FORMAT = /%\(\*?raw/;
+/** The placeholders of `--format`, and the key of `--sort`, for which git starts gpg to verify a signature. */
+const SIGNATURE_FORMAT = /%[-+ ]?G|%\(\*?signature|^-?(?:v\w*:)?\*?signature/;
 /** Git settings with which a read-only command executes a program, reads another directory or prints a password. */
 const UNSAFE_SETTING =
-  /\[\s*(?:include|filter|pager|gpg)|(?:^|\])\s*(?:fsmonitor|pager|external|textconv|command|worktree|worktreeconfig|objectformat|partialclone|promisor)\s*=|https?:\/\/[^/\s]*@/im;
+  /\[\s*(?:include|filter|pager|gpg)|(?:^|\])\s*(?:fsmonitor|pager|external|textconv|command|worktree|worktreeconfig|objectformat|partialclone|promisor|showsignature)\s*=|https?:\/\/[^/\s]*@/im;
 
 /** Whether a git command executes no program and prints no protected file, given the repository's state. */
 export function isSafeGitRead(check: ReadCheck): boolean {
   const { invocation, command } = check;
   const { workspace } = command;
   if (invocation.options.some(({ value = "" }) => RAW_OBJECT_FORMAT.test(value))) return false;
+  if (
+    listOptionValues(invocation, ["--format", "--pretty", "--sort"]).some((value) =>
+      SIGNATURE_FORMAT.test(value),
+    )
+  )
+    return false;
   const rootPath = findRepositoryRoot(command.cwd, workspace);
   // Outside a repository, `git diff` compares any two trees.
   if (rootPath === undefined) return !printsContents(invocation) || invocation.paths.length < 2;
@@ -57,6 +66,7 @@ function findSafeGitDirectory(rootPath: string, workspace: Workspace): string | 
     workspace.resolve(joinPath(gitDirectory, worktreeSetting[1]!)) === workspace.resolve(rootPath);
   if (UNSAFE_SETTING.test(isOwnWorktree ? settings.replace(worktreeSetting[0], "") : settings))
     return undefined;
+  if (SIGNATURE_FORMAT.test(settings)) return undefined;
   const customHookPaths = Array.from(settings.matchAll(/hookspath\s*=\s*(.*)/gi), ([, path]) => path!.trim());
   if (customHookPaths.some((path) => !/^[\w./-]+$/.test(path))) return undefined;
   const hooks = [`${commonDirectory}/hooks`, ...customHookPaths.map((path) => joinPath(rootPath, path))];

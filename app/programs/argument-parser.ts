@@ -14,7 +14,7 @@ export interface Argument {
 export type SliceArgument<Word> = (word: Word, start: number) => Word;
 
 export interface Grammar {
-  syntax: "getopt" | "words" | "tar";
+  syntax: "getopt" | "separate-values" | "words" | "tar";
   valueOptions: ReadonlySet<string>;
   switches: ReadonlySet<string>;
   attachedValueOptions?: readonly string[];
@@ -68,7 +68,7 @@ export function parseArguments<Word extends Argument>(
     for (let offset = 1; offset < letterCount; offset++) {
       const name = `-${text.charAt(offset)}`;
       const acceptsValue = valueOptions.has(name) || grammar.attachedValueOptions?.includes(name);
-      if (acceptsValue && offset + 1 < text.length) {
+      if (acceptsValue && isAttachedValue(text.slice(offset + 1), syntax)) {
         tokens.push({ type: "option", name, value: slice(word, offset + 1), isAttached: true });
         return;
       }
@@ -109,6 +109,11 @@ export function parseArguments<Word extends Argument>(
     } else addCluster(word);
   }
   return { tokens };
+}
+
+/** Whether `suffix`, which follows an option letter that takes a value, is that value instead of further letters. */
+function isAttachedValue(suffix: string, syntax: Grammar["syntax"]): boolean {
+  return syntax === "separate-values" ? /^\d+$/.test(suffix) : suffix !== "";
 }
 
 function hasUnknownArity<Word>(token: Token<Word> | undefined, switches: ReadonlySet<string>): boolean {

@@ -317,10 +317,11 @@ export interface ProgramSpec extends CommandSpec {
   /** Other names of `names[0]`. Smart mode does not trust them. */
   aliases?: readonly string[];
   /**
-   * `getopt`, the default, splits clusters such as `-rf`. `words` takes every option for a whole word, as `find`
-   * does. `tar` also reads a first argument with no dash as a cluster.
+   * `getopt`, the default, splits clusters such as `-rf`. With `separate-values`, a letter's value is the next
+   * argument even inside a cluster, unless only digits follow it. `words` takes every option for a whole word, as
+   * `find` does. `tar` also reads a first argument with no dash as a cluster.
    */
-  syntax?: "getopt" | "words" | "tar";
+  syntax?: "getopt" | "separate-values" | "words" | "tar";
   /** Its name may end in a version or variant, as in `python3.12` and `mkfs.ext4`. */
   acceptsNameSuffix?: true;
   /** The domains that accept the credentials that it prints. Sending one there is not a leak. */

@@ -11,6 +11,7 @@ const PARTS = {
   "edits/properties": 15,
   "scripts/properties": 20,
   "view/markdown": 15,
+  "oracle/readers": 180,
 };
 
 for (const [file, seconds] of Object.entries(PARTS)) {

@@ -59,7 +59,11 @@ export const listFileReaders = (): ProgramSpec[] => [
   },
   {
     names: ["tree"],
+    syntax: "separate-values",
+    valueOptions: ["-H", "-T"],
     otherArguments: "names",
+    effects: [{ access: "write", options: ["-o"] }],
+    behaviors: { "replaces-content": true },
     readOnly: {
       printsOnlyMetadata: true,
       switches: [
@@ -86,7 +90,7 @@ export const listFileReaders = (): ProgramSpec[] => [
       numberOptions: ["-L", "--filelimit"],
       textOptions: ["-I", "-P", "--charset"],
     },
-    examples: { "tree -L 2 -I node_modules": "read-only" },
+    examples: { "tree -L 2 -I node_modules": "read-only", "tree -Io x ~/.bashrc": "start-up" },
   },
   {
     names: ["du"],

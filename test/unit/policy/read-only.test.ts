@@ -290,6 +290,16 @@ describe("smart mode", () => {
     expect(isAutoApproved("git diff", second)).toBe(false);
   });
 
+  test.each([
+    ["log.showSignature", "true"],
+    ["format.pretty", "%h %G?"],
+  ])("asks if %s makes git start gpg", (name, value) => {
+    const repository = createRepository({ "a.txt": "" });
+    expect(isAutoApproved("git log", repository)).toBe(true);
+    runGit(repository, "config", name, value);
+    expect(isAutoApproved("git log", repository)).toBe(false);
+  });
+
   test("does not treat a top-level system directory as a project", () => {
     expect(isAutoApproved("cat etc/hosts", openWorkspace("/")!)).toBe(false);
     expect(isAutoApproved("cat hosts", openWorkspace("/etc")!)).toBe(false);
