@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
 import * as secretTriggers from "../app/programs/secret-triggers.ts";
 import * as specIndex from "../app/programs/spec-index.ts";
+import { discordWebSocketPlugin } from "./discord-websocket.ts";
 import { createLazyModulesPlugin } from "./lazy-modules.ts";
 import { createUnicodeNamesPlugin } from "./unicode-names.ts";
 
@@ -106,6 +107,7 @@ export default defineConfig({
     createUnicodeNamesPlugin(LAZY_ENVIRONMENTS),
     asciiTemplatesPlugin,
     classicScript,
+    discordWebSocketPlugin,
     piscinaWorkerPath,
   ],
   build: { emptyOutDir: false, reportCompressedSize: false },

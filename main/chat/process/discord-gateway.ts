@@ -18,9 +18,9 @@ import {
   type APIGatewayBotInfo,
   type GatewayDispatchPayload,
 } from "discord-api-types/v10";
-import type { WebSocket } from "ws";
 import { waitForDelay } from "../../core/delay.ts";
 import { TOKEN_REFUSED_MESSAGE, UNREACHABLE_MESSAGE, type SendRequest } from "./discord-rest.ts";
+import type { WebSocket } from "./discord-websocket.ts";
 import { ChatError } from "./platform.ts";
 
 const READY_TIMEOUT_MS = 15_000;
@@ -73,9 +73,7 @@ class SingleConnectionShard extends WebSocketShard {
     if (this.#isDestroyed) return;
     this.#isDestroyed = true;
     // The base class leaves a connecting socket open, and waits 30 s for a dead one's close frame.
-    const socket = this["connection"] as WebSocket | null;
-    socket?.on("error", () => {});
-    socket?.terminate();
+    (this["connection"] as WebSocket | null)?.terminate();
     await super.destroy({ code: CloseCodes.Resuming });
     // The base class passes this combination only for opcode 9, Invalid Session.
     const isInvalidated = code === undefined && recover === WebSocketShardDestroyRecovery.Reconnect;

@@ -6,6 +6,9 @@ import type { ChatButton, ChatMessage, ChatPress, ChatText } from "./platform.ts
 const TEXT_SCHEMA = z.object({
   type: z.literal("event_callback"),
   team_id: z.string(),
+  enterprise_id: z.nullish(z.string()),
+  context_enterprise_id: z.nullish(z.string()),
+  authorizations: z.optional(z.array(z.object({ enterprise_id: z.nullish(z.string()) }))),
   event: z.object({
     type: z.literal("message"),
     channel_type: z.literal("im"),
@@ -24,11 +27,21 @@ const TEXT_SCHEMA = z.object({
 
 const PRESS_SCHEMA = z.object({
   type: z.literal("block_actions"),
-  team: z.object({ id: z.string() }),
+  // Null for an app that is installed in a whole organization.
+  team: z.nullish(z.object({ id: z.string(), enterprise_id: z.nullish(z.string()) })),
+  enterprise: z.nullish(z.object({ id: z.string() })),
   user: z.object({ id: z.string(), team_id: z.optional(z.string()) }),
   container: z.object({ type: z.literal("message"), channel_id: z.string(), message_ts: z.string() }),
   actions: z.tuple([z.object({ type: z.literal("button"), value: z.string(), action_ts: z.string() })]),
 });
+
+/** Where the app is installed. `enterpriseId` is set only on Enterprise Grid. */
+export interface SlackWorkspace {
+  teamId: string;
+  enterpriseId: string | undefined;
+}
+
+type OptionalId = string | null | undefined;
 
 export type SlackEvent = {
   /** The same for each delivery of one event. */
@@ -86,13 +99,29 @@ function decodeText(text: string): string {
     .replaceAll("&amp;", "&");
 }
 
-/** Returns undefined unless `payload` is a button press or a person's direct message, from a member of `teamId`. */
-export function parseEvent(payload: unknown, teamId: string): SlackEvent | undefined {
-  const isOwnTeam = (id: string | undefined): boolean => id === undefined || id === teamId;
+/**
+ * Whether a payload that names `teamIds` and `enterpriseIds` comes from `workspace`. On Enterprise Grid a user has one id
+ * in the whole organization, and a payload may name any of its workspaces: https://github.com/slackapi/bolt-js/issues/1875
+ */
+function isFromWorkspace(
+  workspace: SlackWorkspace,
+  teamIds: OptionalId[],
+  enterpriseIds: OptionalId[],
+): boolean {
+  const isOnlyId = (ids: OptionalId[], expected: string): boolean =>
+    ids.includes(expected) && ids.every((id) => !id || id === expected);
+  return workspace.enterpriseId && enterpriseIds.some(Boolean)
+    ? isOnlyId(enterpriseIds, workspace.enterpriseId)
+    : isOnlyId(teamIds, workspace.teamId);
+}
 
+/** Returns undefined unless `payload` is a button press or a person's direct message, from `workspace`. */
+export function parseEvent(payload: unknown, workspace: SlackWorkspace): SlackEvent | undefined {
+  const { teamId } = workspace;
   const press = PRESS_SCHEMA.safeParse(payload).data;
   if (press) {
-    if (![press.team.id, press.user.team_id].every(isOwnTeam)) return undefined;
+    const enterpriseIds = [press.enterprise?.id, press.team?.enterprise_id];
+    if (!isFromWorkspace(workspace, [press.team?.id, press.user.team_id], enterpriseIds)) return undefined;
     const user = press.user.id;
     const { channel_id: channel, message_ts: messageId } = press.container;
     const [{ value: data, action_ts: timestamp }] = press.actions;
@@ -107,7 +136,13 @@ export function parseEvent(payload: unknown, teamId: string): SlackEvent | undef
   const callback = TEXT_SCHEMA.safeParse(payload).data;
   if (!callback) return undefined;
   const { user, channel, team, user_team: userTeam, text, ts, thread_ts: threadTs } = callback.event;
-  if (![callback.team_id, team, userTeam].every(isOwnTeam) || user === "USLACKBOT") return undefined;
+  const enterpriseIds = [
+    callback.enterprise_id,
+    callback.context_enterprise_id,
+    ...(callback.authorizations ?? []).map((authorization) => authorization.enterprise_id),
+  ];
+  if (!isFromWorkspace(workspace, [callback.team_id, team, userTeam], enterpriseIds) || user === "USLACKBOT")
+    return undefined;
   return {
     key: `text:${channel}:${ts}`,
     user,

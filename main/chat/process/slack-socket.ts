@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { tryParseJson } from "../../../app/text/errors.ts";
 import { ChatError } from "./platform.ts";
 import { convertError, createClientOptions, REQUEST_TIMEOUT_MS, SILENT_LOGGER } from "./slack-api.ts";
+import { createSocketDispatcher } from "./socket-dispatcher.ts";
 
 const PONG_TIMEOUT_MS = 10_000;
 /** How long `num_connections` may still include a socket that was closed or lost. Estimates: Slack documents neither. */
@@ -65,12 +66,15 @@ class SocketSession {
 
   openConnection(): void {
     if (this.pendingClient) return;
+    const { dispatcher, destroySockets } = createSocketDispatcher();
     const client = new SocketModeClient({
       appToken: this.options.appToken,
       logger: SILENT_LOGGER,
       autoReconnectEnabled: false,
       clientPingTimeout: PONG_TIMEOUT_MS,
-      clientOptions: createClientOptions(this.options.apiUrl),
+      dispatcher,
+      // Without `fetch`, the library would send its API calls through `dispatcher` too.
+      clientOptions: { ...createClientOptions(this.options.apiUrl), fetch },
     });
     this.pendingClient = client;
     clearTimeout(this.timer);
@@ -94,7 +98,10 @@ class SocketSession {
       envelope.ack().catch(() => {});
       if (this.activeClient || this.pendingClient) this.options.listener.onPayload(envelope.body);
     });
-    client.on("disconnected", () => this.handleClose(client));
+    client.on("disconnected", () => {
+      destroySockets();
+      this.handleClose(client);
+    });
     client.start().catch((error: unknown) => {
       if (client !== this.pendingClient) return;
       this.failSession(convertError(error, "app"));
@@ -148,7 +155,7 @@ class SocketSession {
     }
   }
 
-  /** The library destroys the socket and its timers within 1 s, even if the peer does not answer. */
+  /** The library emits `disconnected` within 1 s, even if the peer does not answer. */
   private closeConnection(client: SocketModeClient, ttlMs: number): void {
     if (client.websocket) this.options.staleSocketExpiries.add(performance.now() + ttlMs);
     void client.disconnect();

@@ -7,7 +7,13 @@ import {
   type ChatPlatformOptions,
 } from "./platform.ts";
 import { convertError, createClientOptions, createScopeError } from "./slack-api.ts";
-import { createBlocks, createPlainText, parseEvent, type SlackEvent } from "./slack-messages.ts";
+import {
+  createBlocks,
+  createPlainText,
+  parseEvent,
+  type SlackEvent,
+  type SlackWorkspace,
+} from "./slack-messages.ts";
 import { receivePayloads } from "./slack-socket.ts";
 
 /** The scopes of `SLACK_MANIFEST`. */
@@ -16,8 +22,7 @@ const REQUIRED_SCOPES = ["chat:write", "im:history", "users:read"];
 const CONSTANT_FIELDS = { text: "New message from Plainsight", parse: "none", link_names: false } as const;
 const MAX_EVENT_KEY_COUNT = 1000;
 
-interface Installation {
-  teamId: string;
+interface Installation extends SlackWorkspace {
   botName: string;
   botId: string | undefined;
 }
@@ -39,7 +44,7 @@ class SlackPlatform implements ChatPlatform {
 
   async receiveEvents(listener: ChatListener): Promise<never> {
     try {
-      const { teamId, botName, botId } = await this.fetchInstallation();
+      const { botName, botId, ...workspace } = await this.fetchInstallation();
       const { bot } = await this.client.bots.info({ bot: botId });
       return await receivePayloads({
         appToken: this.options.appToken ?? "",
@@ -50,7 +55,7 @@ class SlackPlatform implements ChatPlatform {
           onReady: () => listener.onReady({ name: botName }),
           onWarning: (message) => listener.onWarning(message),
           onPayload: (payload) => {
-            const event = parseEvent(payload, teamId);
+            const event = parseEvent(payload, workspace);
             if (event && this.recordEventKey(event.key)) this.reportEvent(event, listener);
           },
         },
@@ -109,6 +114,7 @@ class SlackPlatform implements ChatPlatform {
     this.validateTokenTypes();
     const {
       team_id: teamId,
+      enterprise_id: enterpriseId,
       user,
       bot_id: botId,
       response_metadata: metadata,
@@ -118,7 +124,7 @@ class SlackPlatform implements ChatPlatform {
     const missingScope = REQUIRED_SCOPES.find((scope) => metadata?.scopes?.includes(scope) === false);
     if (missingScope) throw createScopeError("bot", missingScope);
     this.teamId = teamId;
-    return { teamId, botName: user ?? "Plainsight", botId };
+    return { teamId, enterpriseId, botName: user ?? "Plainsight", botId };
   }
 
   /** `chatId` has the form `team:channel`. */

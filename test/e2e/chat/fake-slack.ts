@@ -58,8 +58,8 @@ const BLOCKS_SCHEMA = z
 export interface FakeSlack extends FakeChat {
   /** The text of each ephemeral message. */
   notices: string[];
-  /** The bot token's scopes, and the app that it belongs to. Tests may change them. */
-  installation: { scopes: string[]; appId: string };
+  /** The bot token's scopes, and the app and Enterprise Grid organization that it belongs to. Tests may change them. */
+  installation: { scopes: string[]; appId: string; enterpriseId?: string };
   /** Sends a frame unchanged. It must be acknowledged if it has an `envelope_id`. */
   sendFrame(frame: Frame | null): void;
   getSocketCount(): number;
@@ -84,7 +84,10 @@ export async function startFakeSlack(): Promise<FakeSlack> {
   const strangerMessages: FakeMessage[] = [];
   const violations: string[] = [];
   const notices: string[] = [];
-  const installation = { scopes: ["chat:write", "im:history", "users:read"], appId: APP_ID };
+  const installation: FakeSlack["installation"] = {
+    scopes: ["chat:write", "im:history", "users:read"],
+    appId: APP_ID,
+  };
   const tickets = new Set<string>();
   const connections = new Set<Socket>();
   const queuedFrames: (Frame | null)[] = [];
@@ -96,6 +99,8 @@ export async function startFakeSlack(): Promise<FakeSlack> {
   let fallbackText: string | undefined;
   let timestampCount = 0;
 
+  /** On Enterprise Grid, a payload names another workspace of the organization as the user's. */
+  const getUserTeamId = () => (installation.enterpriseId ? "T0SIBLING" : TEAM_ID);
   const createTimestamp = () => `1700000000.${String(++timestampCount).padStart(6, "0")}`;
   const isWithinInterval = (time = -Infinity) => performance.now() - time < MIN_INTERVAL_MS;
 
@@ -168,7 +173,14 @@ export async function startFakeSlack(): Promise<FakeSlack> {
 
     switch (method) {
       case "auth.test":
-        return { team_id: TEAM_ID, team: "Example", user: "plainsight", user_id: "U0BOT", bot_id: "B0BOT" };
+        return {
+          team_id: TEAM_ID,
+          enterprise_id: installation.enterpriseId,
+          team: "Example",
+          user: "plainsight",
+          user_id: "U0BOT",
+          bot_id: "B0BOT",
+        };
       case "bots.info":
         if (args.bot !== "B0BOT") rejectViolation("bot_not_found", `${args.bot}`);
         return { bot: { id: "B0BOT", name: "Plainsight", app_id: installation.appId } };
@@ -269,8 +281,13 @@ export async function startFakeSlack(): Promise<FakeSlack> {
 
   function sendMessageEvent(fields: object, shouldQueue: boolean): void {
     if (!activeSocket && !shouldQueue) return;
-    const event = { type: "message", channel_type: "im", team: TEAM_ID, ...fields };
-    const ids = { team_id: TEAM_ID, api_app_id: APP_ID, event_id: `Ev${randomUUID()}` };
+    const event = { type: "message", channel_type: "im", team: getUserTeamId(), ...fields };
+    const ids = {
+      team_id: TEAM_ID,
+      enterprise_id: installation.enterpriseId,
+      api_app_id: APP_ID,
+      event_id: `Ev${randomUUID()}`,
+    };
     sendEnvelope("events_api", { type: "event_callback", ...ids, event });
   }
 
@@ -345,7 +362,8 @@ export async function startFakeSlack(): Promise<FakeSlack> {
         type: "block_actions",
         api_app_id: APP_ID,
         team: { id: TEAM_ID, domain: "example" },
-        user: { id: USERS[from].id, username: USERS[from].name, team_id: TEAM_ID },
+        user: { id: USERS[from].id, username: USERS[from].name, team_id: getUserTeamId() },
+        enterprise: installation.enterpriseId ? { id: installation.enterpriseId } : null,
         channel: { id: channel, name: "directmessage" },
         container: { type: "message", message_ts: messageId, channel_id: channel, is_ephemeral: false },
         actions: [{ type: "button", action_id: data, value: data, action_ts: createTimestamp() }],

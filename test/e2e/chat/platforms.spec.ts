@@ -221,3 +221,17 @@ for (const name of Object.keys(FAKE_CHAT_STARTERS)) {
     await expect.poll(() => listFilesWith(app, chat.tokens["Bot token"])).toHaveLength(1);
   });
 }
+
+test("Slack: on Enterprise Grid the paired user answers from another workspace, and a colleague cannot", async ({
+  stopped: app,
+  launchWithChat,
+}) => {
+  const chat = await launchWithChat("Slack");
+  chat.installation.enterpriseId = "E0OWN";
+  await pairChat(app, "Slack", chat);
+  const { answer } = app.ask("touch grid");
+  const card = await waitForCard(chat, "touch grid");
+  chat.press(card.id, getButtonData(card, "Deny"), "stranger");
+  pressButton(chat, card, "Allow");
+  expect(await answer).toMatchObject({ decision: "allow", by: "user" });
+});

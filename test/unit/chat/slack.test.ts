@@ -116,6 +116,40 @@ test("reports each press of a team member once, and posts its notice", async () 
   );
 });
 
+test.each([
+  ["another workspace of the organization", "E0OWN", { enterprise: { id: "E0OWN" } }, true],
+  ["an organization-wide installation", "E0OWN", { enterprise: { id: "E0OWN" }, team: null }, true],
+  ["a team of the organization", "E0OWN", { team: { id: "T0OTHER", enterprise_id: "E0OWN" } }, true],
+  ["another organization", "E0OWN", { enterprise: { id: "E0OTHER" } }, false],
+  [
+    "two organizations",
+    "E0OWN",
+    { enterprise: { id: "E0OWN" }, team: { id: "T0TEAM", enterprise_id: "E0OTHER" } },
+    false,
+  ],
+  ["another workspace and no organization", "E0OWN", { enterprise: null }, false],
+  ["an organization that the app is not in", undefined, { enterprise: { id: "E0OTHER" } }, false],
+])(
+  "a press that names %s (installed in %s, with %j) is reported: %s",
+  async (_name, enterpriseId, fields, isReported) => {
+    slack.installation.enterpriseId = enterpriseId;
+    const { onPress } = startReceiving();
+    const payload = {
+      type: "block_actions",
+      team: { id: "T0TEAM" },
+      user: { id: "U0OWNER", team_id: "T0OTHER" },
+      container: { type: "message", channel_id: "D0OWNER", message_ts: "1.1" },
+      actions: [{ type: "button", value: "first", action_ts: "2.2" }],
+      ...fields,
+    };
+    slack.sendFrame({ type: "interactive", envelope_id: randomUUID(), payload });
+    slack.press("1.1", "last");
+    const expected = isReported ? ["first", "last"] : ["last"];
+    await waitForAssertion(() => expect(slack.notices).toHaveLength(expected.length));
+    expect(onPress.mock.calls.flat()).toEqual(expected.map((data) => ({ ...OWNER, messageId: "1.1", data })));
+  },
+);
+
 test("replaces a recycled connection without a warning", async () => {
   const { waitUntilReady, onWarning } = startReceiving();
   await waitUntilReady();
