@@ -18,8 +18,8 @@ export type ConfigPatch =
   /** Plainsight owns the whole file. */
   | { type: "owned"; file: string; content: string };
 
-/** Builds the command that posts to this agent's route. `option` is passed to `parseHookPayload` in `query`. */
-export type HookBuilder = (mode: HookMode, option?: string) => HookCommand;
+/** Builds the command that posts to this agent's route. `parseHookPayload` gets `option` and `variables` in `query`. */
+export type HookBuilder = (mode: HookMode, option?: string, variables?: readonly string[]) => HookCommand;
 
 /** A `HookEvent` without the fields that `parseHookEvent` derives from the manifest. */
 export type AdapterEvent =
@@ -49,9 +49,6 @@ export interface AgentAdapter {
   getActiveProfileDirectory?: (rootDirectory: string) => string;
   listProfileDirectories?: (rootDirectory: string) => string[];
 }
-
-/** How long a hook may wait for the user's decision. */
-export const APPROVAL_TIMEOUT_SECONDS = 86_400;
 
 /** Maps an outcome to `allowAnswer` or a deny answer. Every other outcome maps to undefined, a hand-back. */
 export function createAnswerFormatter(

@@ -43,9 +43,9 @@ export function buildConfigPatches(
   socket: string,
   { isOptionEnabled = false, cli = [] }: PatchOptions,
 ): ConfigPatch[] {
-  return agent.adapter.getConfigPatches((mode, option) => {
+  return agent.adapter.getConfigPatches((mode, option, variables) => {
     const route = option ? `${agent.id}?${option}` : agent.id;
-    return buildHookCommand({ socket, route, mode }, cli);
+    return buildHookCommand({ socket, route, mode, variables }, cli);
   }, isOptionEnabled);
 }
 

@@ -12,15 +12,30 @@ export interface HookCommand {
   argv: string[];
 }
 
-/** An `ask` hook waits for the user's decision. A `notify` hook sends its origin, and has a short timeout. */
-export type HookMode = "ask" | "notify";
+/**
+ * An `ask` hook waits for the user's decision. A `notify` hook sends its origin, and has a short timeout.
+ * A `hold` hook starts as a `notify` hook. If that gets an answer, it posts the payload again with `HOLD_OPTION`, and
+ * waits. It prints the first answer unless it gets a second one, so the first must keep the call from running unseen.
+ */
+export type HookMode = "ask" | "notify" | "hold";
 
 export interface HookTarget {
   socket: string;
   /** The agent's id, and any `?option`. */
   route: string;
   mode: HookMode;
+  /** For the mode `hold`: the environment variables that its second request sends as query parameters. */
+  variables?: readonly string[];
 }
+
+/** The query parameter of the second request of a `hold` hook. */
+export const HOLD_OPTION = "hold";
+
+/** How long an agent lets a hook wait for the user's decision. */
+export const APPROVAL_TIMEOUT_SECONDS = 86_400;
+
+/** An agent runs a watched call at its own timeout, so a `hold` hook must print its first answer before that. */
+export const HOLD_TIMEOUT_SECONDS = APPROVAL_TIMEOUT_SECONDS - 60;
 
 /** The maximum time for which an unresponsive app can block a `notify` hook. */
 export const NOTIFY_TIMEOUT_SECONDS = 2;
@@ -46,24 +61,44 @@ const ORIGIN_OPTIONS = [
   .map((header) => `-H "${header}"`)
   .join(" ");
 
-function buildCurlHook({ socket, route, mode }: HookTarget): HookCommand {
+/** Returns the route of the second request of a `hold` hook, without its variables. */
+export function getHoldRoute(route: string): string {
+  return `${route}${route.includes("?") ? "&" : "?"}${HOLD_OPTION}`;
+}
+
+function buildCurlHook({ socket, route, mode, variables = [] }: HookTarget): HookCommand {
   // Some agents expand $NAME in their settings, even between quotes.
   const path = quoteShellWord(socket).replaceAll("$", () => "$''");
-  const curl =
-    `curl -q -s --noproxy '*' ${mode === "ask" ? "" : `-m ${NOTIFY_TIMEOUT_SECONDS} ${ORIGIN_OPTIONS} `}--unix-socket ${path} -w '%{http_code}' ` +
+  const buildPost = (options: string, urlRoute: string): string =>
+    `curl -q -s --noproxy '*' ${options}--unix-socket ${path} -w '%{http_code}' ` +
     `-H Expect: -H Content-Type:application/json --data-binary @- ` +
-    quoteShellWord(`http://plainsight/v1/hooks/${route}`);
-  const post = mode === "ask" ? `exec 3<&0; ${curl} <&3 & asker=$!; ${WATCHER_SCRIPT} & wait $asker` : curl;
+    quoteShellWord(`http://plainsight/v1/hooks/${urlRoute}`);
+  const notify = buildPost(`-m ${NOTIFY_TIMEOUT_SECONDS} ${ORIGIN_OPTIONS} `, route);
+  const waitForPost = `& asker=$!; ${WATCHER_SCRIPT} & wait $asker`;
+  const printAnswer = 'printf %s "${answer%200}"';
+  const buildScript = (): string => {
+    if (mode !== "hold") {
+      const post = mode === "ask" ? `exec 3<&0; ${buildPost("", route)} <&3 ${waitForPost}` : notify;
+      return `answer=$(${post}) && case $answer in *200) ${printAnswer};; esac`;
+    }
+    // Each value is cut at its first character that a URL would have to escape.
+    const query = variables.map((name) => `"&${name}=\${${name}%%[!A-Za-z0-9_-]*}"`).join("");
+    const hold = buildPost(`-m ${HOLD_TIMEOUT_SECONDS} `, getHoldRoute(route)) + query;
+    const pipePayload = 'printf %s "$hook_input" |';
+    return (
+      `hook_input=$(cat); answer=$(${pipePayload} ${notify}) && case $answer in ?*200) ` +
+      `held=$(${pipePayload} ${hold} ${waitForPost}) && case $held in ?*200) answer=$held;; esac; ` +
+      `${printAnswer};; esac`
+    );
+  };
   // With no app, `cat` still drains the payload: an agent reports a broken pipe as a failed hook.
-  const line =
-    `exec 2>/dev/null; if [ -O ${path} ]; then answer=$(${post}) && ` +
-    'case $answer in *200) printf %s "${answer%200}";; esac; else cat >/dev/null; fi; exit 0';
+  const line = `exec 2>/dev/null; if [ -O ${path} ]; then ${buildScript()}; else cat >/dev/null; fi; exit 0`;
   const argv = ["/bin/sh", "-c", line];
   return { line, argv, portableLine: `exec ${argv.map(quoteShellWord).join(" ")}` };
 }
 
 /** curl cannot open a named pipe. This one line means the same to cmd, PowerShell and Git Bash. */
-function buildWindowsHook({ socket, route, mode }: HookTarget, cli: string[]): HookCommand {
+function buildWindowsHook({ socket, route, mode, variables = [] }: HookTarget, cli: string[]): HookCommand {
   const unsafeArgument = cli.find((word) => /["$%`]/.test(word));
   if (unsafeArgument)
     throw new InputError(`A hook cannot start ${unsafeArgument}: its path contains one of " $ % \`.`);
@@ -75,6 +110,7 @@ function buildWindowsHook({ socket, route, mode }: HookTarget, cli: string[]): H
     "--socket",
     socket.replaceAll("\\", "/"),
     ...(mode === "ask" ? [] : ["--brief"]),
+    ...(mode === "hold" ? ["--hold", ...variables] : []),
   ];
   const script = `try { & ${args.map(quotePowerShellWord).join(" ")} } catch {}; exit 0`;
   const shell = ["powershell.exe", "-NoProfile", "-Command"];

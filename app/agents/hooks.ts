@@ -1,6 +1,7 @@
 import type { HookEvent } from "../protocol/hook-event.ts";
 import type { SessionEvent } from "../protocol/sessions.ts";
 import type { AdapterEvent, AgentAdapter } from "./agent-adapter.ts";
+import { HOLD_OPTION } from "./hook-command.ts";
 import { describePayloadError } from "./payload-error.ts";
 import { type Agent, findAgent } from "./registry.ts";
 import { parseSessionEvent, SESSION_EVENT_OPTION } from "./session-events.ts";
@@ -24,7 +25,9 @@ export function parseHookEvent(
     return { type: "reply", body: { [PROBE_KEY]: payload[PROBE_KEY] } };
   if (query.has(SESSION_EVENT_OPTION)) return undefined;
   try {
-    if (isVsCodePayload(agentId, payload)) return parseVsCodeEvent(payload);
+    // VS Code always has its own prompt, so its calls are not held.
+    if (isVsCodePayload(agentId, payload))
+      return query.has(HOLD_OPTION) ? undefined : parseVsCodeEvent(payload);
     const event = agent.adapter.parseHookPayload(payload, query);
     return event && attributeEvent(event, agent);
   } catch (error) {

@@ -13,7 +13,15 @@ export interface CallReport {
 /** What an agent's payload means. A body of `undefined` is sent empty: "no opinion". */
 export type HookEvent =
   /** Ask, then send `answer(outcome)`. */
-  | { type: "ask"; request: ApprovalRequest; answer: (outcome: Outcome) => unknown }
+  | {
+      type: "ask";
+      request: ApprovalRequest;
+      answer: (outcome: Outcome) => unknown;
+      /** A watch hook is held for it, so the agent may yet ask about the same call. */
+      isHeld?: boolean;
+      /** Reads the disk, and returns what to change in `request` if the agent would settle it without a person. */
+      detectAutoReview?: (signal: AbortSignal) => Promise<Partial<ApprovalRequest> | undefined>;
+    }
   /** Ask nobody; send `escalation` if the request has a caution or danger finding, or a deny or ask rule matches. */
   | {
       type: "screen";

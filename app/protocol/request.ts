@@ -44,7 +44,7 @@ export type Subject =
 
 /** How an agent's hook differs from a plain caller. */
 interface HookCapabilities {
-  /** What the agent does when the request is handed back. */
+  /** What the agent does when the request is handed back. With `refuses`, it prompts only if it has a way to. */
   passBehavior: "prompts" | "may-run" | "refuses";
   /** What the agent does with an allow. */
   allowBehavior: "runs" | "prompts";

@@ -11,6 +11,7 @@ import { AuditLog } from "./audit-log.ts";
 import { ContextService } from "./context-service.ts";
 import { DryRunService } from "./dry-run-service.ts";
 import { EditorSessions } from "./editor-sessions.ts";
+import { HeldCalls } from "./held-calls.ts";
 import type { JobRunners } from "./job-runners.ts";
 import type { Logger } from "./logger.ts";
 import { PolicyService } from "./policy-service.ts";
@@ -30,6 +31,7 @@ export interface Core {
   dryRuns: Pick<DryRunService, "tryCommand">;
   sessions: AgentSessions;
   editorSessions: EditorSessions;
+  heldCalls: HeldCalls;
   policy: PolicyService;
   ruleEditor: RuleEditor;
   store: Store;
@@ -110,6 +112,7 @@ export function createCore(
     dryRuns,
     sessions,
     editorSessions,
+    heldCalls: new HeldCalls(),
     policy,
     ruleEditor,
     store,

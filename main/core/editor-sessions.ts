@@ -40,6 +40,10 @@ export class EditorSessions {
     return this.#sessions.has(sessionKey);
   }
 
+  isAttached(request: ApprovalRequest): boolean {
+    return this.#findSession(request) !== undefined;
+  }
+
   /** Returns a function that detaches it again. */
   attachSession(sessionKey: string): () => void {
     const session = this.#sessions.get(sessionKey) ?? {

@@ -1,8 +1,13 @@
 import { findFailureFormatter, parseHookActivity, parseHookEvent } from "../../app/agents/hooks.ts";
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
+import type { HookEvent } from "../../app/protocol/hook-event.ts";
 import type { Core } from "../core/core.ts";
+import { raceTimeout } from "../core/delay.ts";
 import type { RouteContext } from "./route-context.ts";
+
+/** After this time, a request is assumed to need a person. */
+const AUTO_REVIEW_DETECTION_TIMEOUT_MS = 2000;
 
 /** Returns the response body in the agent's format, or `undefined` for an empty body (no decision). */
 export async function answerHook(
@@ -10,7 +15,7 @@ export async function answerHook(
   agent: string,
   { body, query, remote, origin, disconnectSignal }: RouteContext,
 ): Promise<unknown> {
-  const { approvals, sessions, editorSessions, unrecognizedPayloads } = core;
+  const { approvals, sessions, editorSessions, heldCalls, unrecognizedPayloads } = core;
   const event = parseHookEvent(agent, body, query);
   if (event?.type === "answered-elsewhere") approvals.applyReport(event, remote);
   const activity = parseHookActivity(agent, body, query);
@@ -18,10 +23,11 @@ export async function answerHook(
   if (activity) editorSessions.applyHookActivity(activity, remote);
   switch (event?.type) {
     case "ask":
-      if (editorSessions.isDuplicate({ ...event.request, remote })) return undefined;
-      return event.answer(await approvals.submitRequest({ ...event.request, remote }, disconnectSignal));
+      return answerAskEvent(core, event, remote, disconnectSignal);
     case "screen": {
       const { request, escalation, ignoresFindings, formatDenial } = event;
+      // This is a new call, so the outcome of an identical earlier one does not apply to it.
+      heldCalls.takeOutcome({ ...request, remote });
       const options = { ignoresFindings, canDeny: formatDenial !== undefined };
       const result = await approvals.screenCall({ ...request, remote }, options);
       if (result.decision === "deny") return formatDenial!(result.reason);
@@ -36,6 +42,24 @@ export async function answerHook(
     case undefined:
       return undefined;
   }
+}
+
+async function answerAskEvent(
+  { approvals, editorSessions, heldCalls }: Core,
+  event: Extract<HookEvent, { type: "ask" }>,
+  remote: boolean,
+  disconnectSignal: AbortSignal,
+): Promise<unknown> {
+  const timeoutMs = AUTO_REVIEW_DETECTION_TIMEOUT_MS;
+  const detection = remote ? undefined : event.detectAutoReview?.(AbortSignal.timeout(timeoutMs));
+  const request = { ...event.request, ...(detection && (await raceTimeout(detection, timeoutMs))), remote };
+  // Behind the ACP proxy, an escalated call comes back as the agent's request to its editor.
+  if (event.isHeld ? editorSessions.isAttached(request) : editorSessions.isDuplicate(request))
+    return undefined;
+  const heldOutcome = event.isHeld ? undefined : heldCalls.takeOutcome(request);
+  const outcome = heldOutcome ?? (await approvals.submitRequest(request, disconnectSignal));
+  if (event.isHeld) heldCalls.addOutcome(request, outcome);
+  return event.answer(outcome);
 }
 
 /** Returns the body that blocks a call that could not be checked. Returns undefined if the agent needs none, or during Pause. */

@@ -48,6 +48,8 @@ interface StartOptions {
   connect?: string[] | false;
   /** Overrides the driver's `args`. */
   args?: string[];
+  /** Added to the driver's `env`. */
+  env?: Record<string, string>;
 }
 
 interface Fixtures {
@@ -78,13 +80,13 @@ export const test = base.extend<Fixtures>({
 
   agent: async ({ stopped: app, terminal }, use) => {
     const closers: (() => void)[] = [];
-    await use(async (id, calls, { connect = [], args = DRIVERS[id].args } = {}) => {
+    await use(async (id, calls, { connect = [], args = DRIVERS[id].args, env } = {}) => {
       const model = await startMockModel(calls);
       closers.push(model.close);
       writeSettings(app.home, DRIVERS[id].files(model.url, app.projectDirectory));
       if (connect)
         expect(await app.runCli(["connect", id, "--yes", ...connect])).toMatchObject({ status: 0 });
-      const session = terminal([getAgentExecutable(id), ...args], DRIVERS[id].env(model.url));
+      const session = terminal([getAgentExecutable(id), ...args], { ...DRIVERS[id].env(model.url), ...env });
       if (connect && id === "codex") await trustHooks(session);
       return { ...session, getToolResults: model.getToolResults };
     });

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
-import { APPROVAL_TIMEOUT_SECONDS, type AdapterEvent, type AgentAdapter } from "../agent-adapter.ts";
-import { NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
+import type { AdapterEvent, AgentAdapter } from "../agent-adapter.ts";
+import { APPROVAL_TIMEOUT_SECONDS, HOLD_OPTION, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { NOTIFICATION_EVENTS } from "../session-events.ts";
 import { createCodeParser, createShellParser } from "../tools/commands.ts";
 import {
@@ -21,6 +21,7 @@ import {
   createSessionHookGroups,
   toolPayloadSchema,
 } from "../hook-protocol.ts";
+import { formatHeldAnswer, WATCH_ESCALATION } from "../watch-answers.ts";
 import { DIALOG_TOOLS, getCallIdentity, parseDialog } from "./dialogs.ts";
 import { locateSession } from "./session-location.ts";
 
@@ -64,14 +65,19 @@ const durationSchema = z.object({ duration_ms: payloadNumberSchema });
 /** These tools are watched only for deny and ask rules: their effects are guessed, so findings would often be wrong. */
 const MCP_TOOL_PREFIX = "mcp__";
 
-/** Forces a `PermissionRequest`, even in auto mode. */
-const ESCALATION = {
-  hookSpecificOutput: {
-    hookEventName: "PreToolUse",
-    permissionDecision: "ask",
-    permissionDecisionReason: "Plainsight found something in this call that a person should see.",
-  },
-};
+/** The variables in which Claude Code tells its hooks how it was started. No payload says so. */
+const SESSION_VARIABLES = { attended: "CLAUDE_CODE_SESSION_ATTENDED", entrypoint: "CLAUDE_CODE_ENTRYPOINT" };
+
+const permissionModeSchema = z.object({ permission_mode: z.string() });
+
+/** Whether an escalated call comes back as a `PermissionRequest`. Otherwise Claude Code may refuse it unseen. */
+function canPrompt(payload: unknown, query: URLSearchParams): boolean {
+  return (
+    query.get(SESSION_VARIABLES.attended) !== "0" &&
+    query.get(SESSION_VARIABLES.entrypoint) !== "sdk-cli" &&
+    permissionModeSchema.safeParse(payload).data?.permission_mode !== "dontAsk"
+  );
+}
 
 /** A subagent counts as a session of its own: it may still be asking after its parent's turn has ended. */
 function getSessionId({ session_id, agent_id }: z.infer<typeof eventPayloadSchema>): string | undefined {
@@ -90,7 +96,7 @@ function hashToolCall({ tool_name, tool_input }: z.infer<typeof toolPayloadSchem
   return createHash("sha256").update(canonicalJson).digest("hex");
 }
 
-function parseHookPayload(payload: unknown): AdapterEvent | undefined {
+function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEvent | undefined {
   const event = knownEventSchema.parse(payload);
   const name = event.hook_event_name;
   if (TURN_END_EVENTS.includes(name)) {
@@ -111,26 +117,30 @@ function parseHookPayload(payload: unknown): AdapterEvent | undefined {
   if (isDialogTool && !dialog) return undefined;
 
   const request = { ...describePayload(call, TOOL_PARSERS), session: getSessionId(event) };
-  if (name === "PreToolUse") {
+  if (name === "PreToolUse" && !query.has(HOLD_OPTION)) {
     const ignoresFindings = call.tool_name.startsWith(MCP_TOOL_PREFIX);
-    return { type: "screen", request, escalation: ESCALATION, ignoresFindings };
+    return { type: "screen", request, escalation: WATCH_ESCALATION, ignoresFindings };
   }
   const { sessionDirectory, configDirectory } = locateSession(payload, call.cwd);
+  const locatedRequest = { ...request, ...(sessionDirectory !== call.cwd && { sessionDirectory }) };
+  const hook = {
+    allowBehavior: "runs",
+    canStop: true,
+    ...(event.agent_id && { parentSession: event.session_id }),
+    configDirectory,
+    toolName: call.tool_name,
+  } as const;
+  if (name === "PreToolUse") {
+    if (canPrompt(payload, query)) return undefined;
+    const heldRequest = { ...locatedRequest, hook: { ...hook, passBehavior: "refuses" } } as const;
+    return { type: "ask", request: heldRequest, answer: formatHeldAnswer, isHeld: true };
+  }
   return {
     type: "ask",
     request: {
-      ...request,
+      ...locatedRequest,
       ...(dialog && { subject: dialog.subject, arguments: dialog.arguments }),
-      ...(sessionDirectory !== call.cwd && { sessionDirectory }),
-      hook: {
-        passBehavior: "prompts",
-        allowBehavior: "runs",
-        canStop: true,
-        call: hashToolCall(call),
-        ...(event.agent_id && { parentSession: event.session_id }),
-        configDirectory,
-        toolName: call.tool_name,
-      },
+      hook: { ...hook, passBehavior: "prompts", call: hashToolCall(call) },
     },
     answer: dialog
       ? (outcome) => formatDialogAnswer(outcome, dialog.buildAllowFields)
@@ -154,8 +164,8 @@ export const adapter: AgentAdapter = {
       ...(isWatchEnabled && {
         PreToolUse: createHookGroup(
           `^(?:${MCP_TOOL_PREFIX}.*|${Object.keys(TOOL_PARSERS).join("|")})$`,
-          buildHook("notify", "watch").line,
-          timeout,
+          buildHook("hold", "watch", Object.values(SESSION_VARIABLES)).line,
+          APPROVAL_TIMEOUT_SECONDS,
         ),
       }),
     };

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import type { ApprovalRequest, FileChange } from "../../protocol/request.ts";
-import { APPROVAL_TIMEOUT_SECONDS, type AdapterEvent, type AgentAdapter } from "../agent-adapter.ts";
-import { NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
+import type { AdapterEvent, AgentAdapter } from "../agent-adapter.ts";
+import { APPROVAL_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { COMMON_SESSION_EVENTS } from "../session-events.ts";
 import { parsePatch } from "./apply-patch.ts";
 import { createShellParser } from "../tools/commands.ts";
 import { createEditParser } from "../tools/edits.ts";
 import { isAbsolutePath, resolvePath } from "../tools/tool-call.ts";
+import { usesAutoReview } from "./auto-review.ts";
 import { diagnoseHookTrust } from "./hook-trust.ts";
 import { PatchDirectories } from "./patch-directories.ts";
 import {
@@ -97,9 +98,25 @@ function parseHookPayload(payload: unknown): AdapterEvent | undefined {
   if (call.hook_event_name === "PreToolUse") return undefined;
   const request = isPatch ? describePatch(call) : describeOtherCall(call);
   // The payload's `cwd` is the `workdir` that the model chose. Only the transcript has the session's directory.
-  if (call.transcript_path === null) request.sessionDirectory = "";
-  else if (call.transcript_path) request.hook = { ...request.hook!, sessionRecordPath: call.transcript_path };
-  return { type: "ask", request, answer: formatPermissionAnswer };
+  const { transcript_path: transcriptPath } = call;
+  if (transcriptPath === null) request.sessionDirectory = "";
+  const event = { type: "ask", request, answer: formatPermissionAnswer } as const;
+  if (!transcriptPath) return event;
+  request.hook = { ...request.hook!, sessionRecordPath: transcriptPath };
+  return {
+    ...event,
+    detectAutoReview: async (signal) =>
+      (await usesAutoReview(transcriptPath, signal)) ? getWatchedFields(request) : undefined,
+  };
+}
+
+/** Returns the fields that make `request` go back to Codex's auto review unless it is flagged or a rule restricts it. */
+function getWatchedFields({ hook, sandboxExit }: ApprovalRequest): Partial<ApprovalRequest> {
+  return {
+    hook: { ...hook!, passBehavior: "may-run", onlyIfFlagged: true },
+    // Leaving the sandbox is what auto review is asked about, so that alone is only a note.
+    sandboxExit: sandboxExit?.host === undefined ? undefined : sandboxExit,
+  };
 }
 
 /** Its terminal shows no prompt while the hook waits. */
@@ -109,6 +126,7 @@ export const adapter: AgentAdapter = {
   nextSteps: ["Start Codex and trust each new hook on its start-up screen. Until then Codex skips it."],
   limitations: [
     "Whatever Codex runs inside its sandbox or under your rules without asking.",
+    "With its auto review on, a request gets a card only if it has a caution or danger finding, or a rule asks.",
     "Whether a command leaves the sandbox, except for one network host, and which shell runs it. " +
       "Assume that an allowed command runs outside the sandbox.",
     "That you closed its terminal: the session goes on in the background, and Allow still runs the command.",

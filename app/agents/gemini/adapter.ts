@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { createAnswerFormatter, APPROVAL_TIMEOUT_SECONDS, type AgentAdapter } from "../agent-adapter.ts";
-import { NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
+import { createAnswerFormatter, type AgentAdapter } from "../agent-adapter.ts";
+import { APPROVAL_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { createShellParser } from "../tools/commands.ts";
 import { createEditParser, parseWriteCall } from "../tools/edits.ts";
 import { ALL_CALLS_OPTION } from "../agent-manifest.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { APPROVAL_TIMEOUT_SECONDS, type AgentAdapter } from "../agent-adapter.ts";
-import { NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
+import type { AgentAdapter } from "../agent-adapter.ts";
+import { APPROVAL_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { COMMON_SESSION_EVENTS, NOTIFICATION_EVENTS } from "../session-events.ts";
 import { createShellParser } from "../tools/commands.ts";
 import { parseNotebookCall, parseReplaceCall, parseWriteCall } from "../tools/edits.ts";

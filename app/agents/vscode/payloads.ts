@@ -4,6 +4,7 @@ import type { HookEvent } from "../../protocol/hook-event.ts";
 import type { SessionEvent } from "../../protocol/sessions.ts";
 import { describePayload, toolPayloadSchema } from "../hook-protocol.ts";
 import { COMMON_SESSION_EVENTS, parseSessionEvent } from "../session-events.ts";
+import { formatWatchDenial, WATCH_ESCALATION } from "../watch-answers.ts";
 import { VSCODE } from "./identity.ts";
 import { OTHER_WRITING_TOOLS, TOOL_PARSERS } from "./tools.ts";
 
@@ -20,21 +21,6 @@ const eventNameSchema = z.enum([
   "SubagentStop",
   "Stop",
 ]);
-
-/** Opens VS Code's own prompt. The watch hook's 2-second timeout leaves no time for a card. */
-const ESCALATION = {
-  hookSpecificOutput: {
-    hookEventName: "PreToolUse",
-    permissionDecision: "ask",
-    permissionDecisionReason: "Plainsight found something in this call that a person should see.",
-  },
-};
-
-function formatDenial(permissionDecisionReason: string): unknown {
-  return {
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
-  };
-}
 
 /** VS Code's first releases with hooks spell these two fields in camelCase. */
 function normalizePayload(payload: Payload): Payload {
@@ -67,8 +53,8 @@ export function parseVsCodeEvent(rawPayload: Payload): HookEvent | undefined {
   return {
     type: "screen",
     request: { ...request, agent: VSCODE.id, hook },
-    escalation: ESCALATION,
-    formatDenial,
+    escalation: WATCH_ESCALATION,
+    formatDenial: formatWatchDenial,
   };
 }
 

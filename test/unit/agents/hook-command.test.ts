@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readlinkSync } from "node:fs";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import { buffer, text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { buildHookCommand, type HookMode, isPlainsightHook } from "../../../app/agents/hook-command.ts";
@@ -28,7 +28,10 @@ function listOpenFiles(pid: string): string[] {
 
 describe.each(["/bin/sh", "/bin/bash", "/bin/zsh"].filter(existsSync))("the hook in %s", (shell) => {
   function startHook({ mode = "ask" as HookMode, env = {}, before = "" } = {}) {
-    const { line } = buildHookCommand({ socket: getSocketPath(), route: "codex?all", mode }, []);
+    const { line } = buildHookCommand(
+      { socket: getSocketPath(), route: "codex?all", mode, variables: ["KIND"] },
+      [],
+    );
     return spawn(shell, ["-c", before + line], {
       env: { PATH: process.env.PATH, HOME: home.path(), ...env },
     });
@@ -80,6 +83,50 @@ describe.each(["/bin/sh", "/bin/bash", "/bin/zsh"].filter(existsSync))("the hook
   test("times out on an unresponsive app in notify mode", async () => {
     await startServer(() => {});
     expect(await runHookToExit(startHook({ mode: "notify" }))).toEqual(EMPTY_RESULT);
+  });
+
+  describe("in hold mode", () => {
+    /** Answers the first request with `first`, and passes the second to `onHold`. */
+    const startHoldServer = (onHold: RequestListener, first = "first") =>
+      startServer((request, response) => {
+        if (request.url!.includes("&hold")) onHold(request, response);
+        else request.resume().on("end", () => response.end(first));
+      });
+
+    test("posts the payload again with its variables, and prints the second answer", async () => {
+      await startHoldServer(async (request, response) =>
+        response.end(`${request.url} ${await text(request)}`),
+      );
+      const payload = JSON.stringify({ command: "\u200b%s\\n*".repeat(100_000) });
+      const hook = startHook({ mode: "hold", env: { KIND: "sdk-cli&a=[1-2] $(id)" } });
+      const out = `/v1/hooks/codex?all&hold&KIND=sdk-cli ${payload}`;
+      expect(await runHookToExit(hook, payload)).toEqual({ ...EMPTY_RESULT, out });
+    });
+
+    test("does not hold a call whose first answer is empty", async () => {
+      await startHoldServer(echo, "");
+      expect(await runHookToExit(startHook({ mode: "hold" }))).toEqual(EMPTY_RESULT);
+    });
+
+    test.each<[string, RequestListener]>([
+      ["an empty answer", (_request, response) => response.end()],
+      ["an error", (_request, response) => response.writeHead(429).end('{"error":200}')],
+      ["a partial response", (_request, response) => response.write('{"a":', () => response.destroy())],
+      ["a closed connection", (request) => request.socket.destroy()],
+    ])("prints the first answer after %s", async (_name, listener) => {
+      await startHoldServer(listener);
+      expect(await runHookToExit(startHook({ mode: "hold" }))).toEqual({ ...EMPTY_RESULT, out: "first" });
+    });
+
+    test("closes its second connection when it is killed", async () => {
+      const hold = Promise.withResolvers<ServerResponse>();
+      await startHoldServer((request, response) => hold.resolve(request.resume() && response));
+      const hook = startHook({ mode: "hold" });
+      hook.stdin.end("{}");
+      const response = await hold.promise;
+      hook.kill("SIGKILL");
+      await once(response, "close");
+    });
   });
 
   test("closes its connection when it is killed", async () => {
