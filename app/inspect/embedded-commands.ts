@@ -8,46 +8,62 @@ import { type TextFormat, UNKNOWN_FORMAT } from "../text/text-format.ts";
 const MAX_COMMAND_LENGTH = 4096;
 /** Each mention costs a parse of the rest of its line. */
 const MAX_MENTIONS_PER_LINE = 3;
+const CARET_ESCAPE = /\^(?:\r?\n|[&|<>()^])/g;
 /** What precedes a command in a Dockerfile, a workflow, a Makefile, a JSON string or a call such as `system("…")`. */
 const COMMAND_PREFIX = /^\s*(?:- )?(?:RUN |[\w:"-]+: *"?|[@$] ?|[^"'\n]{0,80}\(f?["'`])?/;
 
 /** Returns the masks that the commands within `text` would have as shell scripts. */
-export function findEmbeddedCommandMasks(text: string, format: TextFormat = UNKNOWN_FORMAT): Replacement[] {
-  if (!mayDeclareSecret(text)) return [];
+export function findEmbeddedCommandMasks(source: string, format: TextFormat = UNKNOWN_FORMAT): Replacement[] {
+  if (!mayDeclareSecret(source)) return [];
+  // The commands are parsed as bash, which would end a word or a command at a character that cmd's `^` escapes.
+  const text = source.replaceAll(CARET_ESCAPE, (escape) =>
+    (escape.endsWith("\n") ? " " : "_").repeat(escape.length),
+  );
   const masks: Replacement[] = [];
   for (const { 0: line, index } of text.matchAll(/(?:\\\r?\n|[^\n])+/g)) {
     const prefix = COMMAND_PREFIX.exec(line)![0];
-    const isWholeScript = format.shell && prefix === "" && line.length === text.length;
-    if (isWholeScript || line.length > MAX_COMMAND_LENGTH || !mayDeclareSecret(line)) continue;
+    const isWholeScript = format.shell && prefix === "" && line === source;
+    if (line.length > MAX_COMMAND_LENGTH || !mayDeclareSecret(line)) continue;
     const end = /["'`]$/.test(prefix) ? line.lastIndexOf(prefix.at(-1)!) : line.length;
-    const mentionMasks = format.shell ? [] : findMentionMasks(line, prefix.length);
-    for (const mask of [...findCommandMasks(line, prefix.length, end), ...mentionMasks])
+    const commandMasks = isWholeScript ? [] : findCommandMasks(line, prefix.length, end);
+    for (const mask of [...commandMasks, ...findMentionMasks(line, prefix.length, format)])
       masks.push({ ...mask, start: mask.start + index, end: mask.end + index });
   }
   return masks;
 }
 
-/** Finds the masks of the commands that start after `offset`, in quotes or in the middle of a sentence. */
-function findMentionMasks(line: string, offset: number): Replacement[] {
+/**
+ * Finds the masks of the commands that start after `offset`, in quotes or in the middle of a sentence. In a shell
+ * script they must be within quotes, as the command of `schtasks /tr` or a line for `crontab` is.
+ */
+function findMentionMasks(line: string, offset: number, format: TextFormat): Replacement[] {
   const starts = listSecretProgramOffsets(line).filter(
     (start) => start > offset && /[\s"'`(]/.test(line[start - 1]!),
   );
   return starts.slice(0, MAX_MENTIONS_PER_LINE).flatMap((start) => {
-    const quote = /["'`]/.exec(line[start - 1]!)?.[0];
+    const quote = format.shell
+      ? /["']/.exec(line.slice(0, start).replaceAll(/"[^"]*"|'[^']*'/g, ""))?.[0]
+      : /["'`]/.exec(line[start - 1]!)?.[0];
+    if (format.shell && !quote) return [];
     const end = quote ? line.indexOf(quote, start) : -1;
-    if (end >= 0) return findCommandMasks(line, start, end);
+    if (end >= 0 && line[start - 1] === quote) return findCommandMasks(line, start, end);
     // An apostrophe in the rest of the sentence would open a string.
     const sentence = line.replaceAll(/(?<=[a-z])'(?=[a-z]{1,2} )/g, "_");
     // In `pass redis-cli -a when needed`, the argument is a word of the sentence.
-    return findCommandMasks(sentence, start, line.length).filter((mask) => !isSentenceWord(line, mask));
+    return findCommandMasks(sentence, start, end < 0 ? line.length : end).filter(
+      (mask) => !isSentenceWord(line, mask),
+    );
   });
 }
 
-/** Whether `mask` covers a plain word that is neither in a logon nor before a Windows switch. */
+/** Whether `mask` covers a plain word that is neither in a logon, attached to an option nor before a Windows switch. */
 function isSentenceWord(line: string, { start, end }: Replacement): boolean {
   const isInLogon = line[end] === "@" || (line[start - 1] === "/" && end - start > 3);
   const precedesSwitch = /^ \/(?:add|domain|user:)/i.test(line.slice(end, end + 8));
-  return /^[A-Za-z][a-z-]*[.,:]?$/.test(line.slice(start, end)) && !isInLogon && !precedesSwitch;
+  const isAttached = line[start - 2] === "-";
+  return (
+    /^[A-Za-z][a-z-]*[.,:]?$/.test(line.slice(start, end)) && !isAttached && !isInLogon && !precedesSwitch
+  );
 }
 
 function findCommandMasks(line: string, start: number, end: number): Replacement[] {

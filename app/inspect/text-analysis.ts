@@ -23,7 +23,6 @@ import { BASH_ANALYZER } from "../languages/bash/analyzer.ts";
 import { createShellFormat } from "../languages/bash/masking-regions.ts";
 import { getLanguageFormat } from "../languages/formats/formats.ts";
 import { analyzeScript, findAnalyzer } from "../languages/registry.ts";
-import { mayDeclareSecret } from "../programs/secret-arguments.ts";
 import type { DecodedWord } from "../text/masking-regions.ts";
 import { memoize } from "../text/memoize.ts";
 import type { ProseRegion } from "../text/prose-region.ts";
@@ -84,7 +83,7 @@ export function analyzeText(input: Input, options: AnalysisOptions): TextAnalysi
     : isCode
       ? getLanguageFormat(language)
       : options.format;
-  const maskContext = { ...options, format, declaredWords: listDeclaredWords(text, analyzer, analysis) };
+  const maskContext = { ...options, format, declaredWords: listDeclaredWords(analyzer, analysis) };
   const executableSpans = mergeNonEmptySpans(analysis?.executableSpans ?? []);
   // Showing a marker that could be run is better than a danger for hiding it.
   const masks = findDisplayMasks(text, hidden, maskContext).filter(
@@ -135,13 +134,9 @@ export function analyzeText(input: Input, options: AnalysisOptions): TextAnalysi
 }
 
 /** Lists the secret arguments of the programs that a Windows shell script starts. */
-function listDeclaredWords(
-  text: string,
-  analyzer?: LanguageAnalyzer,
-  analysis?: ScriptAnalysis,
-): DecodedWord[] {
-  if (!analysis || !WINDOWS_SHELLS.includes(analyzer!.names[0]!) || !mayDeclareSecret(text)) return [];
-  return analysis.listWords().filter(({ declaredSecret }) => declaredSecret);
+function listDeclaredWords(analyzer?: LanguageAnalyzer, analysis?: ScriptAnalysis): DecodedWord[] {
+  if (!analysis || !WINDOWS_SHELLS.includes(analyzer!.names[0]!)) return [];
+  return analysis.listWords().filter(({ declaredSecret, name }) => declaredSecret ?? name);
 }
 
 function listProseRegions(

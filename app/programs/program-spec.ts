@@ -97,6 +97,8 @@ export interface SecretArgument extends Condition {
 /** A part of the argument at `index`. */
 export interface ArgumentSpan extends Span {
   index: number;
+  /** The text may also be a path, so the card shows it and only storage masks it. */
+  isAmbiguous?: boolean;
 }
 
 /** Selects the arguments that are text for people, such as a commit message. It does not affect how arguments are parsed. */

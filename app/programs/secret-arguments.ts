@@ -1,3 +1,4 @@
+import { NAME_HINT } from "../text/secret-names.ts";
 import type { SecretArgument } from "./program-spec.ts";
 import { SECRET_TRIGGERS } from "./secret-triggers.ts";
 
@@ -37,6 +38,19 @@ export function mayDeclareSecret(script: string): boolean {
     if (compiledTriggers.get(name)!.test(script)) return true;
   }
   return false;
+}
+
+/** The verbs and programs that take a setting's name and then its value. */
+export const SETTER_VERB = "(?:[hm]?set|hmset|setx|setenv|put|write|config)";
+const NAMED_ARGUMENT_TRIGGER = new RegExp(
+  String.raw`(?<![a-z])${SETTER_VERB}(?![a-z])|update|modify|--arg|--stringparam|-value\b| /d | password `,
+  "i",
+);
+const HAS_NAME_HINT = new RegExp(NAME_HINT, "i");
+
+/** Like `mayDeclareSecret`, but also true for every script in which one argument names another as a secret. */
+export function mayHaveSecretArgument(script: string): boolean {
+  return mayDeclareSecret(script) || (NAMED_ARGUMENT_TRIGGER.test(script) && HAS_NAME_HINT.test(script));
 }
 
 /** Lists the offsets at which `text` names a program that has secret arguments. */

@@ -20,6 +20,7 @@ import { listMigrationPrograms } from "./specs/migrations.ts";
 import { listNetworkPrograms } from "./specs/network.ts";
 import { listOraclePrograms } from "./specs/oracle.ts";
 import { listPackageManagers } from "./specs/package-managers.ts";
+import { listPasswordClients } from "./specs/password-clients.ts";
 import { listScaffoldingPrograms } from "./specs/scaffolding.ts";
 import { listSearchPrograms } from "./specs/search.ts";
 import { listSecretStores } from "./specs/secret-stores.ts";
@@ -53,6 +54,7 @@ export const SPEC_GROUPS: readonly (() => ProgramSpec[])[] = [
   listNetworkPrograms,
   listOraclePrograms,
   listPackageManagers,
+  listPasswordClients,
   listProcessWrappers,
   listScaffoldingPrograms,
   listSearchPrograms,

@@ -4,6 +4,15 @@ import type { TextFormat } from "./text-format.ts";
 /** Stands for each character of an expansion in the text of a `DecodedWord`. */
 export const EXPANSION_MARK = "¤";
 
+/**
+ * How certainly a word is a secret, which decides the levels that mask it:
+ * - `certain`: both.
+ * - `likely`: storage, and the display if it looks like a password.
+ * - `ambiguous`: only storage, since it may also be a target.
+ * - `possible`: only storage, and only if it is unlike an ordinary word.
+ */
+export type Certainty = "certain" | "likely" | "ambiguous" | "possible";
+
 /** A shell word, comment or here-document with its quoting removed, as a program receives it. */
 export interface DecodedWord {
   text: string;
@@ -13,8 +22,12 @@ export interface DecodedWord {
   unquotedLength: number;
   /** The variable or option that the whole word is the value of. */
   name?: string;
-  /** The word is the default in `${name:-word}`. */
-  isDefault?: boolean;
+  /** Applies to `name` and `declaredSecret`, and defaults to `certain`. */
+  certainty?: Certainty;
+  /** A task runner may paste the word into a shell command. */
+  isInterpolated?: boolean;
+  /** The word is written to a credential file, or is a `script` that edits one. Only storage masks it for that. */
+  credentialRole?: "content" | "script";
   /** The word is a sed, awk or jq program, or a regular expression. */
   isPattern?: boolean;
   /** A `ProgramSpec` declares the word to be a secret, or a `user-name`, which some services set to an API key. */

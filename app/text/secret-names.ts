@@ -5,6 +5,8 @@ export interface SecretName {
   display: "any" | "generated" | "none";
   /** Which values the storage level masks. `unusual` excludes words, identifiers and small numbers. */
   storage: "any" | "unusual";
+  /** The name is that of a command-line option. */
+  isOption?: boolean;
 }
 
 /** Every secret name contains one of these, so that one scan skips the text without them. */
@@ -22,7 +24,11 @@ interface SecretWord extends Partial<SecretName> {
 /** `display` and `storage` apply where the word is not certain. They default to `generated` and `unusual`. */
 const SECRET_WORDS: SecretWord[] = [
   { word: /passw(?:or)?d$|^pass(?:phrase|code)$/, label: "password", isCertain: "always" },
-  { word: /^(?:ssh|require|db|store|key)pass$/, label: "password", isCertain: "always" },
+  {
+    word: /^(?:ssh|require|db|store|key|root|admin|user|smtp|mail|ftp)pass$|^masterauth$/,
+    label: "password",
+    isCertain: "always",
+  },
   { word: /token$/, label: "token", isCertain: "always" },
   {
     word: /(?:api|access|secret|private|account|auth|master|license)key$/,
@@ -49,7 +55,7 @@ const SECRET_WORDS: SecretWord[] = [
 ];
 
 const QUALIFIER =
-  /^(?:api|access|secret|private|db|client|app|jwt|session|webhook|master|license|encryption|admin|root|smtp)$/;
+  /^(?:api|access|secret|private|db|client|app|jwt|session|webhook|master|license|encryption|admin|root|smtp|mail|ftp|proxy|sec|security|wifi)$/;
 
 /** With one of these words anywhere in the name, the value is code. */
 const CODE_WORD = /^(?:command|cmd|helper|program|script|exec|hook|process|regex|regexp|pattern)$|askpass$/;
@@ -62,6 +68,16 @@ const METADATA_WORD =
 const NON_SECRET_KEY =
   /^(?:sort|primary|foreign|partition|cache|public|pub|host|gpg|signing|recv|object|s3|idempotency)$/;
 
+/** Before `token` or `key`, one of these names a model's token, a currency or an identifier. */
+const NON_SECRET_QUALIFIER =
+  /^(?:instance|class|placeholder|initializer|trigger|special|[be]os|pad|unk|sep|cls|mask|start|stop|end|from|to|input|output|base|quote|max|min|routing|shard|project|group|lookup)$/;
+
+/** An option that starts with one of these is often a switch, and what follows it a target. */
+const ACTION_OPTION = /^--?(?:show|print|delete|remove|revoke|reset|rotate|generate|use|skip|prompt)[-_]/;
+
+/** A setting in one of these sections is a command, whatever its name. */
+const COMMAND_SECTION = /(?:^|\.)(?:scripts|alias|aliases|tasks|hooks)\./;
+
 const MAX_CACHED_NAMES = 500;
 const classifiedNames = new Map<string, SecretName | undefined>();
 
@@ -71,7 +87,11 @@ export function classifySecretName(name: string): SecretName | undefined {
   return classifiedNames.get(name);
 }
 
-function classifyWords(name: string): SecretName | undefined {
+function classifyWords(qualifiedName: string): SecretName | undefined {
+  // In `process.env.DB_PASS`, the object says nothing about the constant.
+  const name = qualifiedName.replace(/^[\w.]*\.(?=[A-Z][A-Z\d_]+$)|^process\.env\./, (prefix) =>
+    COMMAND_SECTION.test(prefix) ? prefix : "",
+  );
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .toLowerCase()
@@ -84,6 +104,7 @@ function classifyWords(name: string): SecretName | undefined {
   const previousWord = words[index - 1] ?? "";
   if (words.some((word) => CODE_WORD.test(word))) return undefined;
   if (
+    COMMAND_SECTION.test(name) ||
     words.slice(index + 1).some((word) => METADATA_WORD.test(word)) ||
     (label === "key" && NON_SECRET_KEY.test(previousWord))
   )
@@ -96,7 +117,16 @@ function classifyWords(name: string): SecretName | undefined {
   const impliesSecret = isLast
     ? isCertain === "always" || (isCertain === "qualified" && isQualified)
     : previousWord === "secret" || (isConstant && (isCertain === "always" || label === "secret"));
-  if (impliesSecret && isCertain !== "never") return { label, display: "any", storage: "any" };
+  if (impliesSecret && isCertain !== "never") {
+    const mayBeTarget =
+      ACTION_OPTION.test(name) || (/^(?:token|key)$/.test(label) && NON_SECRET_QUALIFIER.test(previousWord));
+    return {
+      label,
+      display: mayBeTarget ? "generated" : "any",
+      storage: "any",
+      isOption: name.startsWith("-"),
+    };
+  }
   return {
     label,
     display: label === "key" && words.length > 1 ? "generated" : display,

@@ -9,7 +9,7 @@ export interface TextFormat {
   listLiterals?: (text: string) => Span[] | undefined;
   /** Set for a shell script. */
   shell?: {
-    /** A fast test that is true for every text in which a `ProgramSpec` declares a secret argument. */
+    /** A fast test that is true for every text in which a `ProgramSpec` or another argument identifies a secret argument. */
     mayDeclareSecret: (text: string) => boolean;
     parse: (text: string) => MaskingRegions | undefined;
   };

@@ -6,16 +6,18 @@ import { findFirstEndingAfter, type Span } from "../../text/span.ts";
 import type { TextFormat } from "../../text/text-format.ts";
 import type { Candidate } from "./candidate.ts";
 import { findNamedValues, type NamedValue } from "./named-values.ts";
-import { isGenerated, isReference, mayBeSetting } from "./value-shapes.ts";
+import { isGenerated, isReference, mayBeCode, mayBeSetting } from "./value-shapes.ts";
 
 /** Characters that cannot end a string or comment, or separate two commands, in any language. */
-const INERT_RUN = /[\w+/=.~@%!#*^:?\u00a5-\u167f\u3001-\ud7ff-]*/y;
+export const INERT_RUN = /[\w+/=.~@%!#*^:?\u00a5-\u167f\u3001-\ud7ff-]*/y;
 /** What follows a whole unquoted value. Before anything else, a mask would cover only the start of a secret. */
 const END_OF_VALUE = /$|\s|\\?["'](?!\w)|\\[nr]|[&,;] ?[\w.[\]-]{1,80}=|[,;](?:$|\s|["'])/y;
 const OPENING_QUOTE = /(?:[rbuEN@]|br|rb)?(\\?["'`])(?:\1\1)?|/y;
 export const AUTHORIZATION_SCHEME =
   /(?:bearer|basic|token|bot|digest|negotiate|api-?key|key|sso-key)[ \t]{1,8}/iy;
 const COOKIE_NAME = /(?:; ?)?[\w.-]{1,80}=/y;
+/** Too short for a token or key, or a marker such as `<pad>`. Only a password may be that short. */
+const SHORT_VALUE = /^(?:.{1,4}|[a-zA-Z]{5}|<[|/]?[a-z_-]+\|?>|\[[A-Z]+\])$/;
 const PATTERN_PROGRAM = /\b(?:g?sed|perl|[gm]?awk|e?grep|rg)\b/;
 /** In a data file, the reader may expand or execute such a value. */
 const TEMPLATE_OR_COMMAND = /\$\(.*\)|\$\{.*\}|\{\{.*\}\}|`.*`|\s(?:\|\|?|&&|>|-{1,2}[a-z]+)\s|;\s|\n/;
@@ -28,7 +30,6 @@ export type ValueContext = Pick<DecodedWord, "format" | "isPattern"> & { unquote
 
 /** Finds the values of secret names in `text` that are literal data, each as a whole. */
 export function findDisplayValues(text: string, context: ValueContext): Candidate[] {
-  if (context.isPattern) return [];
   const namedValues = findNamedValues(text);
   if (namedValues.length === 0) return [];
   const { format, unquotedLength = 0 } = context;
@@ -64,7 +65,12 @@ export function toDisplayCandidate(text: string, span: Span, secret: SecretName)
   const start =
     secret.label === "password" ? span.start : skipPattern(AUTHORIZATION_SCHEME, text, span.start);
   const value = text.slice(start, span.end);
-  if (secret.display === "none" || mayBeSetting(value) || isReference(value)) return undefined;
+  const isPassword = secret.label === "password";
+  if (secret.display === "none" || isReference(value) || mayBeCode(value)) return undefined;
+  if (mayBeSetting(value, isPassword && secret.display === "any")) return undefined;
+  const isShort = SHORT_VALUE.test(value) || (secret.isOption && /^[a-z]{1,7}$/i.test(value));
+  if (isShort && !isPassword && secret.label !== "pin") return undefined;
+  if (secret.label === "token" && /[;|] ?[a-z]+(?: |$)/.test(value)) return undefined;
   if (secret.label === "pin" && !/^\d{4,12}$/.test(value)) return undefined;
   if (secret.display === "generated" && !isGenerated(value)) return undefined;
   return { label: secret.label, start, end: span.end };

@@ -21,7 +21,7 @@ export interface MaskContext {
   knownValues?: readonly string[];
   /** The text is a name that must stay readable, so only `knownValues` are masked. */
   masksOnlyKnownValues?: boolean;
-  /** The arguments that a `ProgramSpec` declares to be secrets, in a text that is not parsed as bash. */
+  /** The arguments that a `ProgramSpec` or a name identifies as secrets, in a text that is not parsed as bash. */
   declaredWords?: readonly DecodedWord[];
 }
 
@@ -87,7 +87,7 @@ export function findStorageMasks(
   text: string,
   hidden: readonly Replacement[],
   displayMasks: readonly Replacement[],
-  { format = UNKNOWN_FORMAT, name, outerName }: MaskContext = {},
+  { format = UNKNOWN_FORMAT, name, outerName, declaredWords = [] }: MaskContext = {},
 ): Replacement[] {
   const visible = stripHiddenCharacters(text, hidden);
   const shapes = [...findShapes(visible.text, true), ...findRandomTokens(visible.text)];
@@ -96,7 +96,7 @@ export function findStorageMasks(
     regions?.unparsedSpans.length === 0 && !format.isCredentialFile
       ? []
       : findValues(text, { format, name: outerName ?? name, unquotedLength: 0 }, "storage", visible);
-  const wordValues = regions ? findWordValues(regions.listWords(), "storage") : [];
+  const wordValues = findWordValues(regions?.listWords() ?? declaredWords, "storage");
   const masks = toMasks(text, [...textValues, ...wordValues, ...shapes.map(visible.toSourceSpan)]);
   return mergeMasks([...displayMasks.map((mask) => ({ ...mask })), ...masks]);
 }

@@ -1,5 +1,6 @@
 import { getLinePrefix, matchAt, skipPattern } from "../../text/scanning.ts";
 import { classifySecretName, NAME_HINT, PASSWORD_NAME, type SecretName } from "../../text/secret-names.ts";
+import type { Span } from "../../text/span.ts";
 
 /** The position at which the value of a secret name begins. Each redaction level decides where it ends. */
 export interface NamedValue {
@@ -21,6 +22,7 @@ const MAX_NAME_LENGTH = 80;
 const MAX_PAIR_DISTANCE = 400;
 
 const HINT = new RegExp(`${NAME_HINT}|identified |securestring `, "gi");
+const NAME_PART = new RegExp(NAME_HINT, "gi");
 const NAME_CHARACTER = /[\w.-]/;
 const REST_OF_NAME = /[\w.-]*/y;
 const CLOSING_QUOTE = /\\{0,3}["'`](?:\]|(?<=\]))?|\[\d{0,4}\](?= ?=)/y;
@@ -32,6 +34,8 @@ const ASSIGNMENT = new RegExp(
   "y",
 );
 const ARGUMENT_SEPARATOR = /,\s{0,64}(?:default ?= ?)?(?=\\?["'`])/y;
+/** What precedes a quoted name whose default is the next argument, as in `get("name"` and Go's `StringVar(&x, "name"`. */
+const ARGUMENT_PREFIX = /(?:\(\s*|\.fetch |\(&[\w.]+, )["']$/;
 const WORD_SEPARATOR = /(?:[ \t]|\\\r?\n){1,64}(?=\S)|\((?=["'])/y;
 const END_OF_TAG = /(?: [^<>\n]{0,200})?>/y;
 /** What stands between `IDENTIFIED` or `ConvertTo-SecureString` and the password. */
@@ -72,6 +76,15 @@ export function findNamedValues(text: string, maxCount = Infinity): NamedValue[]
   return values;
 }
 
+/** Yields each name in `text` that may be a secret name, with its span. */
+export function* iterateNames(text: string): Generator<Span & { name: string }> {
+  for (let hint, end = 0; (hint = matchAt(NAME_PART, text, end));) {
+    const start = findNameStart(text, hint.index);
+    end = skipPattern(REST_OF_NAME, text, hint.index + hint[0].length);
+    yield { name: text.slice(Math.max(start, end - MAX_NAME_LENGTH), end), start, end };
+  }
+}
+
 function findNameStart(text: string, hintStart: number): number {
   let start = hintStart;
   while (hintStart - start < MAX_NAME_LENGTH && NAME_CHARACTER.test(text[start - 1] ?? "")) start--;
@@ -99,9 +112,13 @@ function locateValue(text: string, nameStart: number, nameEnd: number): Position
   if (start === separatorStart) return undefined;
   const prefix = getLinePrefix(text, nameStart, 40);
   const isOption = text[nameStart] === "-";
-  if (isQuoted) return isOption || /\(\s*["']$/.test(prefix) ? { start, form: "argument" } : undefined;
+  if (isQuoted)
+    return isOption || ARGUMENT_PREFIX.test(text.slice(Math.max(0, nameStart - 40), nameStart))
+      ? { start, form: "argument" }
+      : undefined;
   const name = text.slice(nameStart, nameEnd);
-  const isSetting = /\b(?:set|ENV|ARG|define) +$/.test(prefix) || /^(?:bearer|requirepass)$/i.test(name);
+  const isSetting =
+    /\b(?:setx?|setenv|SET|ENV|ARG|define) +$/.test(prefix) || /^(?:bearer|requirepass)$/i.test(name);
   const isStatement =
     /^password$/i.test(name) && /^(?:[EN]?\\?['"]|\$\w*\$)/.test(text.slice(start, start + 12));
   const isSetter = text[start - 1] === "(" && /(?:^|\.)(?:set|with)[A-Z_]\w*$/.test(name);

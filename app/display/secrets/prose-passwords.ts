@@ -44,7 +44,7 @@ function findStatements(text: string, pattern: RegExp): Candidate[] {
     const value = quoted ?? bare.replace(CLOSING_PUNCTUATION, "");
     const end = start + value.length;
     const prefix = text.slice(Math.max(0, match.index - 80), match.index);
-    const suffix = text.slice(end, end + 3);
+    const suffix = text.slice(end, end + 6);
     if (isSecretValue({ prefix, noun, link, value, isQuoted: quoted !== undefined, suffix })) {
       candidates.push({ label: isPasswordNoun(noun) ? "password" : "secret", start, end });
       if (/from$/i.test(link)) candidates.push(...findNewValue(text, end));
@@ -78,7 +78,11 @@ function isSecretValue({ prefix, noun, link, value, isQuoted, suffix }: Statemen
   // A possessive has the same form as `'s`, and `pwd` may be a directory.
   if (link.startsWith("'") || /^pwd$/i.test(noun)) return false;
   if (isQuoted) return /^\p{L}[\p{L}\d !@#$%^&*-]*$/u.test(value) && !PREDICATE.test(value);
-  return isStated && /^(?:[.,;]|["')]?\s*$|\r?\n)/.test(suffix) && isPlainWord(value);
+  return (
+    isStated &&
+    /^(?:[.,;]|["')]?\s*$|\r?\n| (?:and|but|so|then) )/.test(suffix) &&
+    isPlainWord(value.replace(/^\$(?!.*(?:pass|pw|secret))/i, "s"))
+  );
 }
 
 function isPasswordNoun(noun: string): boolean {
@@ -104,7 +108,7 @@ function findInvertedStatements(text: string): Candidate[] {
 /** Whether `value` mixes letters with digits or symbols, and is neither code, a location nor a technical term. */
 function isMixed(value: string): boolean {
   return (
-    /^[^\s$<{[(%=-]\S*$/.test(value) &&
+    /^(?:[^\s$<{[(%=-]|[$%=](?=\S{6}))\S*$/.test(value) &&
     /\p{L}/u.test(value) &&
     /\d|\w[!@#$%^&*+]+\w/.test(value) &&
     !/:\/\/|\w\(|\$\{|\.[a-z]{2,4}$/.test(value) &&

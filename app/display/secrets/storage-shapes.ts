@@ -46,6 +46,24 @@ export function findOracleLogons(text: string): Candidate[] {
   );
 }
 
+const ARGUMENT = String.raw`\s{0,40}(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[\w$.]{1,60}),`;
+/** The calls whose password follows an address and a user, and those in which it follows only a user. */
+const CALL_PASSWORD = new RegExp(
+  String.raw`(?:(?:getConnection|PDO|mysqli|mysqli?_connect|DBI->connect|FTP)\((?:${ARGUMENT}){2}` +
+    String.raw`|(?:[lL]og[iI]n|authenticate|Credentials?|[bB]asic(?:_?[aA]uth)?|DigestAuth|PasswordAuthentication|UserPassword)\(${ARGUMENT})` +
+    String.raw`\s{0,40}(?:"([^"\n]{1,256})"|'([^'\n]{1,256})')`,
+  "dg",
+);
+
+/** Finds the literal password that a call takes by position, as `getConnection(url, user, "password")` does. */
+export function findCallPasswords(text: string): Candidate[] {
+  if (!text.includes("(")) return [];
+  return Array.from(text.matchAll(CALL_PASSWORD)).flatMap(({ indices }) => {
+    const [start, end] = indices![1] ?? indices![2]!;
+    return isNonSecret(text.slice(start, end)) ? [] : { label: "password", start, end };
+  });
+}
+
 /** Finds every value in the content of a credential file. A line without a recognizable key is one value. */
 export function findCredentialFileValues(text: string): Candidate[] {
   const candidates: Candidate[] = [];

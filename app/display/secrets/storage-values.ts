@@ -6,7 +6,7 @@ import { AUTHORIZATION_SCHEME, type ValueContext } from "./display-values.ts";
 import { findNamedValues, type NamedValue } from "./named-values.ts";
 import { classifySecretName, type SecretName } from "../../text/secret-names.ts";
 import { readQuotedValue } from "./quoted-values.ts";
-import { isGenerated, isNonSecret } from "./value-shapes.ts";
+import { isEvidentPath, isGenerated, isNonSecret } from "./value-shapes.ts";
 
 type BoundedValue = NamedValue & { scanLimit: number };
 
@@ -18,11 +18,14 @@ const BLOCK_INDICATOR = /(?:[|>][-+\d]{0,2})?[ \t]*(?=\r?\n)/y;
 const QUERY_VALUE = /(?:(?!&[\w.[\]-]{2,40}=)\S)*/y;
 /** The rest of a word after a closing quote, unless it is another setting or a call. Free text has no quoting rules. */
 const QUOTED_VALUE_TAIL = /["'][;&|][^\s="'`()]{1,200}(?=$|[\s`])/y;
+/** Within a string of code: an interpolated name, or the end of the string before a concatenated one. */
+const INSERTED_VALUE = /[$#]?\{[a-z_][a-z_.]{0,60}\}(?=[\s;"'])|["'] [+.] \$?[a-z_]/y;
 const UNQUOTED_VALUE = /\S*/y;
 /** A call, a member access or a type, as opposed to a literal. */
 const EXPRESSION =
   /^(?:await |new )?[a-z_$][\w$]*(?:(?:\.|::|->)[a-z_$][\w$]*)*(?:\((?:[\w$.,= ]*\)[;,]?$|["'])|\[["'])/i;
-const DEFAULT_OPERATOR = /(?:,|\|\||\?\?|\/\/|\bor|\belse|default ?=|[?:+])\s*$/;
+const DEFAULT_OPERATOR =
+  /(?:,|\|\||\?\?|\/\/|\bor|\belse|default ?=|[?:+]|\b(?:Field|Secret\w{0,8}|Some|String::from)\()\s*$/;
 const FILTER_OPERAND =
   /\(*(?:(?:\$\w{1,40}|env(?=\.)|(?=\.))(?:\.(?:[a-z_]\w{0,40}|"[\w .-]{1,40}")?\??|\[[\w"$:-]{0,40}\]\??){0,12})(?=$|[\s,;|)}'"])/iy;
 const FILTER_PROGRAM = /\b(?:jq|yq|gojq|jaq|[gm]?awk)\b[^']*'[^']*$/;
@@ -54,7 +57,10 @@ export function toStorageCandidate(text: string, span: Span, secret: SecretName)
   const start =
     secret.label === "password" ? span.start : skipPattern(AUTHORIZATION_SCHEME, text, span.start);
   const value = text.slice(start, span.end).trim();
-  if (isNonSecret(value) || (secret.storage === "unusual" && !isUnusual(value))) return undefined;
+  const isPassword = secret.label === "password" && secret.display === "any";
+  const mayBeOnlyLikePath = isPassword && /^[\w~.-]*\//.test(value) && !isEvidentPath(value);
+  if (isNonSecret(value) && !mayBeOnlyLikePath) return undefined;
+  if (secret.storage === "unusual" && !isUnusual(value)) return undefined;
   return { label: secret.label, start, end: span.end };
 }
 
@@ -72,6 +78,7 @@ function listValueSpans(text: string, named: BoundedValue, context: ValueContext
   const { start, form } = named;
   const { unquotedLength = 0 } = context;
   const format = context.format.kind === "code" && isInString(text, named) ? UNKNOWN_FORMAT : context.format;
+  if (format !== context.format && matchAt(INSERTED_VALUE, text, start)) return [];
   if (form === "tight" && start <= unquotedLength) return [{ start, end: text.length }];
   if (form === "element") return [readElementContent(text, named)];
   const quoted = readQuotedValue(text, start);
@@ -99,7 +106,7 @@ function listValueSpans(text: string, named: BoundedValue, context: ValueContext
     return [{ start, end: lineEnd }, ...listIndentedLines(text, named, format)];
   const span = trimClosingSyntax(text, start, skipPattern(UNQUOTED_VALUE, text, start));
   const value = text.slice(start, span.end);
-  const isProse = form !== "tight" && !/passw/i.test(named.name) && /^[a-z]+[.,]?$/i.test(value);
+  const isProse = form !== "tight" && !/passw|requirepass/i.test(named.name) && /^[a-z]+[.,]?$/i.test(value);
   if (matchAt(AUTHORIZATION_SCHEME, text, start))
     return [trimClosingSyntax(text, start, skipPattern(/\S+[ \t]+\S*/y, text, start))];
   return (isProse && !named.name.startsWith("-")) || (form === "word" && value.startsWith("-")) ? [] : [span];

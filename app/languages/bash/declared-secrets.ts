@@ -6,9 +6,13 @@ import { getOptionValues } from "../../programs/command-line.ts";
 import { matchesCondition } from "../../programs/conditions.ts";
 import type { SecretArgument } from "../../programs/program-spec.ts";
 import { COMMON_SECRET_ARGUMENTS } from "../../programs/secret-arguments.ts";
-import type { DecodedWord } from "../../text/masking-regions.ts";
+import type { DecodedWord, Certainty } from "../../text/masking-regions.ts";
 
-type DeclaredSecret = [word: ShellWord, kind: NonNullable<DecodedWord["declaredSecret"]>];
+type DeclaredSecret = [
+  word: ShellWord,
+  kind: NonNullable<DecodedWord["declaredSecret"]>,
+  certainty?: Certainty,
+];
 
 /** Lists the arguments and the input that the spec of `invocation` declares to be secrets. */
 export function listDeclaredSecrets(invocation: Invocation, graph: DataFlowGraph): DeclaredSecret[] {
@@ -23,9 +27,9 @@ export function listDeclaredSecrets(invocation: Invocation, graph: DataFlowGraph
     ...locateSecrets(secret, invocation, graph),
   ]);
   // In `P=value; mysql -p$P`, the secret is the value of the variable.
-  return secrets.flatMap(([word, kind]) => {
+  return secrets.flatMap(([word, kind, certainty]) => {
     const values = getSoleExpansion(word) ? resolveStaticText(word, graph, invocation).texts : [word];
-    return values.map((value): DeclaredSecret => [value, kind]);
+    return values.map((value): DeclaredSecret => [value, kind, certainty]);
   });
 }
 
@@ -53,9 +57,10 @@ function locateSecrets(
   const words = invocation.args.map(
     (word) => (getSoleExpansion(word) && resolveStaticText(word, graph, invocation).texts.at(-1)) || word,
   );
-  return locateInArguments(words.map(blankExpansions)).map(({ index, start, end }) => [
+  return locateInArguments(words.map(blankExpansions)).map(({ index, start, end, isAmbiguous }) => [
     sliceWord(words[index]!, start, end),
     label,
+    isAmbiguous ? "ambiguous" : "certain",
   ]);
 }
 

@@ -1,21 +1,23 @@
 import { listPatternArguments } from "../../analysis/effects/argument-selection.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
-import { resolveStaticText } from "../../analysis/graph/static-text.ts";
+import { getSoleExpansion, resolveStaticText } from "../../analysis/graph/static-text.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import { tryParseJson } from "../../text/errors.ts";
+import { isConnectionString } from "../../text/connection-strings.ts";
 import { type DecodedWord, EXPANSION_MARK } from "../../text/masking-regions.ts";
+import { classifySecretName } from "../../text/secret-names.ts";
 import type { Span } from "../../text/span.ts";
 import { type TextFormat, UNKNOWN_FORMAT } from "../../text/text-format.ts";
 import { getFileFormat, getLanguageFormat } from "../formats/formats.ts";
+import { listCredentialWrites } from "./credential-writes.ts";
 import { listDeclaredSecrets } from "./declared-secrets.ts";
+import { listNamedArguments } from "./named-arguments.ts";
 
 type WordTraits = Partial<Omit<DecodedWord, "text" | "getSourceSpans">>;
 
 const PARAMETER_DEFAULT = /\$\{(\w+):?[-=]$/;
 const MAX_SHORT_WORD_LENGTH = 5;
-const NAME = /^[\w.:/@-]{2,120}$/;
-const OPTION = /^--[a-z][\w-]*(?:=|$)|^-[a-zA-Z]{1,12}$/;
 
 /** Lists the words of `script`, each with what its position implies about secrets. */
 export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedWord[] {
@@ -31,15 +33,36 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
   };
   const derivedWords: DecodedWord[] = [];
 
-  for (const { name, value } of graph.assignments) derivedWords.push(toDecodedWord(value, { name }, false));
+  const addNamedWord = (word: ShellWord, traits: WordTraits & { name: string }): void => {
+    derivedWords.push(toDecodedWord(word, traits, false));
+    if (!getSoleExpansion(word) || classifySecretName(traits.name.slice(-80))?.storage !== "any") return;
+    // In `PASSWORD=${1:-value}` and `--password "$P"`, the secret is a value of the expansion.
+    const certainty = (traits.certainty ?? "certain") === "certain" ? "likely" : traits.certainty;
+    for (const text of resolveStaticText(word, graph, word).texts)
+      derivedWords.push(toDecodedWord(text, { ...traits, certainty }, false));
+  };
+
+  // A task runner also takes its variables from the environment.
+  const isInterpolated = graph.invocations.some(interpolatesVariables);
+  for (const { name, value } of graph.assignments) addNamedWord(value, { name, isInterpolated });
+  for (const [word, credentialRole] of listCredentialWrites(graph))
+    derivedWords.push(toDecodedWord(word, { credentialRole, isPattern: true }, false));
+  const paths = new Set(graph.targets.map(({ value }) => value));
   for (const invocation of graph.invocations) {
-    for (const [word, name] of listNamedArguments(invocation)) addTraits(word, { name });
+    const isRunner = interpolatesVariables(invocation);
+    if (isRunner) for (const word of invocation.args) addTraits(word, { isInterpolated: true });
+    for (const { word, name, certainty } of listNamedArguments(invocation))
+      if (!word.isReparsed && !(certainty === "possible" && paths.has(word)))
+        addNamedWord(word, { name, certainty, isInterpolated: isRunner });
     for (const word of listPatternArguments(invocation)) addTraits(word, { isPattern: true });
-    if (hasBehavior(invocation, "queries-database"))
-      for (const word of [...invocation.args.filter(({ text }) => text.includes(" ")), invocation.stdin])
+    if (hasBehavior(invocation, "queries-database") && !/^(?:redis|valkey)-cli$/.test(invocation.name))
+      for (const word of [
+        ...invocation.args.filter(({ text }) => text.includes(" ") && !isConnectionString(text)),
+        invocation.stdin,
+      ])
         if (word) setFormat(word, getLanguageFormat("sql"));
-    for (const [word, declaredSecret] of listDeclaredSecrets(invocation, graph))
-      derivedWords.push(toDecodedWord(word, { declaredSecret }, false));
+    for (const [word, declaredSecret, certainty] of listDeclaredSecrets(invocation, graph))
+      derivedWords.push(toDecodedWord(word, { declaredSecret, certainty }, false));
   }
   for (const { language, texts } of graph.executions)
     if (language !== "shell")
@@ -61,37 +84,16 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
   );
 }
 
-/** Lists each argument that follows its name, as in `--password VALUE` and `config set api_key VALUE`. */
-function listNamedArguments({ args, commands, spec }: Invocation): [ShellWord, string][] {
-  const { wraps, attachedValueOptions = [] } = commands.at(-1)!;
-  const named: [ShellWord, string][] = [];
-  for (let index = 1; index < args.length; index++) {
-    const word = args[index]!;
-    const name = args[index - 1]!.text;
-    if (!NAME.test(name) || OPTION.test(word.text)) continue;
-    // In `-psecret`, the text after the option is its value. A wrapped command has its own invocation.
-    if (
-      attachedValueOptions.includes(name.slice(0, 2)) ||
-      (wraps?.operands === "command" && !name.startsWith("--"))
-    )
-      continue;
-    if (name.startsWith("-") || isSettingName(args, index - 1) || (!spec && name === "password" && index > 1))
-      named.push([word, name]);
-  }
-  return named;
-}
-
-/** Whether `args[index]` follows `set` or `config`. In `secret set NAME`, what follows the name is not its value. */
-function isSettingName(args: ShellWord[], index: number): boolean {
-  const verbIndex = args[index - 1]?.text.startsWith("-") ? index - 2 : index - 1;
-  return /^(?:set|config)$/.test(args[verbIndex]?.text ?? "") && args[verbIndex - 1]?.text !== "secret";
+/** Whether `invocation` substitutes its variables into the text of shell commands, as make does. */
+function interpolatesVariables({ name, spec }: Invocation): boolean {
+  return /^(?:makefile|justfile)$/.test(spec?.tasks?.format ?? "") || name === "task";
 }
 
 function getDefaultTraits({ start, text }: ShellWord, script: string): WordTraits {
   const name = /[-=]/.test(script[start - 1] ?? "")
     ? PARAMETER_DEFAULT.exec(script.slice(Math.max(0, start - 90), start))?.[1]
     : undefined;
-  if (name) return { name, isDefault: true };
+  if (name) return { name, certainty: "likely" };
   return isJson(text) ? { format: getLanguageFormat("json") } : {};
 }
 
@@ -108,7 +110,15 @@ function toDecodedWord(word: ShellWord, traits: WordTraits, isWholeWord: boolean
     offsets.push(text.length);
   }
   const quotedIndex = fragments.findIndex(({ quoted }) => quoted);
-  const { format = UNKNOWN_FORMAT, name, isDefault, isPattern, declaredSecret } = traits;
+  const {
+    format = UNKNOWN_FORMAT,
+    name,
+    certainty,
+    isInterpolated,
+    credentialRole,
+    isPattern,
+    declaredSecret,
+  } = traits;
   const unquotedLength = isWholeWord && word.word ? offsets.at(quotedIndex)! : 0;
   let index = 0;
   const getSourceSpans = ({ start, end }: Span): Span[] => {
@@ -128,5 +138,16 @@ function toDecodedWord(word: ShellWord, traits: WordTraits, isWholeWord: boolean
     }
     return spans;
   };
-  return { text, format, unquotedLength, name, isDefault, isPattern, declaredSecret, getSourceSpans };
+  return {
+    text,
+    format,
+    unquotedLength,
+    name,
+    certainty,
+    isInterpolated,
+    credentialRole,
+    isPattern,
+    declaredSecret,
+    getSourceSpans,
+  };
 }

@@ -1,5 +1,5 @@
 import type { DataFlowGraph, Scope } from "../../analysis/graph/data-flow-graph.ts";
-import { mayDeclareSecret } from "../../programs/secret-arguments.ts";
+import { mayHaveSecretArgument } from "../../programs/secret-arguments.ts";
 import type { DecodedWord, Literal, MaskingRegions } from "../../text/masking-regions.ts";
 import { compareByStart, mergeSpans, overlapsAny, type Span } from "../../text/span.ts";
 import type { TextFormat } from "../../text/text-format.ts";
@@ -9,7 +9,7 @@ import { buildDataFlowGraph } from "./walk.ts";
 
 /** Returns the format of a shell script whose regions `parse` returns. */
 export function createShellFormat(parse: (script: string) => MaskingRegions | undefined): TextFormat {
-  return { kind: "unknown", shell: { mayDeclareSecret, parse } };
+  return { kind: "unknown", shell: { mayDeclareSecret: mayHaveSecretArgument, parse } };
 }
 
 /** Returns what a mask may cover in `script`, or undefined if it is too long to parse. */

@@ -17,6 +17,7 @@ import { isSwitch, recordWindowsCommand } from "./commands.ts";
 const TOKEN = /\n|&&?|\|\|?|[()]|\d?>>?(?:&\d)?|<|(?:\^\r?[^]|"[^"\n]*"?|[^\s&|()<>^",;])+/g;
 const WORD_PART =
   /\^\r?[^]|"|%%?~?[a-z]*\d|%([a-z_][\w()]{0,60})(?::[^%\n]{0,60})?%|!([a-z_]\w{0,60})!|%%?~?[a-z]\b/gi;
+const LINE_CONTINUATION = /^\^\r?\n$/;
 const COMPARISON = /^(?:==|equ|neq|lss|leq|gtr|geq)$/i;
 
 interface CommandState {
@@ -66,6 +67,8 @@ class CmdReader {
         (token === ")" && groupDepth === 0)
       ) {
         // Outside a block, a parenthesis is text.
+        continue;
+      } else if (LINE_CONTINUATION.test(token)) {
         continue;
       } else if (/^[\n&|()]/.test(token)) {
         if (loop) continue;

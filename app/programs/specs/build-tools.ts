@@ -5,6 +5,7 @@ import { CARGO_FORMS, GO_FORMS, OTHER_TOOL_FORMS } from "../forms/build-tools.ts
 import { UNKNOWN_PROGRAM_RISKS } from "../default-risks.ts";
 import type { ProgramSpec } from "../program-spec.ts";
 import type { RuleSpec } from "../rule-spec.ts";
+import { selectAfterVerb } from "./password-clients.ts";
 import { TEST_FILTER_OPTIONS } from "./shared.ts";
 
 const OTHER_COMPILERS = ["as", "ld", "nasm", "gfortran", "ghc", "nvcc", "swiftc"];
@@ -22,6 +23,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
   {
     names: ["cargo"],
     acceptsPlusOptions: true,
+    secrets: [{ label: "secret", ...selectAfterVerb(/^login$/), trigger: /\blogin / }],
     valueOptions: ["-C", "-Z", "--config", "--color"],
     switches: ["-q", "-v", "--quiet", "--verbose", "--locked", "--offline", "--frozen"],
     subcommands: [
@@ -42,6 +44,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
     examples: {
       "cargo +nightly publish": "publish",
       "cargo publish --dry-run": "none",
+      "cargo login SECRET": "masked",
       "cargo test publish": "none",
     },
   },

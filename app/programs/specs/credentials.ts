@@ -21,7 +21,7 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
   {
     names: ["openssl"],
     syntax: "words",
-    valueOptions: ["-subj"],
+    valueOptions: ["-subj", "-salt"],
     effects: [
       { access: "read", options: ["-in"] },
       { access: "write", options: ["-out", "-keyout"] },
@@ -34,6 +34,13 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
     },
     secrets: [
       { label: "password", options: ["-k"] },
+      {
+        label: "password",
+        verbs: ["passwd *"],
+        withoutOption: ["-stdin", "-in"],
+        operandIndex: -1,
+        trigger: /passwd/,
+      },
       {
         label: "password",
         options: ["-pass", "-passin", "-passout", "-password"],
@@ -96,11 +103,25 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["vault"],
+    aliases: ["bao"],
+    syntax: "words",
+    valueOptions: ["-address", "-method", "-path", "-namespace", "-format", "-field", "-mount"],
+    secrets: [
+      {
+        label: "secret",
+        verbs: ["login *", "operator unseal *", "unwrap *", "token lookup *", "token renew *"],
+        withoutOption: ["-accessor"],
+        // `-` is standard input, and `name=value` a parameter of the login method.
+        test: ({ operands }) => !/^-$|^[a-z_]+=[^=]/.test(operands.at(-1)!),
+        operandIndex: -1,
+      },
+    ],
     behaviors: { "prints-response": true },
     risks: [{ finding: "prints-credential", verbs: ["kv get", "read", "print token"] }, DESTRUCTIVE_VERB],
     examples: {
       "vault kv get secret/shop": "credentials",
       "vault kv metadata delete secret/shop": "destructive-verb",
+      "vault login SECRET": "masked",
       "vault status": "none",
     },
   },
@@ -149,6 +170,13 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
         names: ["user-secrets"],
         valueOptions: ["-p", "--project", "--id"],
         secrets: [{ label: "secret", verbs: ["set"], operandIndex: 2 }],
+      },
+      {
+        names: ["nuget"],
+        secrets: [
+          { label: "secret", options: ["-k"] },
+          { label: "password", options: ["-p"] },
+        ],
       },
     ],
     risks: [

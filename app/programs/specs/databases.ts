@@ -3,6 +3,7 @@ import { OTHER_TOOL_FORMS } from "../forms/build-tools.ts";
 import { DESTRUCTIVE_VERB } from "../destructive-verbs.ts";
 import type { Effect, ProgramSpec, RiskRule } from "../program-spec.ts";
 import { DJANGO_OPTIONS, DJANGO_RISKS } from "./migrations.ts";
+import { selectAfterVerb } from "./password-clients.ts";
 import { GENERATOR_FORCES_OVERWRITE } from "./scaffolding.ts";
 
 const EXACT_ONLY = { operands: "exact-only" } as const;
@@ -29,6 +30,7 @@ const RAILS_ROLLBACK: RiskRule = {
 const MYSQL_OPTIONS = ["-e", "-D", "-P", "-u", "--execute", "--database", "--port", "--user"];
 const MYSQL_PASSWORD = {
   attachedValueOptions: ["-p"],
+  switches: ["--password"],
   secrets: [{ label: "password", options: ["-p"] }],
 } as const;
 const POSTGRES_OPTIONS = ["-d", "-f", "-p", "-U", "--dbname", "--file", "--port", "--username"];
@@ -38,6 +40,7 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     names: ["psql"],
     sqlFileOptions: ["-f", "--file"],
     valueOptions: [...POSTGRES_OPTIONS, "-c", "-o", "-v", "--command", "--output"],
+    switches: ["--password"],
     effects: [HOST_OPTION, CONNECTION_URL],
     behaviors: SERVER_CLIENT,
     rules: EXACT_ONLY,
@@ -76,7 +79,16 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     },
   },
   {
-    names: ["mysqldump", "mysqlimport", "mysqlcheck", "mysqlshow", "mariadb-dump"],
+    names: [
+      "mysqldump",
+      "mysqlimport",
+      "mysqlcheck",
+      "mysqlshow",
+      "mysqlpump",
+      "mysqlslap",
+      "mysqlsh",
+      "mariadb-dump",
+    ],
     valueOptions: MYSQL_OPTIONS,
     effects: [HOST_OPTION, { access: "write", options: ["--result-file"] }],
     behaviors: { "replaces-content": true },
@@ -84,11 +96,12 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     examples: { "mysqldump -pSECRET shop": "masked", "mysqldump -u app shop": "none" },
   },
   {
-    names: ["mysqladmin"],
+    names: ["mysqladmin", "mariadb-admin"],
     valueOptions: MYSQL_OPTIONS,
     effects: [HOST_OPTION],
     risks: [{ finding: "drops-database", arguments: ["drop"] }],
     ...MYSQL_PASSWORD,
+    secrets: [...MYSQL_PASSWORD.secrets, { label: "password", ...selectAfterVerb(/^password$/) }],
     examples: {
       "mysqladmin -pSECRET status": "masked",
       "mysqladmin drop shop": "destroys-data",
@@ -104,6 +117,8 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     secrets: [
       { label: "password", options: ["-a", "--pass"] },
       { label: "password", verbs: ["auth"], ignoreCase: true, operandIndex: -1 },
+      { label: "password", input: true, inputPattern: /^auth +(?:\S+ +)?(?<secret>\S+)\r?$/dgim },
+      { label: "password", verbs: ["acl setuser"], ignoreCase: true, operandIndex: "all", separator: ">" },
     ],
     examples: {
       "redis-cli -a SECRET ping": "masked",
@@ -132,10 +147,16 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     examples: { "sqlite3 shop.db 'DROP TABLE orders'": "database", "sqlite3 shop.db .tables": "none" },
   },
   {
-    names: ["bq", "cockroach", "clickhouse-client", "cqlsh", "snowsql"],
+    names: ["bq", "cockroach", "clickhouse-client", "snowsql"],
     risks: [{ finding: "deletes-cloud-resource", verbs: ["rm"] }],
     behaviors: { "queries-database": true },
     examples: { "bq query 'DROP TABLE shop.orders'": "database", "bq ls": "none" },
+  },
+  {
+    names: ["cqlsh"],
+    behaviors: { "queries-database": true },
+    secrets: [{ label: "password", options: ["-p"] }],
+    examples: { "cqlsh -u app -p SECRET": "masked", "cqlsh -e 'DROP TABLE shop.orders'": "database" },
   },
   {
     names: ["influx"],

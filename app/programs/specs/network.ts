@@ -244,7 +244,8 @@ export const listNetworkPrograms = (): ProgramSpec[] => [
   {
     names: ["ngrok", "cloudflared"],
     risks: [{ finding: "accepts-connections", verbs: ["http", "tcp", "tunnel"] }],
-    examples: { "ngrok http 80": "network", "ngrok version": "none" },
+    secrets: [{ label: "secret", verbs: ["authtoken *"], operandIndex: -1, trigger: /authtoken/ }],
+    examples: { "ngrok authtoken SECRET": "masked", "ngrok http 80": "network", "ngrok version": "none" },
   },
 ];
 

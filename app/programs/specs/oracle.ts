@@ -7,6 +7,8 @@ const LOGON_KEYWORD = /^(?:userid|target|catalog|rcvcat|auxiliary|explain|-u|-us
 const VALUE_OPTION =
   /^-(?:c|compatibility|m|markup|r|restrict|cloudconfig|tnsadmin|proxy|home|name|logfile)$/i;
 const FILE_NAME = /\.(?:sql|pls|pk[bs]|par|ctl|dmp|log|trc|rman|rcv|csv|txt|zip|jar|sh|py|[jt]s|json|md)$/i;
+const PROJECT_PATH =
+  /^(?:src|sql|scripts|migrations|queries|configs?|experiments)\/|\/.*\/|\.(?:ya?ml|toml)$/;
 
 /** An argument that only Oracle's tools take: a database, a script, a role, a parameter or a default account. */
 const ORACLE_SYNTAX =
@@ -14,19 +16,16 @@ const ORACLE_SYNTAX =
 
 /**
  * When the first operand is a logon. With `oracle-syntax`, other programs have the same name and take a path there, so
- * some argument must match `ORACLE_SYNTAX`.
+ * the logon is ambiguous unless some argument matches `ORACLE_SYNTAX`.
  */
 type PositionalLogon = "always" | "oracle-syntax" | "never";
 
 /** Locates the password of each logon: the value of a `LOGON_KEYWORD`, or the first operand. */
 function locatePasswords(args: readonly string[], positionalLogon: PositionalLogon): ArgumentSpan[] {
-  const isPositional =
-    positionalLogon === "oracle-syntax"
-      ? args.some((text) => ORACLE_SYNTAX.test(text))
-      : positionalLogon === "always";
+  const isAmbiguous = positionalLogon === "oracle-syntax" && !args.some((text) => ORACLE_SYNTAX.test(text));
   const isOperand = (text: string, index: number): boolean =>
     !text.startsWith("-") && !VALUE_OPTION.test(args[index - 1] ?? "");
-  const firstOperandIndex = isPositional ? args.findIndex(isOperand) : -1;
+  const firstOperandIndex = positionalLogon === "never" ? -1 : args.findIndex(isOperand);
   return args.flatMap((text, index) => {
     const match = LOGON_ARGUMENT.exec(text);
     if (!match || (!text.includes("@") && FILE_NAME.test(text))) return [];
@@ -34,7 +33,8 @@ function locatePasswords(args: readonly string[], positionalLogon: PositionalLog
     const isLogon =
       LOGON_KEYWORD.test(keyword ?? args[index - 1] ?? "") || (!keyword && index === firstOperandIndex);
     const [start, end] = match.indices!.groups!.secret!;
-    return isLogon ? { index, start, end } : [];
+    if (!isLogon || (isAmbiguous && PROJECT_PATH.test(text))) return [];
+    return { index, start, end, isAmbiguous: isAmbiguous && !keyword && index === firstOperandIndex };
   });
 }
 

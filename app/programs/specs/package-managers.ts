@@ -88,8 +88,20 @@ export const listPackageManagers = (): ProgramSpec[] => [
     valueOptions: ["-C", "-P", "--directory", "--project"],
     subcommands: [RUN],
     risks: [PUBLISHES],
+    secrets: [
+      {
+        label: "password",
+        verbs: ["config http-basic.* * *", "config pypi-token.* *"],
+        operandIndex: -1,
+        trigger: /http-basic|pypi-token/,
+      },
+    ],
     rules: { ...FIXED_OPERANDS, launchers: VIRTUAL_ENVIRONMENT_LAUNCHERS },
-    examples: { "poetry -C pkg publish": "publish", "poetry run pytest": "none" },
+    examples: {
+      "poetry config http-basic.shop ann SECRET": "masked",
+      "poetry -C pkg publish": "publish",
+      "poetry run pytest": "none",
+    },
   },
   {
     names: ["hatch", "pdm", "pipenv"],

@@ -13,7 +13,17 @@ export const listSecretStores = (): ProgramSpec[] => [
       },
       { finding: "destructive-verb", verbs: ["rm", "delete"] },
     ],
-    examples: { "pass show shop/db": "credentials", "pass ls": "none" },
+    secrets: [
+      {
+        label: "password",
+        verbs: ["unlock *", "login * *"],
+        withoutOption: ["--passwordenv", "--passwordfile", "--method"],
+        operandIndex: -1,
+        trigger: /\b(?:unlock|login) /,
+      },
+      { label: "secret", verbs: ["insert"], input: true, trigger: /\binsert / },
+    ],
+    examples: { "bw unlock SECRET": "masked", "pass show shop/db": "credentials", "pass ls": "none" },
   },
   {
     names: ["infisical"],

@@ -59,7 +59,15 @@ export const listSystemPrograms = (): ProgramSpec[] => [
       "setcap",
     ],
     risks: [{ finding: "changes-accounts" }],
-    examples: { "usermod -aG sudo app": "privileges", "usermod --help": "none" },
+    secrets: [
+      { label: "password", options: ["-p"] },
+      { label: "password", input: true, trigger: /\| ?(?:sudo )?passwd\b|<</ },
+    ],
+    examples: {
+      "echo SECRET | passwd --stdin ann": "masked",
+      "usermod -aG sudo app": "privileges",
+      "usermod --help": "none",
+    },
   },
   {
     names: ["chpasswd"],

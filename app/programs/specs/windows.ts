@@ -54,7 +54,7 @@ function locateSambaPassword(args: readonly string[]): ArgumentSpan[] {
 }
 
 /** Returns a function that locates the value of each switch that `pattern` matches: after its colon, or the next argument. */
-function createSwitchLocator(pattern: RegExp): (args: readonly string[]) => ArgumentSpan[] {
+export function createSwitchLocator(pattern: RegExp): (args: readonly string[]) => ArgumentSpan[] {
   return (args) =>
     args.flatMap((text, index) => {
       const name = pattern.exec(text)?.[0];

@@ -4,7 +4,7 @@ import { classifyValue, type ValueClass } from "./value-candidates.ts";
 
 /**
  * The replacements that may be secrets. `any`: the file exists or may exist, and was not compared. `unusual`: no file
- * can be read, so words and identifiers stay readable outside configuration files. `none`: the file has shown which are.
+ * can be read, so identifiers and phrases stay readable outside configuration files. `none`: the file has shown which are.
  */
 export type BareValues = "any" | "unusual" | "none";
 
@@ -64,7 +64,9 @@ export function maskReplacementRows(
     const hasPassword = rows.some(({ valueClass }) => valueClass === "password");
     const masksAllText = bareValues === "any" || hasPassword;
     const isMasked = (valueClass: ValueClass): boolean =>
-      masksAllText ? valueClass !== "none" : isInConfiguration && valueClass === "word";
+      masksAllText
+        ? valueClass !== "none"
+        : valueClass === "word" || (isInConfiguration && valueClass === "name");
     for (const { index, sign, valueClass } of rows) if (isMasked(valueClass)) lines[index] = sign + MARKER;
   }
   return lines.join("\n") as DisplayText;

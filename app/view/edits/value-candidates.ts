@@ -4,10 +4,10 @@ import { isGenerated, isNonSecret } from "../../display/secrets/value-shapes.ts"
 import { isTechnicalTerm } from "../../text/technical-terms.ts";
 
 /**
- * How much a line resembles a secret's value. `password`: by its characters. `word`: a word, identifier or phrase that is
- * long enough for one. `text`: any other text that is not code. `none`: code, a version, a path or a keyword.
+ * How much a line resembles a secret's value. `password`: by its characters. `word`: a plain word or a passphrase that
+ * is long enough for one. `name`: an identifier or another phrase of that length. `text`: any other text that is not code. `none`: code, a version, a path or a keyword.
  */
-export type ValueClass = "password" | "word" | "text" | "none";
+export type ValueClass = "password" | "word" | "name" | "text" | "none";
 
 /** An assignment, a call, a tag, a comment or a spaced operator. Such a line is more than one value. */
 const STATEMENT =
@@ -27,6 +27,8 @@ const CODE_FRAGMENT =
 /** An identifier of several words that starts in lower case, or one after a sigil or unary operator. */
 const IDENTIFIER = /^[!&*$@]?[a-z]+(?:[A-Z][a-z]+|_[a-z]+)+(?:_?[vV]?\d{1,2})?$|^[!&*][a-z]+$/;
 const PASSPHRASE = /^[\p{L}\p{N}][\p{L}\p{N} !@#$%^&*_-]{5,79}$/u;
+/** One word without the structure of an identifier, or three to six words in lower case. */
+const PLAIN_WORDS = /^\p{L}\p{Ll}+$|^\p{Ll}{4,}(?:[ -]\p{Ll}{4,}){2,5}$/u;
 const PASSWORD_HINT = /pass|secret|pwd|admin/i;
 const SETTING_WORD =
   /^(?:production|development|staging|testing|localhost|warning|verbose|(?:en|dis)abled|always|latest|stable|default|master|public|private|strict)$/i;
@@ -37,12 +39,13 @@ export function classifyValue(line: string): ValueClass {
   if (!/[\p{L}\p{N}]/u.test(readableText) || /[=:] ?["']?⟨secret/.test(line)) return "none";
   const value = readableText.trim().replaceAll(/^["']|["'][,;]?$/g, "");
   const isStatement = STATEMENT.test(readableText);
-  if (/\s/.test(value)) return isStatement ? "none" : PASSPHRASE.test(value) ? "word" : "text";
+  const wordClass = PLAIN_WORDS.test(value) ? "word" : "name";
+  if (/\s/.test(value)) return isStatement ? "none" : PASSPHRASE.test(value) ? wordClass : "text";
   if (VERSION.test(value) || NOTATION.test(value) || isNonSecret(value)) return "none";
   if (isStatement || SETTING_WORD.test(value) || isTechnicalTerm(value)) return "text";
   if (isGenerated(value)) return "password";
   if (EXPRESSION.test(value) || CODE_FRAGMENT.test(readableText.trim())) return "text";
   const isIdentifier = IDENTIFIER.test(value) && !PASSWORD_HINT.test(value);
   if (!isIdentifier && isUnusual(value)) return "password";
-  return /^[\p{L}\p{N}_-]{6,}$/u.test(value) ? "word" : "text";
+  return /^[\p{L}\p{N}_-]{6,}$/u.test(value) ? wordClass : "text";
 }

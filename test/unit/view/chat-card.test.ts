@@ -173,6 +173,8 @@ test.each([
   ["src/db.ts", "changeme", "hunter2"],
   ["src/db.ts", "myPassword1", "myPassword2"],
   ["src/db.ts", '"Tr0ub4dor&3"', '"correct horse"'],
+  ["src/db.ts", "swordfish", "correcthorse"],
+  ["deploy.sh", "correct horse battery", "staple-horse-battery"],
   ["app/settings.py", "changeme", "correcthorse"],
   ["config/database.yml", "correct horse battery", "staple horse battery"],
   ["docker-compose.prod.yml", "482193", "771204"],
