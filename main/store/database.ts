@@ -13,10 +13,10 @@ const SQLITE_NOTADB = 26;
 
 /** A store failure that a retry cannot fix. */
 export class UnrecoverableStoreError extends Error {
-  readonly reason: "damaged" | "overwritten" | "newer" | "key-lost" | "key-wrong";
+  readonly reason: "damaged" | "overwritten" | "newer" | "unmigrated" | "key-lost" | "key-wrong";
 
   constructor(reason: UnrecoverableStoreError["reason"], options?: ErrorOptions) {
-    super(reason, options);
+    super(options?.cause ? `${reason}: ${String(options.cause)}` : reason, options);
     this.reason = reason;
   }
 }
@@ -156,6 +156,16 @@ export class Database {
     if (this.queryValue("PRAGMA quick_check(1)") !== "ok") throw new UnrecoverableStoreError("damaged");
     this.#sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
     if (version === MIGRATIONS.length) return;
+    try {
+      this.#migrateFrom(version);
+    } catch (error) {
+      if (version === 0 || !["full", "unwritable"].includes(classifyError(error))) throw error;
+      // A migration can take seconds. Repeated at each read, it would make watched calls time out and run.
+      throw new UnrecoverableStoreError("unmigrated", { cause: error });
+    }
+  }
+
+  #migrateFrom(version: number): void {
     this.runTransaction(() => {
       this.#sqlite.exec(`${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${MIGRATIONS.length}`);
       if (version === 0 || version >= MASKED_ROWS_VERSION) return;

@@ -10,8 +10,8 @@ type HistoryRow = Pick<HistoryEntry, "id" | "kind" | "agent" | "folder" | "rule"
 const UPDATE_ROW_SQL =
   "UPDATE history SET agent = ?, folder = ?, rule = ?, reason = ?, text = ? WHERE id = ?";
 const BATCH_SIZE = 500;
-const MAX_CACHE_SIZE = 10_000;
-const MAX_CACHE_KEY_LENGTH = 1024;
+const MAX_CACHE_SIZE = 5000;
+const MAX_CACHE_KEY_LENGTH = 8192;
 
 /** Call inside the migration's transaction, after its SQL steps. `previousVersion` is the version that it started from. */
 export function maskLegacyRows(database: Database, previousVersion: number): void {

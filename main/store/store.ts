@@ -21,6 +21,9 @@ const FAILURE_MESSAGES = {
     "Another program has overwritten plainsight.db, and it is damaged. The file is kept.",
   ),
   newer: toDisplayText("The store of history and rules was written by a newer Plainsight."),
+  unmigrated: toDisplayText(
+    "The store of history and rules could not be upgraded, and is unchanged. Check that the disk has free space, and restart Plainsight.",
+  ),
   "key-lost": toDisplayText(
     "The file rule.key, which the saved rules depend on, is missing or damaged, or cannot be read. Put it back, and they work again.",
   ),

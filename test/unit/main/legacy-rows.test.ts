@@ -101,14 +101,17 @@ describe.each([
     expect(listFilesWith(openCore(home), SECRET)).toEqual([]);
   });
 
-  test("a migration that fails midway changes nothing, and is repeated", () => {
-    const trigger = `CREATE TRIGGER failure BEFORE UPDATE ON rules BEGIN SELECT RAISE(FAIL, 'failed'); END`;
+  test("a migration that fails midway changes nothing, and is repeated only at the next start", () => {
+    const trigger = `CREATE TRIGGER failure BEFORE UPDATE ON rules BEGIN SELECT RAISE(FAIL, 'injected'); END`;
     const { home, file } = createStore([{ text: UNMASKED_COMMAND }], currentRows, trigger);
-    expect(() => new Database(file)).toThrow("failed");
+    const core = openCore(home);
+    expect(core.store.problem.message).toMatch(/could not be upgraded/);
+    expect(core.logEntries).toEqual([expect.stringContaining("injected")]);
     const database = new DatabaseSync(file);
     expect(database.prepare("SELECT text FROM history").get().text).toBe(UNMASKED_COMMAND);
     database.exec("DROP TRIGGER failure");
     database.close();
+    expect(core.store.read(() => true)).toBeUndefined();
     expect(listFilesWith(openCore(home), SECRET)).toEqual([]);
   });
 });
