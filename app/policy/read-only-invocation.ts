@@ -115,8 +115,10 @@ function isAllowedOption(spec: ReadOnlySpec, name: string, value: string | undef
 
 function addOperands(invocation: ReadOnlyInvocation, operands: string[]): ReadOnlyInvocation | undefined {
   const { isSafeProgram, isSafeOperand, operandsRequire, maxOperandCount = Infinity } = invocation.spec;
-  const { requiredOptions } = invocation.spec;
+  const { requiredOptions, conflictingOptions = {} } = invocation.spec;
   if (requiredOptions && !includesOption(invocation, requiredOptions)) return undefined;
+  for (const [name, otherNames] of Object.entries(conflictingOptions))
+    if (includesOption(invocation, [name]) && includesOption(invocation, otherNames)) return undefined;
   if (isSafeProgram && !includesOption(invocation, ["--files"])) {
     const programs = listOptionValues(invocation, PROGRAM_OPTIONS);
     if (programs.length === 0) programs.push(...operands.splice(0, 1));

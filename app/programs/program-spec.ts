@@ -256,6 +256,8 @@ export interface ReadOnlySpec {
   attachedOptions?: OptionNames;
   /** It must have one of these options. */
   requiredOptions?: OptionNames;
+  /** For an option, those that override it in some version of the program, and so may not accompany it. */
+  conflictingOptions?: Readonly<Record<string, OptionNames>>;
   /** It prints at most the names, sizes and other metadata of its paths, so they may be credential files. */
   printsOnlyMetadata?: true;
   /** It takes a count as an option, as in `head -20`. */

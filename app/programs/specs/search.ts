@@ -195,6 +195,9 @@ export const listSearchPrograms = (): ProgramSpec[] => [
         "--replace",
       ],
       isSafeProgram: acceptAnyText,
+      conflictingOptions: {
+        "--files": ["--json", "--vimgrep", "--passthru", "-c", "--count", "--count-matches"],
+      },
       traversal: "rg",
     },
     examples: { "rg --pre reboot a": "shutdown", "rg -n -g '*.ts' cart src": "read-only" },

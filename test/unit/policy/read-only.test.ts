@@ -300,6 +300,11 @@ describe("smart mode", () => {
     expect(isAutoApproved("git log", repository)).toBe(false);
   });
 
+  test("asks for rg --files with --json, which makes ripgrep 15 search instead", () => {
+    expect(isAutoApproved("rg --files src", workspace)).toBe(true);
+    expect(isAutoApproved("rg --files --json src", workspace)).toBe(false);
+  });
+
   test("does not treat a top-level system directory as a project", () => {
     expect(isAutoApproved("cat etc/hosts", openWorkspace("/")!)).toBe(false);
     expect(isAutoApproved("cat hosts", openWorkspace("/etc")!)).toBe(false);

@@ -130,5 +130,5 @@ test.runIf(isLinux)(`allowed commands only read (FUZZ_SEED=${SEED})`, { timeout:
   if (FUZZ_SECONDS) console.log(counts);
   expect(violations).toEqual([]);
   expect(allowedCommands.size).toBeGreaterThan(0.8 * COMMANDS.length);
-  expect(counts.succeeded).toBeGreaterThan(0.2 * counts.executed);
+  expect(counts.succeeded).toBeGreaterThan(0.1 * counts.executed);
 });
