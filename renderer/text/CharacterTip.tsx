@@ -22,9 +22,17 @@ export function CharacterTip(): ReactNode {
 
   if (tip?.view !== view) return null;
   const { left, right, bottom } = tip.box;
-  const side = left < innerWidth / 2 ? { left } : { right: innerWidth - right };
+  // Percentages are independent of `--page-scale`.
+  const side =
+    left < innerWidth / 2
+      ? { left: `${(100 * left) / innerWidth}%` }
+      : { right: `${100 - (100 * right) / innerWidth}%` };
   return (
-    <div className="tip" role="tooltip" style={{ top: bottom + 6, ...side }}>
+    <div
+      className="tip"
+      role="tooltip"
+      style={{ top: `calc(${(100 * bottom) / innerHeight}% + 6px)`, ...side }}
+    >
       {tip.name}
     </div>
   );

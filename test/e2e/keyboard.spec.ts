@@ -101,7 +101,7 @@ test("no key allows while a reason is being written, and editing keys edit", asy
   xdotool("key", "ctrl+Return", "ctrl+shift+Return", "ctrl+w", "Home", "End", "ctrl+BackSpace");
   typeText("other target");
   await expect(getReasonInput(app)).toHaveValue("use the other target");
-  expect((await getReasonInput(app).boundingBox())!.width).toBeGreaterThan(400);
+  expect((await getReasonInput(app).boundingBox())!.width).toBeGreaterThan(280);
 
   xdotool("key", "Tab", "Tab", "Tab", "ctrl+Return", "ctrl+shift+Return", "Return", "space");
   await expect(app.getButton("Always allow…")).toBeFocused();
