@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type {
+  Obstruction,
   OpenedCard,
   ResolutionStatus,
   MainProcessEvent,
@@ -48,6 +49,10 @@ interface State {
   matchingCount: number;
   /** Whether the window has keyboard focus, as the main process reports it. */
   isFocused: boolean;
+  /** Set by the main process, from the window's position and size. */
+  windowObstruction?: Obstruction;
+  /** Set while the request text's scroll container is not wholly in the viewport. */
+  layoutObstruction?: Obstruction;
   /** How the last request ended. Set while the window keeps focus with an empty queue. */
   lastOutcome?: RequestOutcome;
   /** Deny reasons by request id. They persist across changes of request or page. */
@@ -84,9 +89,10 @@ export async function connectToMain(): Promise<void> {
     sessions,
     selected: selectedId,
     isFocused,
+    obstruction: windowObstruction,
     platform,
   } = await bridge.start();
-  set({ status, pendingRequests, sessions, isFocused, isMac: platform === "darwin" });
+  set({ status, pendingRequests, sessions, isFocused, windowObstruction, isMac: platform === "darwin" });
   bridge.onEvent(handleMainProcessEvent);
   window.addEventListener("focus", restartAllowDelay);
   await selectRequest((pendingRequests.find(({ id }) => id === selectedId) ?? pendingRequests[0])?.id);
@@ -172,6 +178,8 @@ function handleMainProcessEvent(event: MainProcessEvent): void {
       set({ isFocused: event.isFocused });
       if (!event.isFocused && lastOutcome) hideIfEmpty();
       return;
+    case "obstruction":
+      return set({ windowObstruction: event.obstruction });
     case "select":
       // The user opened the window, so the hide timeout no longer applies.
       if (pendingRequests.length === 0) return set({ lastOutcome: undefined });

@@ -270,6 +270,13 @@ export interface Status {
   activeShortcut?: string;
 }
 
+/** Why the displayed request cannot be read in full. */
+export interface Obstruction {
+  cause: "off-screen" | "too-large" | "too-small" | "magnified";
+  /** The part of the page that is in view, in fractions of the page's width and height. */
+  visibleArea: { left: number; top: number; right: number; bottom: number };
+}
+
 export type Result<T> = { value: T } | { error: DisplayText };
 
 export interface ActionResults {
@@ -279,6 +286,7 @@ export interface ActionResults {
     sessions: SessionView[];
     selected?: string;
     isFocused: boolean;
+    obstruction?: Obstruction;
     platform: "darwin" | "other";
   };
   open: OpenedCard | undefined;
@@ -335,6 +343,7 @@ export type MainProcessEvent =
   | { type: "sessions"; sessions: SessionView[]; requests: PendingRequestSummary[] }
   /** The window has gained or lost keyboard focus. */
   | { type: "focus"; isFocused: boolean }
+  | { type: "obstruction"; obstruction?: Obstruction }
   | { type: "status"; status: Status }
   /** History, rules or an `AgentView.unrecognized` have changed. */
   | { type: "recorded" }

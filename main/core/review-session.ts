@@ -22,6 +22,8 @@ export interface FrontEnd {
   maxDisplayedRequests: number;
   /** Whether the person can currently see the displayed requests. */
   isVisible: () => boolean;
+  /** Whether part of a displayed request is out of view, as in a window that is partly off the screen. */
+  isObstructed?: () => boolean;
   /** The minimum interval at which a displayed request is compared with the disk. */
   recheckIntervalMs?: number;
 }
@@ -134,7 +136,7 @@ export class ReviewSession {
     if (restriction.effect === "deny") void approvals.applyRules(queue.listRequests(), "deny");
   }
 
-  /** Call when the front end appears or gains focus: input in progress was meant for another program. */
+  /** Call when the front end gains focus or comes into full view: input in progress was not meant for it. */
   restartAllowDelay(): void {
     for (const displayed of this.#displayed.values()) displayed.displayedAt = performance.now();
   }
@@ -152,7 +154,7 @@ export class ReviewSession {
     if (!this.#meetsAllowRequirements(displayed, acknowledged)) return rejection;
     if (context.dependsOnDisk(displayed.pending)) await context.updateContext(displayed.pending);
     approvals.expireOverdue();
-    if (this.#displayed.get(id) !== displayed) return rejection;
+    if (this.#displayed.get(id) !== displayed || !this.#isInFullView()) return rejection;
     const { pending, proposal } = displayed;
     if (rule && !(proposal && ruleEditor.saveRule(pending, proposal, rule))) return rejection;
     const allowed = this.#submitAnswer(id, "allowed");
@@ -189,11 +191,12 @@ export class ReviewSession {
     return this.#submitAnswer(id, "handed-back");
   }
 
-  allowMatchingRequests(): Promise<void> {
+  async allowMatchingRequests(): Promise<void> {
+    if (!this.#isInFullView()) return;
     const { queue, approvals } = this.#dependencies;
     const requests = this.#matchingIds.flatMap((id) => queue.get(id) ?? []);
     this.#matchingIds = [];
-    return approvals.applyRules(requests, "allow");
+    await approvals.applyRules(requests, "allow");
   }
 
   async #listMatchingIds(): Promise<string[]> {
@@ -239,6 +242,10 @@ export class ReviewSession {
     return isAllowable ? displayed.pending.request.subject : undefined;
   }
 
+  #isInFullView(): boolean {
+    return this.#frontEnd.isVisible() && !this.#frontEnd.isObstructed?.();
+  }
+
   #meetsAllowRequirements(
     { pending, view, displayedAt, isLastBlockRead }: DisplayedRequest,
     isAcknowledged: boolean,
@@ -246,7 +253,7 @@ export class ReviewSession {
     if (!view || pending.isLoading) return false;
     const { needsAcknowledgement, needsReveal } = getAllowRequirements(view);
     return (
-      this.#frontEnd.isVisible() &&
+      this.#isInFullView() &&
       performance.now() - displayedAt >= ALLOW_DELAY_MS &&
       isLastBlockRead &&
       (!needsAcknowledgement || isAcknowledged) &&

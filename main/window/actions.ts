@@ -24,6 +24,7 @@ export function connectWindow(
     id: "window",
     maxDisplayedRequests: 1,
     isVisible: () => window.isVisible,
+    isObstructed: () => window.refreshObstruction() !== undefined,
   });
   // Loaded on demand: the agents' settings editors are large and rarely used.
   const loadAgentsPage = (): Promise<typeof import("./agents-page.ts")> => import("./agents-page.ts");
@@ -38,6 +39,7 @@ export function connectWindow(
         sessions: sessions.listSessions(),
         selected: getRequestedId(),
         isFocused: window.isFocused,
+        obstruction: window.refreshObstruction(),
         platform,
       };
     },
@@ -93,6 +95,7 @@ export function connectWindow(
     void showTerminal(sessions.getAgentProcess(sessions.getCallerName(pending).sessionId));
   });
   window.on("closed", () => review.clearDisplayedRequests());
+  window.on("unobstructed", () => review.restartAllowDelay());
   window.on("activated", () => {
     review.restartAllowDelay();
     window.sendEvent({ type: "rearm" });

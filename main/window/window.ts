@@ -2,9 +2,10 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { app, BrowserWindow, type IpcMainInvokeEvent, nativeTheme, screen } from "electron";
 import { getDataDirectory } from "../../app/platform/locations.ts";
-import type { MainProcessEvent } from "../../app/protocol/bridge.ts";
+import type { MainProcessEvent, Obstruction } from "../../app/protocol/bridge.ts";
 import { getAssetPath } from "../assets.ts";
 import { type Bounds, clampBounds, readBounds, writeBounds } from "./bounds-file.ts";
+import { findObstruction, type WindowGeometry } from "./obstruction.ts";
 import { PAGE_URL } from "./page.ts";
 import { isWayland } from "./wayland.ts";
 
@@ -14,14 +15,17 @@ const IDLE_TIMEOUT_MS = Number(process.env.PLAINSIGHT_IDLE_MS) || 2 * 60 * 1000;
 const CRASH_LOOP_MS = 1000;
 /** Debounces the `move` and `resize` events of a drag. */
 const SAVE_BOUNDS_DELAY_MS = 500;
+const DEFAULT_SIZE = { width: 960, height: 660 };
+const MIN_SIZE = { minWidth: 320, minHeight: 320 };
 
 /** The app's only window. It is created on demand, and all of its state is also in the main process. */
-export class AppWindow extends EventEmitter<{ activated: []; closed: [] }> {
+export class AppWindow extends EventEmitter<{ activated: []; unobstructed: []; closed: [] }> {
   #window: BrowserWindow | undefined;
   readonly #boundsPath = join(getDataDirectory(), "window.json");
   #bounds = readBounds(this.#boundsPath);
   #saveBoundsTimer: NodeJS.Timeout | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
+  #isObstructed = false;
   #crashedAt = 0;
   #isQuitting = false;
 
@@ -43,6 +47,16 @@ export class AppWindow extends EventEmitter<{ activated: []; closed: [] }> {
 
   get isFocused(): boolean {
     return this.isVisible && this.#window!.isFocused();
+  }
+
+  /** Returns why the page cannot be read in full at the window's current bounds, and sends that to the page. */
+  refreshObstruction(): Obstruction | undefined {
+    const wasObstructed = this.#isObstructed;
+    const obstruction = this.isVisible ? findObstruction(getGeometry(this.#window!)) : undefined;
+    this.#isObstructed = obstruction !== undefined;
+    if (obstruction || wasObstructed) this.sendEvent({ type: "obstruction", obstruction });
+    if (!obstruction && wasObstructed) this.emit("unobstructed");
+    return obstruction;
   }
 
   /** Shows and focuses the window. Call only in response to a user action. */
@@ -115,13 +129,29 @@ export class AppWindow extends EventEmitter<{ activated: []; closed: [] }> {
     writeBounds(this.#boundsPath, bounds);
   }
 
+  #watchGeometry(window: BrowserWindow): void {
+    const listener = (): void => void this.refreshObstruction();
+    window.on("move", listener).on("resize", listener).on("show", listener).on("restore", listener);
+    screen
+      .on("display-added", listener)
+      .on("display-removed", listener)
+      .on("display-metrics-changed", listener);
+    window.on("closed", () => {
+      screen
+        .off("display-added", listener)
+        .off("display-removed", listener)
+        .off("display-metrics-changed", listener);
+    });
+  }
+
   #createWindow(): BrowserWindow {
+    const { workAreaSize } = screen.getPrimaryDisplay();
     const window = new BrowserWindow({
-      width: 960,
-      height: 660,
+      width: Math.min(DEFAULT_SIZE.width, workAreaSize.width),
+      height: Math.min(DEFAULT_SIZE.height, workAreaSize.height),
       ...this.#getClampedBounds(),
-      minWidth: 640,
-      minHeight: 520,
+      // A Wayland compositor crops a window whose minimum size exceeds its tile, and does not tell it.
+      ...(isWayland() ? undefined : MIN_SIZE),
       show: false,
       title: "Plainsight",
       icon: getAssetPath("icons/window.png"),
@@ -153,6 +183,7 @@ export class AppWindow extends EventEmitter<{ activated: []; closed: [] }> {
       this.#saveBoundsTimer = setTimeout(() => this.#saveBounds(), SAVE_BOUNDS_DELAY_MS);
     };
     window.on("move", scheduleSaveBounds).on("resize", scheduleSaveBounds);
+    this.#watchGeometry(window);
     window.on("hide", () => {
       clearTimeout(this.#idleTimer);
       this.#idleTimer = setTimeout(() => {
@@ -186,4 +217,13 @@ export class AppWindow extends EventEmitter<{ activated: []; closed: [] }> {
     this.#saveBounds();
     this.#window?.destroy();
   }
+}
+
+function getGeometry(window: BrowserWindow): WindowGeometry {
+  return {
+    page: window.getContentBounds(),
+    displays: screen.getAllDisplays().map(({ bounds }) => bounds),
+    isPositionKnown: !isWayland(),
+    zoomFactor: window.webContents.getZoomFactor(),
+  };
 }

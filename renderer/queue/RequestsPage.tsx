@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { bridge } from "../bridge.ts";
 import { getAriaKeyShortcuts, preventActivationWithReason, useShortcut, useShortcutHint } from "../keys.ts";
 import { formatCount } from "../format-count.ts";
+import { useObstruction } from "../review/obstruction.ts";
 import { Review } from "../review/Review.tsx";
 import { restartAllowDelay, selectNeighbor, useAppStore } from "../state.ts";
 import { LastOutcome } from "./LastOutcome.tsx";
@@ -45,7 +46,8 @@ function MatchingOffer({ matchingCount }: { matchingCount: number }): ReactNode 
     if (accept) void bridge.allowMatching();
   };
   const keyHint = useShortcutHint("matching");
-  useShortcut("matching", () => answerOffer(true));
+  const isObstructed = useObstruction() !== undefined;
+  useShortcut("matching", () => isObstructed || answerOffer(true));
   return (
     <div className="banner" role="status">
       <p>The new rule also covers {formatCount(matchingCount, "waiting request")}.</p>
@@ -53,6 +55,7 @@ function MatchingOffer({ matchingCount }: { matchingCount: number }): ReactNode 
       <button
         aria-keyshortcuts={getAriaKeyShortcuts("matching")}
         title={keyHint}
+        disabled={isObstructed}
         onKeyDown={preventActivationWithReason}
         onClick={() => answerOffer(true)}
       >

@@ -22,6 +22,8 @@ import { AllowButton } from "./AllowButton.tsx";
 import { useAllowDelay } from "./allow-delay.ts";
 import { DialogConditions } from "./DialogConditions.tsx";
 import { listAnswers, useDialogDraft } from "./dialog-drafts.ts";
+import { useObstruction } from "./obstruction.ts";
+import { ObstructionNotice } from "./ObstructionNotice.tsx";
 import { ReasonInput } from "./ReasonInput.tsx";
 import { RuleDialog } from "./RuleDialog.tsx";
 
@@ -61,8 +63,11 @@ export function AnswerBar(props: Props): ReactNode {
   const dangers = card.findings.flatMap(({ severity, message }) => (severity === "danger" ? message : []));
   const [acknowledged, setAcknowledged] = useKeyedFlag(JSON.stringify([hasChanged && revision, dangers]));
   const [isRuleDialogOpen, setIsRuleDialogOpen] = useKeyedFlag(revision);
+  // A resize has moved the end of the text out of view, and the dialog would keep it from being scrolled.
+  if (isRuleDialogOpen && !isReadToEnd) setIsRuleDialogOpen(false);
   const [isDenyDialogOpen, setIsDenyDialogOpen] = useState(false);
   const delayToken = useAllowDelay(card);
+  const obstruction = useObstruction();
   const mustReveal = card.mustReveal && !card.revealed;
   const draft = useDialogDraft(id);
   const answers = listAnswers(card.questions ?? [], draft);
@@ -107,6 +112,7 @@ export function AnswerBar(props: Props): ReactNode {
 
   return (
     <footer className="answers" data-risk={risk}>
+      {obstruction && <ObstructionNotice {...obstruction} />}
       {children}
       <div className="conditions">
         {risk === "danger" && (

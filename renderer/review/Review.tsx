@@ -1,5 +1,4 @@
-import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import type { Card } from "../../app/protocol/bridge.ts";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { isReasonInput } from "../editing.ts";
 import { useShortcut } from "../keys.ts";
 import type { OpenedRequest } from "../state.ts";
@@ -8,22 +7,23 @@ import { Caller } from "./Caller.tsx";
 import { Details } from "./Details.tsx";
 import { Findings } from "./Findings.tsx";
 import { Heading } from "./Heading.tsx";
+import { useLayoutMonitor } from "./obstruction.ts";
 import { QuestionForm } from "./QuestionForm.tsx";
+import { useReadProgress } from "./read-progress.ts";
 import { RequestTextView, type ScrollTarget } from "./RequestTextView.tsx";
 
 /** Renders one request: a heading, its scrollable text and details, and a fixed footer with the answer buttons. */
 export function Review(openedRequest: OpenedRequest): ReactNode {
   const { card, revision, hasChanged } = openedRequest;
   const scroller = useRef<HTMLElement>(null);
-  // Revealing masked values replaces `card`, and the new card must also be scrolled to its end.
-  const [fullyReadCard, setFullyReadCard] = useState<Card>();
+  useLayoutMonitor(scroller);
+  const { isReadToEnd, onEndSeen } = useReadProgress(card, scroller);
   const [scrollRequest, setScrollRequest] = useState<{ revision: number; target: ScrollTarget }>();
   const target = scrollRequest?.revision === revision ? scrollRequest.target : undefined;
   const hasRows = !card.questions || card.firstBlock.length > 0;
   // Questions precede the first row.
   const isTargetInForm = card.questions !== undefined && target?.row === -1;
   const setTarget = (next: ScrollTarget): void => setScrollRequest({ revision, target: next });
-  const onEndSeen = useCallback(() => setFullyReadCard(card), [card]);
   const scrollToEnd = (): void =>
     setTarget({ block: card.blocks.length - 1, row: card.blocks.at(-1)!.rows - 1, isEnd: true });
   const scrollToFinding = (finding: number): void => {
@@ -61,7 +61,7 @@ export function Review(openedRequest: OpenedRequest): ReactNode {
         <Details {...openedRequest} />
         <Findings findings={card.findings} severities={["note"]} onLocate={scrollToFinding} />
       </section>
-      <AnswerBar {...openedRequest} isReadToEnd={fullyReadCard === card} scrollToEnd={scrollToEnd}>
+      <AnswerBar {...openedRequest} isReadToEnd={isReadToEnd} scrollToEnd={scrollToEnd}>
         <Findings findings={card.findings} severities={["danger", "caution"]} onLocate={scrollToFinding} />
       </AnswerBar>
     </article>
