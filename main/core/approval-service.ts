@@ -59,6 +59,8 @@ export class ApprovalService extends EventEmitter<{
   readonly #activeRequests = new Map<ApprovalRequest, AbortController>();
   readonly #arrivalTimes = new WeakMap<ApprovalRequest, number>();
   readonly #callLog = new CallLog();
+  /** Disk reads finish in any order, so deferred history rows are chained to keep the order of the queue. */
+  #lastDeferredArrival?: Promise<void>;
   #activeBytes = 0;
   #isPaused = false;
   #isClosed = false;
@@ -268,7 +270,9 @@ export class ApprovalService extends EventEmitter<{
       );
       // The file that a request writes can show that its text is a secret, so it is stored after the disk is read.
       if (loaded)
-        void loaded.then(() => this.#queue.get(pending.id) && this.#auditLog.recordArrival(pending));
+        this.#lastDeferredArrival = Promise.all([this.#lastDeferredArrival, loaded]).then(() => {
+          if (this.#queue.get(pending.id)) this.#auditLog.recordArrival(pending);
+        });
       else this.#auditLog.recordArrival(pending);
       this.#queue.add(pending, (resolution) => {
         if (resolution.by !== "rule") this.#auditLog.recordResolution(pending, resolution);
