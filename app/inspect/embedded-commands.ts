@@ -1,6 +1,7 @@
 // Finds the secret arguments of commands that a text only contains: a line of a file, or a part of a sentence.
 import type { Replacement } from "../display/replacements.ts";
-import { findDisplayMasks } from "../display/secrets/masks.ts";
+import { findDisplayMasks, findStorageMasks } from "../display/secrets/masks.ts";
+import type { RedactionLevel } from "../display/secrets/values.ts";
 import { SHELL_FORMAT } from "../languages/bash/shell-format.ts";
 import { listSecretProgramOffsets, mayDeclareSecret } from "../programs/secret-arguments.ts";
 import { type TextFormat, UNKNOWN_FORMAT } from "../text/text-format.ts";
@@ -8,13 +9,16 @@ import { type TextFormat, UNKNOWN_FORMAT } from "../text/text-format.ts";
 const MAX_COMMAND_LENGTH = 4096;
 /** Each mention costs a parse of the rest of its line. */
 const MAX_MENTIONS_PER_LINE = 3;
+const TEXT_COMMAND = /(?<![\w.-])(?:sed|perl|awk|echo|printf) /;
+const CREDENTIAL_FILE_HINT =
+  /\.env\b|\.(?:npm|net|pypi)rc|\.pgpass|\.my\.cnf|credentials|secrets?\.|\.tfvars/;
 const CARET_ESCAPE = /\^(?:\r?\n|[&|<>()^])/g;
 /** What precedes a command in a Dockerfile, a workflow, a Makefile, a JSON string or a call such as `system("…")`. */
 const COMMAND_PREFIX = /^\s*(?:- )?(?:RUN |[\w:"-]+: *"?|[@$] ?|[^"'\n]{0,80}\(f?["'`])?/;
 
 /** Returns the masks that the commands within `text` would have as shell scripts. */
 export function findEmbeddedCommandMasks(source: string, format: TextFormat = UNKNOWN_FORMAT): Replacement[] {
-  if (!mayDeclareSecret(source)) return [];
+  if (!mayDeclareSecret(source) && !mayEditCredentialFile(source)) return [];
   // The commands are parsed as bash, which would end a word or a command at a character that cmd's `^` escapes.
   const text = source.replaceAll(CARET_ESCAPE, (escape) =>
     (escape.endsWith("\n") ? " " : "_").repeat(escape.length),
@@ -23,9 +27,13 @@ export function findEmbeddedCommandMasks(source: string, format: TextFormat = UN
   for (const { 0: line, index } of text.matchAll(/(?:\\\r?\n|[^\n])+/g)) {
     const prefix = COMMAND_PREFIX.exec(line)![0];
     const isWholeScript = format.shell && prefix === "" && line === source;
-    if (line.length > MAX_COMMAND_LENGTH || !mayDeclareSecret(line)) continue;
+    if (line.length > MAX_COMMAND_LENGTH) continue;
+    const isEdit = !format.shell && mayEditCredentialFile(line);
+    if (!isEdit && !mayDeclareSecret(line)) continue;
     const end = /["'`]$/.test(prefix) ? line.lastIndexOf(prefix.at(-1)!) : line.length;
-    const commandMasks = isWholeScript ? [] : findCommandMasks(line, prefix.length, end);
+    const commandMasks = isWholeScript
+      ? []
+      : findCommandMasks(line, prefix.length, end, isEdit ? "storage" : "display");
     for (const mask of [...commandMasks, ...findMentionMasks(line, prefix.length, format)])
       masks.push({ ...mask, start: mask.start + index, end: mask.end + index });
   }
@@ -66,10 +74,19 @@ function isSentenceWord(line: string, { start, end }: Replacement): boolean {
   );
 }
 
-function findCommandMasks(line: string, start: number, end: number): Replacement[] {
-  return findDisplayMasks(line.slice(start, end), [], { format: SHELL_FORMAT }).map((mask) => ({
-    ...mask,
-    start: mask.start + start,
-    end: mask.end + start,
-  }));
+function mayEditCredentialFile(text: string): boolean {
+  return CREDENTIAL_FILE_HINT.test(text) && TEXT_COMMAND.test(text);
+}
+
+function findCommandMasks(
+  line: string,
+  start: number,
+  end: number,
+  level: RedactionLevel = "display",
+): Replacement[] {
+  const command = line.slice(start, end);
+  const context = { format: SHELL_FORMAT };
+  const displayMasks = findDisplayMasks(command, [], context);
+  const masks = level === "display" ? displayMasks : findStorageMasks(command, [], displayMasks, context);
+  return masks.map((mask) => ({ ...mask, start: mask.start + start, end: mask.end + start }));
 }

@@ -24,7 +24,7 @@ export interface DecodedWord {
   name?: string;
   /** Applies to `name` and `declaredSecret`, and defaults to `certain`. */
   certainty?: Certainty;
-  /** A task runner may paste the word into a shell command. */
+  /** The word may become part of a shell command: a task runner substitutes it, or it is written to a script. */
   isInterpolated?: boolean;
   /** The word is written to a credential file, or is a `script` that edits one. Only storage masks it for that. */
   credentialRole?: "content" | "script";

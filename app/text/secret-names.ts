@@ -70,13 +70,13 @@ const NON_SECRET_KEY =
 
 /** Before `token` or `key`, one of these names a model's token, a currency or an identifier. */
 const NON_SECRET_QUALIFIER =
-  /^(?:instance|class|placeholder|initializer|trigger|special|[be]os|pad|unk|sep|cls|mask|start|stop|end|from|to|input|output|base|quote|max|min|routing|shard|project|group|lookup)$/;
+  /^(?:instance|class|placeholder|initializer|trigger|special|[be]os|pad|unk|sep|cls|mask|start|stop|end|next|starting|page|continuation|fee|from|to|input|output|base|quote|max|min|routing|shard|project|group|lookup)$/;
 
 /** An option that starts with one of these is often a switch, and what follows it a target. */
 const ACTION_OPTION = /^--?(?:show|print|delete|remove|revoke|reset|rotate|generate|use|skip|prompt)[-_]/;
 
 /** A setting in one of these sections is a command, whatever its name. */
-const COMMAND_SECTION = /(?:^|\.)(?:scripts|alias|aliases|tasks|hooks)\./;
+const COMMAND_SECTION = /(?:^|\.)(?:scripts|alias|aliases|tasks|hooks|pager)\./;
 
 const MAX_CACHED_NAMES = 500;
 const classifiedNames = new Map<string, SecretName | undefined>();

@@ -20,7 +20,9 @@ const BRACED_VALUE = /\{(?:[^}\n]|\}\}){1,256}\}(?=[;"'`]|$)/y;
 /** A quote ends a value only where it may end the enclosing string. */
 const SEMICOLON_VALUE = /(?:[^;\n"'`]|["'`](?=\w)){0,256}/y;
 const SPACE_VALUE = /(?:\\ |[^\s"'`]|["'`](?=\w)){0,256}/y;
-const INTERPOLATION = /^(?:[$#]?\{[a-z_][a-z_.[\]]*\}|%(?:\(\w+\))?[sv]|\{\d?\}|\$[a-z_]+|\?)$/i;
+/** A placeholder of a format string. Braces also quote a value in ODBC, so a bare pair must hold a likely variable. */
+const INTERPOLATION =
+  /^(?:[$#]\{[a-z_][\w.[\]]*\}|\{(?:[a-z]{0,3}|\d|(?=.*(?:pass|pw|secret|[_.]))[a-z_.]+)\}|%(?:\(\w+\))?[sv]|\$[a-z_]+|\?)$/i;
 /** `user:password@` without a scheme, before the address that Go's MySQL driver and others take. */
 const SCHEMELESS_LOGON =
   /(?<=^|[\s"'`=(])(?!jdbc:)[\w.¤-]{1,64}:(?!\/\/)(\S{1,128}?)@(?:(?:tcp[46]?|unix|cloudsql)\(|\/\w|[\w.-]{1,100}:\d{2,5}(?![\w.]))/dg;

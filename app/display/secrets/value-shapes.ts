@@ -12,7 +12,7 @@ const CONVENTIONAL_PATH = /^(?:~|\.{1,2}|\$HOME|[a-z][\w-]*)?(?:\/[\w.@-]+)+\/?$
 const STANDARD_DIRECTORY =
   /^(?:\/(?:app|bin|boot|data|dev|etc|home|lib|media|mnt|opt|private|proc|root|run|secrets?|srv|sys|tmp|usr|var|vault|workspace|Users|Volumes)(?:\/|$)|~\/\.)/;
 const SUBSTITUTION =
-  /[$<]\([a-z./ ][^)]{1,500}\)|\$\{[a-z]+ [^}]{1,500}\}|`[a-z./][a-z./ -][^`]{0,500}`|\{\{[^}]{0,200}[(|][^}]{0,500}\}\}/;
+  /[$<]\([a-z./ ][^)]{1,500}\)|\$\{[a-z]+[ (][^}]{1,500}\}|`[a-z./][a-z./ -][^`]{0,500}`|\{\{[^}]{0,200}[(|][^}]{0,500}\}\}/;
 /** A program with an option or a path, an operator between spaces, or a git alias. A passphrase has none. */
 const COMMAND_LINE =
   /^[\w./-]+ (?:\S+ ){0,8}(?:--?[a-zA-Z]|[~.]{0,2}\/|~$|https?:)|\w\S{0,2} (?:\|\|?|&&|>>?) \S|^![a-z]+ \w/;

@@ -63,7 +63,10 @@ function listEditedArguments(invocation: Invocation): Target[] {
 function mayBeCredentialFile({ value, directoryChange, invocation }: Target): boolean {
   const directory = directoryChange?.to?.text.slice(-MAX_PATH_LENGTH);
   const isCredential = ({ text }: ShellWord): boolean => {
-    const path = text.slice(-MAX_PATH_LENGTH).replace(/\*$/, "").replaceAll("*", "a");
+    const path = text
+      .slice(-MAX_PATH_LENGTH)
+      .replace(/\*$/, "")
+      .replaceAll(/\*|\$\{?\w+\}?/g, "a");
     return isCredentialPath(path) || (directory !== undefined && isCredentialPath(`${directory}/${path}`));
   };
   const pending: FlowNode[] = [
@@ -87,9 +90,11 @@ function getInputRole({ name }: Invocation): CredentialWrite[1] {
 
 /** Lists the operands, and the values of options such as awk's `-v`. */
 function listDataArguments({ name, args }: Invocation): ShellWord[] {
-  const words = args.filter(({ text }) => !/^--?[a-zA-Z][a-z-]*$|^-i|^inplace$/.test(text));
-  // The format of `printf` is text with conversions, and `echo` joins its operands into one line.
-  return name === "printf" ? words.filter(({ text }, index) => index > 0 || !text.includes("%")) : words;
+  const words = args.filter(({ text }) => !/^--?[a-zA-Z][a-z-]*$|^-[iF]|^inplace$/.test(text));
+  // A format such as `%s=%s` has no data of its own.
+  const isBareFormat =
+    name === "printf" && /%/.test(words[0]?.text ?? "") && !/[=:] ?[^%\s\\]{4}/.test(words[0]!.text);
+  return words.slice(Number(isBareFormat));
 }
 
 function listScripts(invocation: Invocation): ShellWord[] {

@@ -8,8 +8,9 @@ import { isConnectionString } from "../../text/connection-strings.ts";
 import { type DecodedWord, EXPANSION_MARK } from "../../text/masking-regions.ts";
 import { classifySecretName } from "../../text/secret-names.ts";
 import type { Span } from "../../text/span.ts";
-import { type TextFormat, UNKNOWN_FORMAT } from "../../text/text-format.ts";
+import { UNKNOWN_FORMAT } from "../../text/text-format.ts";
 import { getFileFormat, getLanguageFormat } from "../formats/formats.ts";
+import { getFileLanguage } from "../formats/language-names.ts";
 import { listCredentialWrites } from "./credential-writes.ts";
 import { listDeclaredSecrets } from "./declared-secrets.ts";
 import { listNamedArguments } from "./named-arguments.ts";
@@ -27,9 +28,8 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
     for (const { owner } of word.fragments)
       if (owner) traitsByWord.set(owner, Object.assign(traitsByWord.get(owner) ?? {}, traits));
   };
-  const setFormat = (flow: FlowNode, format: TextFormat): void => {
-    for (const text of resolveStaticText(flow, graph, { start: 0, end: 0 }).texts)
-      addTraits(text, { format });
+  const addFlowTraits = (flow: FlowNode, traits: WordTraits): void => {
+    for (const text of resolveStaticText(flow, graph, { start: 0, end: 0 }).texts) addTraits(text, traits);
   };
   const derivedWords: DecodedWord[] = [];
 
@@ -45,6 +45,7 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
   // A task runner also takes its variables from the environment.
   const isInterpolated = graph.invocations.some(interpolatesVariables);
   for (const { name, value } of graph.assignments) addNamedWord(value, { name, isInterpolated });
+  // With `isPattern`, the display level ignores this copy of the word.
   for (const [word, credentialRole] of listCredentialWrites(graph))
     derivedWords.push(toDecodedWord(word, { credentialRole, isPattern: true }, false));
   const paths = new Set(graph.targets.map(({ value }) => value));
@@ -60,7 +61,7 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
         ...invocation.args.filter(({ text }) => text.includes(" ") && !isConnectionString(text)),
         invocation.stdin,
       ])
-        if (word) setFormat(word, getLanguageFormat("sql"));
+        if (word) addFlowTraits(word, { format: getLanguageFormat("sql") });
     for (const [word, declaredSecret, certainty] of listDeclaredSecrets(invocation, graph))
       derivedWords.push(toDecodedWord(word, { declaredSecret, certainty }, false));
   }
@@ -70,7 +71,11 @@ export function listDecodedWords(graph: DataFlowGraph, script: string): DecodedW
   for (const { access, value } of graph.targets) {
     const content = access === "write" && graph.findWrittenFile(value);
     const isAppended = />>\s*$/.test(script.slice(Math.max(0, value.start - 4), value.start));
-    if (content) setFormat(content, getFileFormat(value.text, isAppended ? "fragment" : "whole"));
+    if (!content) continue;
+    addFlowTraits(content, {
+      format: getFileFormat(value.text, isAppended ? "fragment" : "whole"),
+      isInterpolated: /^(?:bash|make|dockerfile|cmd)$/.test(getFileLanguage(value.text) ?? ""),
+    });
   }
 
   // A short word has no room for a name and a value, so only its position can make it a secret.

@@ -35,7 +35,8 @@ const USER_OPTION = /^(?:-[uU]|--?user(?:name)?|login)$/;
 /** A verb that a credential may follow, as in `vault login`. */
 const LOGIN_VERB = /^(?:login|auth|authenticate|unlock|unseal)$/;
 /** A port, a mapping of ports, a path or an assignment. */
-const NON_VALUE = /^[\d:.,-]+(?:\/(?:tcp|udp))?$|^[A-Za-z_][\w.-]*=[^=]|^[~.]{0,2}\/[a-z.]+\//;
+const NON_VALUE =
+  /^\d{1,5}(?:[:.,-]\d{1,5}){0,8}(?:\/(?:tcp|udp))?$|^[A-Za-z_][\w.-]*=[^=]|^[~.]{0,2}\/[a-z.]+\//;
 
 /** Lists the arguments of `invocation` that another argument names as a secret. */
 export function listNamedArguments(invocation: Invocation): NamedArgument[] {
@@ -83,8 +84,10 @@ function listSettingValues({ name: program, args, commands, spec }: Invocation):
         hasValueOption || isKeyword || PAIR_OPTION.test(previous)
           ? "certain"
           : getPairCertainty(verb, previous, name, word?.text ?? "");
+      // An operand of make may be a target to build.
+      const mayBeTask = spec?.tasks?.takesSeveralNames && certainty !== "possible";
       if (word && certainty && (skipsOption || !OPTION.test(word.text)))
-        named.push({ word, name, certainty });
+        named.push({ word, name, certainty: mayBeTask ? "ambiguous" : certainty });
     }
     if (NON_SETTER.test(text)) verb = "other";
     // The arguments of a program such as `echo` or `grep` are no verbs.
