@@ -242,7 +242,9 @@ export interface AgentView {
   outdated?: boolean;
   problem?: DisplayText;
   choice?: { label: DisplayText; chosen: boolean };
-  /** The hook payloads that its adapter could not parse since the app started: their count, and the last one. */
+  /** It is known only from the ACP proxy, and has no hook to connect. */
+  isEditorOnly?: boolean;
+  /** The hook payloads and ACP messages that could not be parsed since the app started: their count, and the last one. */
   unrecognized?: { count: number; receivedAt: number; reason: DisplayText };
 }
 

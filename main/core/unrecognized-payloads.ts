@@ -10,8 +10,10 @@ import type { ScopedLogger } from "./logger.ts";
 type PayloadSummary = NonNullable<AgentView["unrecognized"]>;
 
 const MAX_REASON_LENGTH = 300;
+/** An ACP agent chooses its own name. */
+const MAX_AGENT_COUNT = 100;
 
-/** Logs the hook payloads that an adapter could not parse, and keeps a summary for each agent until the app quits. */
+/** Logs the hook payloads and ACP messages that could not be parsed, and keeps a summary for each agent until the app quits. */
 export class UnrecognizedPayloads extends EventEmitter<{ changed: [] }> {
   readonly #summaries = new Map<string, PayloadSummary>();
   readonly #logger: ScopedLogger;
@@ -25,8 +27,13 @@ export class UnrecognizedPayloads extends EventEmitter<{ changed: [] }> {
     const reason = truncateDisplayText(escapeLineBreaks(redactForStorage(rawReason)), MAX_REASON_LENGTH);
     const count = (this.#summaries.get(agentId)?.count ?? 0) + 1;
     this.#summaries.set(agentId, { count, receivedAt: Date.now(), reason });
+    if (this.#summaries.size > MAX_AGENT_COUNT) this.#summaries.delete(this.listAgentIds()[0]!);
     this.#logger.warn(formatDisplayText`Unrecognized payload from ${redactLine(agentId)}: ${reason}`);
     this.emit("changed");
+  }
+
+  listAgentIds(): string[] {
+    return [...this.#summaries.keys()];
   }
 
   getSummary(agentId: string): PayloadSummary | undefined {

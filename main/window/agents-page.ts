@@ -9,6 +9,7 @@ import type { AgentView, PlanView } from "../../app/protocol/bridge.ts";
 import { isReadError } from "../../app/text/errors.ts";
 import { CardWriter } from "../../app/view/card-writer.ts";
 import { writeHunks } from "../../app/view/edits/fragment-diff.ts";
+import { formatLabel } from "../../app/view/labels.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { UnrecognizedPayloads } from "../core/unrecognized-payloads.ts";
 
@@ -47,9 +48,22 @@ function buildAgentView({
 }
 
 export function listAgentViews(unrecognizedPayloads: UnrecognizedPayloads): AgentView[] {
-  return listAgents()
-    .map(buildAgentView)
-    .map((view) => ({ ...view, unrecognized: unrecognizedPayloads.getSummary(view.id) }));
+  const views = listAgents().map((status) => ({
+    ...buildAgentView(status),
+    unrecognized: unrecognizedPayloads.getSummary(status.id),
+  }));
+  const editorViews = unrecognizedPayloads
+    .listAgentIds()
+    .filter((name) => !views.some(({ id }) => id === name))
+    .map((name, index): AgentView => ({
+      id: `editor-${index}`,
+      name: formatLabel(name),
+      installed: true,
+      connected: false,
+      isEditorOnly: true,
+      unrecognized: unrecognizedPayloads.getSummary(name),
+    }));
+  return [...views, ...editorViews];
 }
 
 export function buildPlanView({ id, connect, choice }: ActionInputs["planConnection"]): PlanView {

@@ -50,7 +50,9 @@ export function AgentsPage(): ReactNode {
           .map((agent) => (
             <li key={agent.id}>
               <div>
-                <h2>{agent.name}</h2>
+                <h2>
+                  <PlainText text={agent.name} />
+                </h2>
                 <p className="aside">
                   {agent.problem ? (
                     <PlainText text={agent.problem} />
@@ -62,6 +64,8 @@ export function AgentsPage(): ReactNode {
                     <>
                       <Check aria-hidden /> Connected
                     </>
+                  ) : agent.isEditorOnly ? (
+                    "Runs in an editor"
                   ) : agent.installed ? (
                     "Installed, not connected"
                   ) : (
@@ -80,7 +84,8 @@ export function AgentsPage(): ReactNode {
                 </button>
               )}
               {agent.connected && agent.choice && renderButton(agent, true, "Change")}
-              {renderButton(agent, !agent.connected, agent.connected ? "Disconnect" : "Connect")}
+              {!agent.isEditorOnly &&
+                renderButton(agent, !agent.connected, agent.connected ? "Disconnect" : "Connect")}
             </li>
           ))}
       </ul>
