@@ -10,7 +10,7 @@ const REPEAT_TIMEOUT_MS = 10_000;
 /** How long the proxy's request waits for the hook's. The agent sends both at once. */
 const HOOK_TIMEOUT_MS = 1000;
 
-type CallLocation = Pick<ApprovalRequest, "cwd" | "sessionDirectory">;
+type CallLocation = Pick<ApprovalRequest, "cwd">;
 
 interface EditorSession {
   attachmentCount: number;
@@ -117,8 +117,7 @@ export class EditorSessions {
 }
 
 function addDuplicateCall(session: EditorSession, request: ApprovalRequest): void {
-  const location = { cwd: request.cwd, sessionDirectory: request.sessionDirectory };
-  const call = { digest: digestCall(request), releasedAt: Date.now(), location };
+  const call = { digest: digestCall(request), releasedAt: Date.now(), location: { cwd: request.cwd } };
   session.hasHooks = true;
   session.duplicateCalls = [...session.duplicateCalls.filter(isRecent), call];
   for (const listener of session.listeners) listener();

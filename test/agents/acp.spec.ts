@@ -1,27 +1,27 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { AcpEditor } from "../e2e/acp-editor.ts";
+import { AcpEditor, INITIALIZE_PARAMS } from "../e2e/acp-editor.ts";
 import { clickUntilAnswered } from "../e2e/dialogs.ts";
-import { CLI } from "../e2e/harness.ts";
+import { type App, CLI } from "../e2e/harness.ts";
 import { ACP_DRIVERS } from "./acp-drivers.ts";
-import { startMockModel, type ToolCall } from "./mock-model.ts";
+import { type ModelScript, startMockModel, type ToolCall } from "./mock-model.ts";
 import { test as base, ESCAPED, expect, expectMarker, MARKER, writeSettings } from "./session.ts";
 import { killProcessesWithVariable } from "./terminal.ts";
 
 const test = base.extend({
-  /** Starts the agent `id` behind the proxy, and sends a prompt for which its model makes `call`. */
+  /** Starts the agent `id` behind the proxy, and sends a prompt for which its model makes `calls`. */
   startTurn: async ({ stopped: app }, use) => {
     const cleanups = [];
-    await use(async (id: string, call: ToolCall, connectArgs?: string[]) => {
+    await use(async (id: string, calls: ToolCall | ModelScript, connectArgs?: string[], format = "v1") => {
       const driver = ACP_DRIVERS[id];
-      const model = await startMockModel([call]);
+      const model = await startMockModel([calls].flat());
       writeSettings(app.home, driver.files(model.url, app.projectDirectory));
       if (connectArgs) expect((await app.runCli(["connect", ...connectArgs, "--yes"])).status).toBe(0);
       const env = { ...app.env, SHELL: "/bin/bash", TEST_EDITOR: app.home, ...driver.env(model.url) };
       const command = [process.execPath, CLI, "acp", "--", ...driver.command];
       const editor = new AcpEditor(command, { cwd: app.projectDirectory, env });
       cleanups.push(model.close, () => editor.close());
-      const sessionId = await editor.startSession(app.projectDirectory);
+      const sessionId = await editor.startSession(app.projectDirectory, INITIALIZE_PARAMS[format]);
       return { editor, sessionId, turn: editor.sendPrompt(sessionId, "go") };
     });
     for (const cleanUp of cleanups) await cleanUp();
@@ -103,5 +103,155 @@ for (const [id, hookId] of [
     await expectMarker(app);
     expect((await app.invokeAction("searchHistory", { filter: {} })).entries).toHaveLength(1);
     expect((await app.invokeAction("start")).sessions).toHaveLength(1);
+  });
+}
+
+const UNKNOWN_DIRECTORY = "that this acts in is not known";
+const DENY_RULE = { effect: "deny", kind: "command", text: "touch denied", reason: "" };
+const { claude, codex } = ACP_DRIVERS;
+const SUBAGENT_CALL = {
+  name: "Agent",
+  input: { description: "Help", prompt: "go", subagent_type: "general-purpose", run_in_background: false },
+};
+
+/** One reply for each of `steps`. A string is a command of Claude's, and `undefined` ends a subagent. */
+function createReplies(...steps: (string | ToolCall | undefined)[]): ModelScript {
+  const buildReply = (body: string): ToolCall[] => {
+    // Codex also asks its model for a title, once.
+    const step = body.includes('"type":"json_schema"') ? undefined : steps.shift();
+    return step ? [typeof step === "string" ? claude.createShellCall(step) : step] : [];
+  };
+  return Array.from({ length: steps.length + 1 }, () => buildReply);
+}
+
+/** Expects a card for `command` in the project's `subdirectory`, or in an unknown directory. */
+async function expectCard(app: App, command: string, subdirectory: string | undefined): Promise<void> {
+  await expect(app.requestText).toContainText(command);
+  await expect(app.page.getByText(UNKNOWN_DIRECTORY)).toHaveCount(subdirectory === undefined ? 1 : 0);
+  const directory = app.page.getByText(join(app.projectDirectory, subdirectory ?? ""), { exact: true });
+  await expect(directory).toHaveCount(subdirectory === undefined ? 0 : 1);
+}
+
+for (const [setup, connectArgs] of Object.entries({
+  "no hooks": undefined,
+  hooks: ["claude-code"],
+  "hooks and no watch": ["claude-code", "--no-watch"],
+})) {
+  test(`claude over ACP with ${setup}: a rule does not follow a cd that Claude approved itself`, async ({
+    app,
+    startTurn,
+  }) => {
+    mkdirSync(join(app.projectDirectory, "docs"));
+    const replies = createReplies("touch marker", "touch marker", "cd docs", "touch marker");
+    const { turn } = await startTurn("claude", replies, connectArgs);
+    await expectCard(app, "touch marker", "");
+    await app.saveRule("Exactly this command");
+    await expectCard(app, "touch marker", connectArgs && "docs");
+    await app.allow();
+    await turn;
+    expect(existsSync(join(app.projectDirectory, "docs", "marker"))).toBe(true);
+    expect((await app.invokeAction("searchHistory", { filter: {} })).entries).toHaveLength(3);
+  });
+
+  test(`claude over ACP with ${setup}: a pushd moves the shell only if it is allowed`, async ({
+    app,
+    startTurn,
+  }) => {
+    mkdirSync(join(app.projectDirectory, "docs"));
+    const replies = createReplies("pushd docs && touch a", "pushd docs && touch b", "touch c");
+    const { turn } = await startTurn("claude", replies, connectArgs);
+    await expectCard(app, "touch a", "");
+    await clickUntilAnswered(app, "Deny");
+    await expectCard(app, "touch b", "");
+    await app.allow();
+    await expectCard(app, "touch c", connectArgs && "docs");
+    await app.allow();
+    await turn;
+    expect(existsSync(join(app.projectDirectory, "docs", "c"))).toBe(true);
+  });
+}
+
+for (const [format, connectArgs, expectedDirectories] of [
+  ["v1", undefined, ["", "docs"]],
+  ["v2", undefined, ["", "docs"]],
+  ["air", undefined, [undefined, undefined]],
+  ["air", ["claude-code"], ["", "docs"]],
+] as const) {
+  test(`claude over ACP ${format}${connectArgs ? " with hooks" : ""}: a subagent's directory is true or unknown`, async ({
+    app,
+    startTurn,
+  }) => {
+    mkdirSync(join(app.projectDirectory, "docs"));
+    const replies = createReplies(SUBAGENT_CALL, "touch a", undefined, "cd docs", SUBAGENT_CALL, "touch b");
+    await startTurn("claude", replies, connectArgs, format);
+    await expectCard(app, "touch a", expectedDirectories[0]);
+    await app.allow();
+    await expectCard(app, "touch b", expectedDirectories[1]);
+    await app.allow();
+    await expect.poll(() => existsSync(join(app.projectDirectory, "docs", "b"))).toBe(true);
+  });
+}
+
+for (const format of Object.keys(INITIALIZE_PARAMS)) {
+  for (const id of ["claude", "codex"]) {
+    test(`${id} over ACP ${format}: edits show their text, and deny rules and session states apply`, async ({
+      app,
+      startTurn,
+    }) => {
+      const driver = ACP_DRIVERS[id];
+      const [newPath, oldPath] = ["new é.sh", "a.txt"].map((name) => join(app.projectDirectory, name));
+      writeFileSync(oldPath, "one\ntwo\n");
+      await app.invokeAction("saveRestriction", DENY_RULE);
+      const patch = "*** Update File: a.txt\n*** Move to: b.txt\n@@\n-two\n+three";
+      const editCalls =
+        id === "codex"
+          ? [
+              {
+                name: "exec_command",
+                input: { cmd: `apply_patch <<'EOF'\n*** Begin Patch\n${patch}\n*** End Patch\nEOF` },
+              },
+            ]
+          : [
+              { name: "Read", input: { file_path: oldPath } },
+              { name: "Edit", input: { file_path: oldPath, old_string: "two", new_string: "three" } },
+            ];
+      const replies = createReplies(
+        driver.write(newPath, "echo first\n"),
+        ...editCalls,
+        driver.createShellCall("touch denied"),
+      );
+      const { editor } = await startTurn(id, replies, undefined, format);
+      await expect(app.requestText).toContainText(/Create new é\.sh.*echo first/);
+      await app.allow();
+      await expect(app.requestText).toContainText(
+        id === "codex" ? /a\.txt.*b\.txt.*one.*two.*three/ : /Edit a\.txt.*one.*two.*three/,
+      );
+      const listSessions = async () => (await app.invokeAction("start")).sessions;
+      await app.allow();
+      await expect
+        .poll(listSessions)
+        .toMatchObject([{ agent: driver.name, state: id === "codex" ? "idle" : "finished" }]);
+      expect(readFileSync(newPath, "utf8")).toBe("echo first\n");
+      expect(existsSync(join(app.projectDirectory, "denied"))).toBe(false);
+      expect(editor.permissionRequests).toEqual([]);
+    });
+  }
+
+  test(`codex over ACP ${format}: smart mode and rules see the command inside bash -lc`, async ({
+    app,
+    startTurn,
+  }) => {
+    await app.invokeAction("changeSettings", { smartMode: true });
+    writeFileSync(join(app.projectDirectory, "a.txt"), "one\n");
+    const quoted = `touch "it's" 'a $b!'`;
+    const commands = ["cat a.txt", quoted, quoted, "touch last"];
+    await startTurn("codex", createReplies(...commands.map(codex.createShellCall)), undefined, format);
+    await expect(app.requestText).toContainText(quoted);
+    await expect(app.requestText).not.toContainText("bash");
+    await app.saveRule("Exactly this command");
+    await expect(app.requestText).toContainText("touch last");
+    expect(existsSync(join(app.projectDirectory, "a $b!"))).toBe(true);
+    const { entries } = await app.invokeAction("searchHistory", { filter: {} });
+    expect(entries.filter(({ by }) => by === "rule").map(({ text }) => text)).toEqual([quoted, "cat a.txt"]);
   });
 }

@@ -3,6 +3,18 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
+const EDITOR_INFO = { name: "test-editor", version: "1" };
+const AIR_META = {
+  jetbrains: { air: { version: 1, capabilities: ["diffPatch", "nativeSubagentSessions"] } },
+};
+
+/** The `initialize` parameters that make an agent send each of its message formats. */
+export const INITIALIZE_PARAMS = {
+  v1: { protocolVersion: 1, clientCapabilities: { subagents: {} } },
+  v2: { protocolVersion: 2, info: EDITOR_INFO, capabilities: { subagents: {} } },
+  air: { protocolVersion: 1, clientCapabilities: { _meta: AIR_META } },
+};
+
 /** A minimal ACP client, in the role of an editor. It never answers a permission request by itself. */
 export class AcpEditor {
   /** Every line that it received. */
@@ -37,8 +49,8 @@ export class AcpEditor {
   }
 
   /** Returns the id of a new session in `cwd`. */
-  async startSession(cwd: string): Promise<string> {
-    await this.sendRequest("initialize", { protocolVersion: 1, clientCapabilities: {} });
+  async startSession(cwd: string, initializeParams: object = INITIALIZE_PARAMS.v1): Promise<string> {
+    await this.sendRequest("initialize", initializeParams);
     const response = await this.sendRequest("session/new", { cwd, mcpServers: [] });
     if (response.error) throw new Error(JSON.stringify(response.error));
     return response.result.sessionId;

@@ -121,3 +121,84 @@ test("on a terminal the agent gets the terminal itself, so that it can log in", 
   expect(await exited).toEqual([3, null]);
   expect(screen).toMatch(/^Code> \^CInterrupted> 1234\s+got 1234\s+$/);
 });
+
+test("what cannot be read in full gets no card, is counted, and still obeys deny rules", async ({ app }) => {
+  const { editor, requestPermission, updateCall, expectOutcome } = await startEchoSession(app);
+  await app.invokeAction("saveRestriction", { effect: "deny", kind: "command", text: "touch b", reason: "" });
+  const content = [{ type: "hologram" }];
+  requestPermission("denied", { ...createCommand("touch b"), content });
+  await expectOutcome("denied", { outcome: "selected", optionId: "no" });
+  requestPermission("content", { ...createCommand("touch a"), content });
+  requestPermission("placeholder", {
+    kind: "edit",
+    content: [{ type: "diff", path: "/a", oldText: null, newText: "" }],
+  });
+  updateCall({ sessionUpdate: "tool_call_content_chunk", toolCallId: "chunk", content: content[0] });
+  requestPermission("chunk", createCommand("touch a"));
+  updateCall({ sessionUpdate: "tool_call", toolCallId: "oversized", title: "x".repeat(7_000_000) });
+  requestPermission("oversized", createCommand("touch a"));
+  await expect
+    .poll(() => editor.permissionRequests.map(({ id }) => id).toSorted())
+    .toEqual(["chunk", "content", "oversized", "placeholder"]);
+  editor.child.stdin.write('[{"id":1,"method":"session/request_permission"}]\n');
+  await app.navigateTo("Agents");
+  const item = app.page.getByRole("listitem").filter({ hasText: "Runs in an editor" });
+  await expect(item).toContainText(/^cat.*6 messages from this agent were not understood/);
+  await expect(item.getByRole("button")).toHaveCount(0);
+  await editor.close();
+});
+
+test("after a cd the directory is unknown, even on a waiting card, and the project's deny rules apply", async ({
+  app,
+}) => {
+  const { editor, requestPermission, updateCall, expectOutcome } = await startEchoSession(app);
+  requestPermission("waiting", createCommand("touch a"));
+  await expect(app.getButton("Always allow…")).toBeVisible();
+  const [{ id: requestId }] = (await app.invokeAction("start")).waiting;
+  await app.invokeAction("saveRestriction", {
+    effect: "deny",
+    kind: "command",
+    text: "touch b",
+    reason: "",
+    requestId,
+  });
+  updateCall({
+    sessionUpdate: "tool_call",
+    toolCallId: "cd",
+    status: "completed",
+    ...createCommand("cd docs"),
+  });
+  await expect(app.page.getByText("that this acts in is not known")).toBeVisible();
+  await app.expectWaiting(1);
+  requestPermission("denied", createCommand("touch b"));
+  await expectOutcome("denied", { outcome: "selected", optionId: "no" });
+  await editor.close();
+});
+
+test("in ACP v2 a turn outlasts its prompt's response, and a subagent's card belongs to its parent", async ({
+  app,
+}) => {
+  const { editor, updateCall, expectOutcome } = await startEchoSession(app);
+  const expectState = (state: string) =>
+    expect.poll(async () => (await app.invokeAction("start")).sessions).toMatchObject([{ state }]);
+  editor.sendMessage({ id: "prompt", method: "session/prompt", params: { sessionId: "one", prompt: [] } });
+  editor.sendMessage({ id: "prompt", result: { messageId: "message" } });
+  await expectState("working");
+  updateCall({ sessionUpdate: "state_update", state: "requires_action" });
+  await expectState("waiting");
+  updateCall({ sessionUpdate: "state_update", state: "running" });
+  await expectState("working");
+
+  updateCall({ sessionUpdate: "subagent_update", sessionId: "child" });
+  const subject = { type: "command", command: "touch a", cwd: app.projectDirectory };
+  const params = { sessionId: "child", title: "Create a file?", subject, options: OPTIONS };
+  editor.sendMessage({ id: "child", method: "session/request_permission", params });
+  await expect(app.requestText).toContainText("touch a");
+  await expect(app.page.getByText("Create a file?")).toBeVisible();
+  await expectState("waiting");
+  editor.sendMessage({ method: "session/cancel", params: { sessionId: "one" } });
+  await expectOutcome("child", { outcome: "cancelled" });
+  updateCall({ sessionUpdate: "state_update", state: "idle", stopReason: "end_turn" });
+  await expectState("finished");
+  await editor.close();
+});

@@ -12,30 +12,22 @@ import {
 } from "../tools/edits.ts";
 import { describeCall, resolvePath, type ToolCallParser, type ToolInput } from "../tools/tool-call.ts";
 import { isRecord } from "../values.ts";
-
-const diffSchema = z.object({
-  type: z.literal("diff"),
-  path: z.string(),
-  oldText: z.nullish(z.string()),
-  newText: z.string(),
-  _meta: z.nullish(z.object({ kind: z.optional(z.unknown()) })),
-});
-const textSchema = z.object({ content: z.object({ text: z.string() }) });
-
-export const toolCallSchema = z.object({
-  name: z.optional(z.string()),
-  kind: z.optional(z.string()),
-  title: z.optional(z.string()),
-  rawInput: z.optional(z.unknown()),
-  content: z.optional(z.array(z.unknown())),
-  locations: z.optional(z.array(z.object({ path: z.string() }))),
-});
-type AcpToolCall = z.infer<typeof toolCallSchema>;
+import { type FileDiff, readContent } from "./content.ts";
+import type { AcpToolCall } from "./permission-request.ts";
+import { unwrapShellCommand } from "./shell-wrapper.ts";
 
 export interface DescribedCall {
   request: ApprovalRequest;
   /** It is known only from the agent's own rendering. */
   isUnverified?: boolean;
+}
+
+export interface CallContext {
+  cwd: string | undefined;
+  /** What the editor's prompt would say about the call. */
+  captions: string[];
+  /** The agent reports each script as `SHELL -lc SCRIPT`. */
+  wrapsCommands: boolean;
 }
 
 /** A command that cannot affect how the next line is parsed, or where that runs. */
@@ -46,9 +38,12 @@ const DIRECTORY_NOTE_PATTERN = /^\[in ([^\]\n]+)\]/;
 /** How Cline, which sends no `name`, starts a title. */
 const TITLE_NAME_PATTERN = /^[a-z][a-z\d-]*_[\w-]+(?=: |$)/;
 const EDIT_KINDS = new Set<string | undefined>(["edit", "delete", "move"]);
+/** The arguments that name an edit's file. AIR gets these without the text. */
+const PATH_ARGUMENTS = ["file_path", "notebook_path", "path"];
+export const DIRECTORY_ARGUMENTS = ["cwd", "workdir", "dir_path", "directory"];
 
 const parseShellCall: ToolCallParser = (input, cwd) => {
-  const directoryArgument = ["cwd", "workdir", "dir_path", "directory"].find((name) => name in input);
+  const directoryArgument = DIRECTORY_ARGUMENTS.find((name) => name in input);
   return createShellParser({ directoryArgument })(input, cwd);
 };
 const EDIT_PARSERS: ToolCallParser[] = [
@@ -70,18 +65,53 @@ const EDIT_PARSERS: ToolCallParser[] = [
   ),
 ];
 
-/** Returns undefined if `call` says too little to be judged. */
-export function describeToolCall(call: AcpToolCall, cwd: string | undefined): DescribedCall | undefined {
+/** With a `problem`, a card would show less than `call` holds, and `described` is at most the part that was read. */
+export function describeToolCall(
+  call: AcpToolCall,
+  { cwd, captions, wrapsCommands }: CallContext,
+): { described?: DescribedCall; problem?: string } {
   const { kind, rawInput = {}, content = [] } = call;
-  if (!isRecord(rawInput)) return undefined;
-  const notes = content.flatMap((item) => textSchema.safeParse(item).data?.content.text ?? []).join("\n");
+  const locations = (call.locations ?? []).map(({ path }) => resolvePath(cwd, path));
+  const { notes, diffs, problem: contentProblem } = readContent(content, locations);
+  const wrapper = wrapsCommands ? unwrapShellCommand(rawInput.command) : undefined;
+  const input = wrapper ? { ...rawInput, command: wrapper.script } : rawInput;
+  // For AIR, Codex gives a command that only reads the kind `read` or `search`.
+  const isCommand = kind === "execute" || (wrapsCommands && "command" in input);
   const isEdit = EDIT_KINDS.has(kind) || getToolName(call) === "apply_patch";
   const described =
-    (kind === "execute" ? describeCommand(call, rawInput, notes, cwd) : undefined) ??
-    (isEdit ? describeEdit(call, rawInput, cwd) : undefined) ??
+    (isCommand ? describeCommand(call, input, notes.join("\n"), cwd) : undefined) ??
+    (isEdit ? describeEdit(input, diffs, locations, cwd) : undefined) ??
     describeTool(call, rawInput, cwd);
-  if (described && notes) described.request.description ??= notes;
-  return described;
+  if (!described) return { problem: contentProblem ?? "toolCall: expected its arguments or a complete diff" };
+  const { request } = described;
+  const shellNote = wrapper && !wrapper.shell.endsWith("bash") ? `Runs in ${wrapper.shell}.` : "";
+  const paragraphs = [request.description ?? "", ...notes, ...captions, shellNote].map((text) => text.trim());
+  request.description = [...new Set(paragraphs.filter(Boolean))].join("\n") || undefined;
+  return { described, problem: contentProblem ?? findOmission(call, request, diffs) };
+}
+
+/** Describes a change of `call` that `request` does not show, if there is one. */
+function findOmission(
+  { kind, rawInput = {} }: AcpToolCall,
+  { subject, cwd }: ApprovalRequest,
+  diffs: FileDiff[],
+): string | undefined {
+  const changes = subject.kind === "edit" ? subject.changes : [];
+  const shownPaths = new Set(changes.flatMap(listChangedPaths).map((path) => resolvePath(cwd, path)));
+  if (diffs.some(({ paths }) => paths.some((path) => !shownPaths.has(resolvePath(cwd, path)))))
+    return "content: expected each diff to hold its change, and to agree with the call";
+  const hasText = Object.entries(rawInput).some(
+    ([name, value]) => !PATH_ARGUMENTS.includes(name) && typeof value !== "boolean",
+  );
+  return kind === "edit" && subject.kind !== "edit" && !hasText
+    ? "toolCall: expected the text of the edit"
+    : undefined;
+}
+
+export function listChangedPaths(change: FileChange): string[] {
+  return change.action === "patch" && change.movedTo !== undefined
+    ? [change.path, change.movedTo]
+    : [change.path];
 }
 
 function getToolName({ name, title = "" }: AcpToolCall): string | undefined {
@@ -125,49 +155,38 @@ function describeCommand(
 }
 
 function describeEdit(
-  { content = [], locations = [] }: AcpToolCall,
   input: ToolInput,
+  diffs: FileDiff[],
+  locations: string[],
   cwd: string | undefined,
 ): DescribedCall | undefined {
   for (const parser of EDIT_PARSERS) {
     const request = parseWith(parser, input, cwd);
     if (request) return { request };
   }
-  const diffs = content.flatMap((item) => diffSchema.safeParse(item).data ?? []);
-  const hasUnknownContent =
-    diffs.length + content.filter((item) => textSchema.safeParse(item).success).length < content.length;
-  if (diffs.length === 0 || hasUnknownContent) return undefined;
-  const paths = locations.map(({ path }) => resolvePath(cwd, path));
-  const otherPaths = new Set(paths);
-  for (const { path } of diffs) otherPaths.delete(resolvePath(cwd, path));
-  const changes = diffs.map(({ path, oldText, newText, _meta: meta }): FileChange => {
-    if (meta?.kind === "delete") return { action: "delete", path };
-    if (!oldText) return { action: "write", path, content: newText };
-    // Codex gives a moved file's diff under its new path, and lists the old path just before that.
-    const source = meta?.kind === "update" ? paths[paths.indexOf(path) - 1] : undefined;
-    if (source === undefined || !otherPaths.delete(source))
-      return { action: "replace", path, before: oldText, after: newText };
-    return {
-      action: "patch",
-      path: source,
-      movedTo: path,
-      lines: `${prefixLines("-", oldText)}${prefixLines("+", newText)}`,
-    };
-  });
-  const unexplainedPaths = [...otherPaths];
-  const args = { ...input, ...(unexplainedPaths.length > 0 && { "other files": unexplainedPaths }) };
+  const changes = diffs.flatMap(({ change }) => change ?? []);
+  if (changes.length === 0 || changes.length < diffs.length) return undefined;
+  const { replace_all: replaceAll, ...otherInput } = input;
+  for (const change of changes) if (change.action === "replace" && replaceAll) change.replaceAll = true;
+  const shownPaths = new Set(diffs.flatMap(({ paths }) => paths.map((path) => resolvePath(cwd, path))));
+  const otherPaths = [...new Set(locations)].filter((path) => !shownPaths.has(path));
+  const args = Object.entries(otherInput).filter(
+    ([name, value]) =>
+      !(
+        PATH_ARGUMENTS.includes(name) &&
+        typeof value === "string" &&
+        shownPaths.has(resolvePath(cwd, value))
+      ),
+  );
+  if (otherPaths.length > 0) args.push(["other files", otherPaths]);
   return {
     request: {
       subject: { kind: "edit", changes },
       cwd,
-      ...(Object.keys(args).length > 0 && { arguments: args }),
+      ...(args.length > 0 && { arguments: Object.fromEntries(args) }),
     },
-    isUnverified: unexplainedPaths.length > 0,
+    isUnverified: otherPaths.length > 0,
   };
-}
-
-function prefixLines(sign: string, text: string): string {
-  return text.replaceAll(/[^\n]*\n|[^\n]+$/g, (line) => `${sign}${line.replace(/\n?$/, "\n")}`);
 }
 
 function describeTool(

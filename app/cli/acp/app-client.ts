@@ -2,6 +2,7 @@ import { getClientSocketPath } from "../../platform/locations.ts";
 import type { SessionActivity } from "../../protocol/sessions.ts";
 import { tryParseJson } from "../../text/errors.ts";
 import { isConnectionError, postToSocket } from "../client.ts";
+import type { CallLocation } from "./session-tree.ts";
 
 const REPORT_TIMEOUT_MS = 2000;
 const MAX_PROMPT_LENGTH = 8192;
@@ -15,6 +16,7 @@ interface Session {
 /** Tells the app about the proxy's sessions, and asks it for decisions. A failure is never more than no decision. */
 export class AppClient {
   agentInfo: object;
+  protocolVersion: number | undefined;
   readonly #sessions = new Map<string, Session>();
   #lastReport: Promise<unknown> = Promise.resolve();
 
@@ -52,16 +54,29 @@ export class AppClient {
     );
   }
 
+  /** Counts a message that the editor gets because the proxy could not read it. */
+  reportUnrecognized(reason: string): void {
+    void postBody(
+      this.#formatBody("", { type: "unrecognized", reason }),
+      AbortSignal.timeout(REPORT_TIMEOUT_MS),
+    );
+  }
+
   /** `lines` are the call's updates and then its request, passed on as they are. Resolves to the chosen option's id. */
   async requestDecision(
     sessionId: string,
+    origin: { subagentId?: string; location: CallLocation },
     lines: Buffer[],
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const session = this.#sessions.get(sessionId);
     if (session) this.#attachSession(sessionId, session);
     await this.#lastReport;
-    const head = this.#formatBody(sessionId, { type: "permission" }).slice(0, -1);
+    const head = this.#formatBody(sessionId, {
+      type: "permission",
+      protocolVersion: this.protocolVersion,
+      ...origin,
+    }).slice(0, -1);
     const items = lines.flatMap((line, index) => [Buffer.from(index > 0 ? "," : ""), line]);
     const reply = await postBody(
       Buffer.concat([Buffer.from(`${head},"messages":[`), ...items, Buffer.from("]}")]),

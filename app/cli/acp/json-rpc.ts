@@ -2,6 +2,7 @@ import { tryParseJson } from "../../text/errors.ts";
 
 export type RequestId = string | number;
 
+/** A tool call, or the `update` of any `session/update`. */
 export interface ToolCallUpdate {
   sessionUpdate?: string;
   toolCallId?: string;
@@ -21,13 +22,39 @@ export interface AcpMessage {
     prompt?: { text?: string }[];
     update?: ToolCallUpdate;
     toolCall?: ToolCallUpdate;
+    subject?: { toolCall?: ToolCallUpdate; toolCallId?: string };
+    options?: unknown;
   };
-  result?: { sessionId?: string; stopReason?: string; agentInfo?: { name?: string; title?: string } };
+  result?: {
+    sessionId?: string;
+    messageId?: string;
+    stopReason?: string;
+    protocolVersion?: number;
+    agentInfo?: object;
+    /** The name of `agentInfo` in ACP v2. */
+    info?: object;
+    outcome?: { optionId?: string };
+  };
 }
 
 /** Returns an empty message for a line that is not a JSON object. */
 export function parseMessage(line: Buffer): AcpMessage {
   return Object(tryParseJson(line.toString())) as AcpMessage;
+}
+
+/** Returns the tool call that `params` updates or asks about, in ACP v1 or v2. */
+export function getToolCall(params: AcpMessage["params"]): ToolCallUpdate {
+  const { update, toolCall, subject } = params ?? {};
+  return update ?? toolCall ?? subject?.toolCall ?? { toolCallId: subject?.toolCallId, rawInput: subject };
+}
+
+/** Whether `optionId` is one of the rejecting options of the permission request `params`. */
+export function isRejection(params: AcpMessage["params"], optionId: unknown): boolean {
+  const options: ({ optionId?: unknown; kind?: unknown } | null)[] = Array.isArray(params?.options)
+    ? params.options
+    : [];
+  const kind = options.find((option) => option?.optionId === optionId)?.kind;
+  return kind === "reject_once" || kind === "reject_always";
 }
 
 /** Whether `id` is the same after `JSON.parse` and `JSON.stringify`. */
