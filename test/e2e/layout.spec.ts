@@ -12,7 +12,7 @@ import { askAsHook, REQUESTS } from "./sample-requests.ts";
 const VIEWPORTS = [
   [320, 600, 1],
   [466, 700, 1],
-  [320, 341, 1],
+  [320, 320, 1],
   [601, 441, 1],
   [640, 520, 2],
   [960, 660, 5],
