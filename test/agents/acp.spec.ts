@@ -255,3 +255,8 @@ for (const format of Object.keys(INITIALIZE_PARAMS)) {
     expect(entries.filter(({ by }) => by === "rule").map(({ text }) => text)).toEqual([quoted, "cat a.txt"]);
   });
 }
+
+test("claude over ACP: its terminal login shows its prompt", async ({ terminal }) => {
+  const command = [process.execPath, CLI, "acp", "--", ...claude.command, "--cli", "auth", "login"];
+  await expect.poll(terminal(command, { BROWSER: "true" }).getScreen).toContain("Paste code here");
+});
