@@ -1,4 +1,4 @@
-import type { PendingChanges } from "../analysis/consequences/context.ts";
+import type { PendingChanges } from "../assessment/consequences/context.ts";
 import type { PathContext } from "../analysis/paths/path-normalization.ts";
 import { type Access, assessPath } from "../analysis/paths/path-rules.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";

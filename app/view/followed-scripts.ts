@@ -1,12 +1,12 @@
-import type { Step } from "../analysis/scripts/definition.ts";
+import type { Step } from "../assessment/scripts/definition.ts";
 import {
   type FollowedScript,
   type FollowResult,
   followScripts,
   type StepAnalyzer,
-} from "../analysis/scripts/follow-scripts.ts";
-import { mayFollowScripts } from "../analysis/scripts/launches.ts";
-import { omitRoutineFindings } from "../analysis/scripts/routine-findings.ts";
+} from "../assessment/scripts/follow-scripts.ts";
+import { mayFollowScripts } from "../assessment/scripts/launches.ts";
+import { omitRoutineFindings } from "../assessment/scripts/routine-findings.ts";
 import { findDisplayMasks } from "../display/secrets/masks.ts";
 import { MIN_REPEATED_LENGTH } from "../display/secrets/repeats.ts";
 import { sortBySeverity } from "../findings/codes.ts";

@@ -1,7 +1,7 @@
 import { getAgentName } from "../agents/manifests.ts";
-import { getDiskDependency } from "../analysis/consequences/find-consequences.ts";
+import { getDiskDependency } from "../assessment/consequences/find-consequences.ts";
 import type { PathContext } from "../analysis/paths/path-normalization.ts";
-import { mayFollowScripts } from "../analysis/scripts/launches.ts";
+import { mayFollowScripts } from "../assessment/scripts/launches.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { SOURCE_LABELS } from "../display/format-finding.ts";
 import { truncateDisplayText } from "../display/preview.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { FollowResult } from "../analysis/scripts/follow-scripts.ts";
-import { listAncestors } from "../analysis/scripts/script-files.ts";
+import type { FollowResult } from "../assessment/scripts/follow-scripts.ts";
+import { listAncestors } from "../assessment/scripts/script-files.ts";
 import { ABSENT_DIGEST } from "../protocol/limits.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { RequestWorkspace } from "../workspace/disk.ts";

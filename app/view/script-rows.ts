@@ -1,5 +1,5 @@
-import { type Definition, getLineNumber, type Step } from "../analysis/scripts/definition.ts";
-import type { FollowedScript } from "../analysis/scripts/follow-scripts.ts";
+import { type Definition, getLineNumber, type Step } from "../assessment/scripts/definition.ts";
+import type { FollowedScript } from "../assessment/scripts/follow-scripts.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { isFlagged, sortBySeverity } from "../findings/codes.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
