@@ -169,22 +169,6 @@ export type Behavior =
   | "deletes-only-empty-directories"
   | "changes-permissions-recursively";
 
-export type RepositoryAction =
-  | "checkout"
-  | "switch"
-  | "restore"
-  | "hard-reset"
-  | "forced-removal"
-  | "clean"
-  | "drop-stash"
-  | "remove-worktree"
-  | "push";
-
-/** What a git command does that depends on the state of its repository. */
-export interface RepositoryEffect extends Condition {
-  action: RepositoryAction;
-}
-
 /** How a command starts another. */
 export interface Wrapper {
   /**
@@ -305,8 +289,6 @@ export interface CommandSpec {
   /** `NAME=command` settings in the values of `options`. Each of `prefixes` is a pattern that ends before the command. */
   commandSettings?: { options: OptionNames; prefixes: readonly string[] };
   effects?: readonly Effect[];
-  /** The first that holds applies. */
-  repositoryEffects?: readonly RepositoryEffect[];
   secrets?: readonly SecretArgument[];
   prose?: readonly ProseArguments[];
   behaviors?: Partial<Record<Behavior, true | Condition>>;

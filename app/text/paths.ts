@@ -26,11 +26,23 @@ export function toAbsolutePath(directory: string, path: string): string {
 
 /** Removes `.`, `..` and empty segments from the absolute path `path`, without following links. */
 export function collapseDotSegments(path: string): string {
-  const [root = "", ...names] = path.split("/");
+  const [root = "", ...names] = path.replace(/^[a-z]:.*/is, (text) => text.replaceAll("\\", "/")).split("/");
   const segments: string[] = [];
   for (const name of names) {
     if (name === "..") segments.pop();
     else if (name !== "" && name !== ".") segments.push(name);
   }
   return `${root}/${segments.join("/")}`;
+}
+
+/** Returns the nearest of `path` and its ancestors that `paths` has. */
+export function findAncestorIn(paths: { has(path: string): boolean }, path: string): string | undefined {
+  for (let current = path; current !== ""; current = getParentPath(current))
+    if (paths.has(current)) return current;
+  return undefined;
+}
+
+/** Returns `path` relative to `directory` if it is below it, and otherwise unchanged. */
+export function toRelativePath(path: string, directory: string): string {
+  return path.startsWith(`${directory}/`) ? path.slice(directory.length + 1) : path;
 }

@@ -1,4 +1,3 @@
-import type { PendingChanges } from "../assessment/consequences/context.ts";
 import type { PathContext } from "../analysis/paths/path-normalization.ts";
 import { type Access, assessPath } from "../analysis/paths/path-rules.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
@@ -18,7 +17,7 @@ import {
 import { SHELL_FORMAT } from "../languages/bash/shell-format.ts";
 import type { CardFinding, Consequence, Row, TextRun } from "../protocol/bridge.ts";
 import type { RequestWorkspace } from "../workspace/disk.ts";
-import { CredentialReads } from "./credential-reads.ts";
+import { CredentialReads } from "../assessment/credential-reads.ts";
 import type { BareValues } from "./edits/bare-values.ts";
 import { type PackedBlock, RowBuffer } from "./row-buffer.ts";
 import { SecretRegistry } from "./secret-registry.ts";
@@ -46,8 +45,6 @@ export class CardWriter {
   /** The real paths of the files and directories that the request creates. */
   readonly createdPaths = new Set<string>();
   readonly consequences: Consequence[] = [];
-  /** What the request changes on disk before it starts a script, by the offset of the starting command. */
-  changesByOffset: ReadonlyMap<number, PendingChanges> = new Map();
   readonly secrets = new SecretRegistry();
   readonly findings: CardFinding[] = [];
   readonly findingTypes = new Set<FindingType>();

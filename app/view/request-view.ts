@@ -1,7 +1,7 @@
 import { getAgentName } from "../agents/manifests.ts";
-import { getDiskDependency } from "../assessment/consequences/find-consequences.ts";
+import { getDiskDependency } from "../assessment/script-walk.ts";
+import type { ScriptAssessment } from "../assessment/script-assessment.ts";
 import type { PathContext } from "../analysis/paths/path-normalization.ts";
-import { mayFollowScripts } from "../assessment/scripts/launches.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { SOURCE_LABELS } from "../display/format-finding.ts";
 import { truncateDisplayText } from "../display/preview.ts";
@@ -18,14 +18,14 @@ import type { ApprovalRequest, Subject } from "../protocol/request.ts";
 import type { RequestWorkspace } from "../workspace/disk.ts";
 import { writeArguments } from "./arguments.ts";
 import type { CardWriter } from "./card-writer.ts";
-import { addConsequences } from "./consequences.ts";
 import { buildQuestionViews, getDialogHeadline, writePlan } from "./dialogs.ts";
 import type { BareValues } from "./edits/bare-values.ts";
 import { describeChanges } from "./edits/headline.ts";
 import { writeEdits } from "./edits/write-edits.ts";
 import { summarizeEffects } from "./effects.ts";
 import { writeEnvironment } from "./environment.ts";
-import { writeFollowedScripts } from "./followed-scripts.ts";
+import { assessRequestScript, omitInternalPrograms } from "./followed-scripts.ts";
+import { writeScriptRows } from "./script-rows.ts";
 import { findHookRisks } from "./hook-findings.ts";
 import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
 import { substituteLinks, ValueCollector } from "./linked-credentials.ts";
@@ -86,10 +86,13 @@ export function buildRequestView(
     reveal,
     workspace,
   );
-  const { textAnalysis, questions } = writeRequestTexts(writer, request);
+  const { textAnalysis, questions, assessment, isDisplayedAsIs } = writeRequestTexts(writer, request);
   for (const finding of findHookRisks(request)) writer.reportFinding(finding);
-  const { hasMasks, hasHidden } = writer;
-  const followed = textAnalysis && writeFollowedScripts(writer, textAnalysis);
+  writeScriptRows(writer, assessment?.scripts ?? []);
+  const followedTexts =
+    assessment?.scripts.flatMap(({ steps }) =>
+      steps.map((step) => omitInternalPrograms(step.textAnalysis)),
+    ) ?? [];
   const directory = writeField(writer, cwd, "directory");
   const knownValues = textAnalysis && listMaskedValues(textAnalysis);
   const description = writeField(writer, request.description, "description", knownValues);
@@ -123,10 +126,7 @@ export function buildRequestView(
       language: subject.kind === "code" ? formatLabel(subject.language, 40) : undefined,
       directory,
       description,
-      effects: summarizeEffects(
-        request,
-        textAnalysis ? [textAnalysis, ...(followed?.textAnalyses ?? [])] : [],
-      ),
+      effects: summarizeEffects(request, textAnalysis ? [textAnalysis, ...followedTexts] : []),
       consequences: writer.consequences,
       findings,
       blocks: rows.blocks,
@@ -146,7 +146,7 @@ export function buildRequestView(
     laterBlocks: rows.laterBlocks,
     foldedBlocks: writer.foldedBlocks,
     diskDependency: getRequestDiskDependency(subject, textAnalysis?.analysis),
-    facts: collectRequestFacts(request, writer, textAnalysis?.analysis, followed),
+    facts: collectRequestFacts(request, writer, textAnalysis?.analysis, assessment),
     createdPaths: [...writer.createdPaths],
     directory: formatLabel(cwd, MAX_FIELD_LENGTH),
     transcript,
@@ -154,7 +154,7 @@ export function buildRequestView(
     sharedText: writer.sharedTranscript.toSharedText(maskRepeats),
     secrets: writer.secrets.storageValues.slice(0, MAX_RETAINED_SECRETS),
     errors: writer.errors,
-    staticCommands: hasMasks || hasHidden ? undefined : textAnalysis?.analysis?.staticCommands,
+    staticCommands: isDisplayedAsIs ? textAnalysis?.analysis?.staticCommands : undefined,
   };
 }
 
@@ -162,9 +162,14 @@ export function buildRequestView(
 function writeRequestTexts(
   writer: ProseWriter,
   request: ApprovalRequest,
-): { textAnalysis: TextAnalysis | undefined; questions: Card["questions"] } {
+): {
+  textAnalysis?: TextAnalysis;
+  assessment?: ScriptAssessment;
+  questions: Card["questions"];
+  isDisplayedAsIs: boolean;
+} {
   const { subject, env } = request;
-  const textAnalysis = writeSubject(writer, subject, request.agent);
+  const { textAnalysis, assessment } = writeSubject(writer, request);
   const questions = subject.kind === "question" ? buildQuestionViews(writer, subject.questions) : undefined;
 
   if (request.arguments && Object.keys(request.arguments).length > 0) {
@@ -176,7 +181,7 @@ function writeRequestTexts(
   if (env && Object.keys(env).length > 0) {
     writeEnvironment(writer, env, subject.kind === "shell" ? textAnalysis?.source.text : undefined);
   }
-  return { textAnalysis, questions };
+  return { textAnalysis, assessment, questions, isDisplayedAsIs: !writer.hasMasks && !writer.hasHidden };
 }
 
 function getRequestDiskDependency(
@@ -184,10 +189,13 @@ function getRequestDiskDependency(
   analysis: ScriptAnalysis | undefined,
 ): RequestView["diskDependency"] {
   if (subject.kind === "tool") return "reads";
-  return subject.kind === "edit" || mayFollowScripts(analysis) ? "effects" : getDiskDependency(analysis);
+  return subject.kind === "edit" ? "effects" : getDiskDependency(analysis?.graph);
 }
 
-function writeSubject(writer: ProseWriter, subject: Subject, agent?: string): TextAnalysis | undefined {
+function writeSubject(
+  writer: ProseWriter,
+  { subject, agent, env }: ApprovalRequest,
+): { textAnalysis?: TextAnalysis; assessment?: ScriptAssessment } {
   if (subject.kind === "edit") {
     writeEdits(writer, subject.changes, agent);
   } else if (subject.kind === "tool") {
@@ -196,14 +204,15 @@ function writeSubject(writer: ProseWriter, subject: Subject, agent?: string): Te
   } else if (subject.kind === "plan") {
     writePlan(writer, subject);
   } else if (subject.kind !== "question") {
-    const textAnalysis = writer.analyzeText(subject.text, {
+    const analyzed = writer.analyzeText(subject.text, {
       language: subject.kind === "code" ? subject.language : DEFAULT_LANGUAGE,
     });
-    if (writer.workspace) addConsequences(writer, textAnalysis, writer.workspace.cwd);
+    const assessment = assessRequestScript(writer, analyzed, env);
+    const textAnalysis = assessment?.textAnalysis ?? analyzed;
     writer.writeLines(textAnalysis, (index) => ({ line: index + 1 }));
-    return textAnalysis;
+    return { textAnalysis, assessment };
   }
-  return undefined;
+  return {};
 }
 
 /** A field over `MAX_FIELD_LENGTH` is written to the rows, since nothing may be allowed from a truncated text. */

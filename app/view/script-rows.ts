@@ -1,4 +1,10 @@
-import { type Definition, getLineNumber, type Step } from "../assessment/scripts/definition.ts";
+import type { AssessedScript } from "../assessment/script-assessment.ts";
+import {
+  type Definition,
+  getLineNumber,
+  getSourceLine,
+  type Step,
+} from "../assessment/scripts/definition.ts";
 import type { FollowedScript } from "../assessment/scripts/follow-scripts.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { isFlagged, sortBySeverity } from "../findings/codes.ts";
@@ -25,17 +31,9 @@ const KIND_LABELS: Record<Definition["kind"], DisplayText> = {
   arguments: toDisplayText("The arguments of "),
 };
 
-export interface AnalyzedScript {
-  script: FollowedScript;
-  /** Its text may be sent to a chat. */
-  isShareable: boolean;
-  /** The findings of each analysis name the file and line. */
-  steps: { step: Step; textAnalysis: TextAnalysis }[];
-}
-
 /** Writes each script under a heading that says what starts it. */
-export function writeScriptRows(writer: CardWriter, scripts: AnalyzedScript[]): void {
-  const deferredScripts: AnalyzedScript[] = [];
+export function writeScriptRows(writer: CardWriter, scripts: AssessedScript[]): void {
+  const deferredScripts: AssessedScript[] = [];
   let rowCount = 0;
   for (const analyzed of scripts) {
     const { script, steps, isShareable } = analyzed;
@@ -100,8 +98,8 @@ function writeStep(writer: CardWriter, { line, isOneLine }: Step, textAnalysis: 
 }
 
 /** Writes the lines that have a caution or danger, with a fold for each run of lines between them. */
-function writeFoldedSteps(writer: CardWriter, steps: AnalyzedScript["steps"]): void {
-  let pending: AnalyzedScript["steps"] = [];
+function writeFoldedSteps(writer: CardWriter, steps: AssessedScript["steps"]): void {
+  let pending: AssessedScript["steps"] = [];
   const flushFold = (): void => {
     const parts = pending;
     const lineCount = parts.reduce((sum, { textAnalysis }) => sum + countLines(textAnalysis.source.text), 0);
@@ -116,7 +114,7 @@ function writeFoldedSteps(writer: CardWriter, steps: AnalyzedScript["steps"]): v
   };
   for (const { step, textAnalysis } of steps) {
     const { text } = textAnalysis.source;
-    const createPart = (span: Span): AnalyzedScript["steps"][number] => {
+    const createPart = (span: Span): AssessedScript["steps"][number] => {
       const findings = textAnalysis.findings.filter(
         ({ start }) => start >= span.start && (start < span.end || span.end === text.length),
       );
@@ -149,11 +147,6 @@ function listVisibleRanges(textAnalysis: TextAnalysis): Span[] {
         extendToLines(textAnalysis, { start, end: Math.min(end, start + MAX_RANGE_LENGTH) }),
       ),
   );
-}
-
-/** Returns the line of the defining file that holds `offset` of the text of `step`. */
-export function getSourceLine({ text, line, isOneLine }: Step, offset: number): number {
-  return isOneLine ? line : line + getLineNumber(text, offset) - 1;
 }
 
 function countLines(text: string): number {

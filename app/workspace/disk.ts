@@ -30,6 +30,8 @@ export interface Disk {
   findRepository(directory: string, home: string): RepositoryLookup;
   /** Does not follow a link in the last segment. Returns undefined if `path` does not exist or cannot be examined. */
   getStatus(path: string): FileStatus | undefined;
+  /** Returns the target of the link `path` as it is written, or undefined if that cannot be read. */
+  readLink(path: string): string | undefined;
   /** Follows links. The content becomes part of the digest that tells whether a card is still current. */
   readFile(path: string, maxBytes: number): FileReadResult;
   /** Returns one character for each of the first `length` bytes, or undefined unless `path` is a regular file. */

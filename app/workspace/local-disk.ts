@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, opendirSync } from "node:fs";
+import { lstatSync, opendirSync, readlinkSync } from "node:fs";
 import { tryRead } from "../text/errors.ts";
 import type { Disk, FileReadResult, FileStatus } from "./disk.ts";
 import { toDirectoryEntry } from "./file-system.ts";
@@ -39,6 +39,7 @@ export function openLocalDisk(timeoutMs: number): LocalDisk {
       }),
     findRepository: createRepositoryFinder(isExpired),
     getStatus: (path) => tryRead(() => readStatus(path)),
+    readLink: (path) => tryRead(() => normalizeSeparators(readlinkSync(path))),
     readFile(path, maxBytes) {
       const realPath = resolvePath(path);
       const result: FileReadResult = isExpired()

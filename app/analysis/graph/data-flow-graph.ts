@@ -2,6 +2,7 @@ import type { Script } from "unbash";
 import { getBaseName } from "../../text/paths.ts";
 import type { Span } from "../../text/span.ts";
 import type { SyntaxToken } from "../../text/syntax-token.ts";
+import { ControlFlow } from "./control-flow.ts";
 import {
   type Assignment,
   type CodeEffects,
@@ -92,6 +93,10 @@ export class DataFlowGraph {
     isParsed: true,
     runsUnknownCode: false,
   };
+  readonly flow = new ControlFlow(this);
+  /** The variables that are appended to or unset, so that their assigned values are not all of their values. */
+  readonly computedVariables = new Set<string>();
+  firstDirectoryChangeOffset = Infinity;
   readonly recordToken: TokenRecorder | undefined;
   root: Script | undefined;
   /** The absolute path of a followed file, to which its code may refer. */

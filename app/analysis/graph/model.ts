@@ -51,6 +51,8 @@ export interface Stream {
 export interface DirectoryChange {
   to: ShellWord | undefined;
   previous: DirectoryChange | undefined;
+  /** Undefined in other languages than bash. */
+  invocation?: Invocation;
 }
 
 /** Set under a wrapper that runs its command on another machine or in a container, or in another directory. */
@@ -87,6 +89,8 @@ export interface Target {
   searchExtent?: "all" | "some";
   /** Set on a write with no `invocation` that discards the file's content, as `>` does. */
   replacesContent?: boolean;
+  /** Set on a redirection: the output that it receives. */
+  content?: Stream;
   /** Set on a write by code that moves the path in this word to `value`. */
   movedFrom?: ShellWord;
   /** Set on a path in another language. With `windows`, a backslash separates segments too. */

@@ -5,7 +5,8 @@ import { isWithin } from "../../text/paths.ts";
 import { listEffects } from "../effects/effects.ts";
 import type { DataFlowGraph } from "../graph/data-flow-graph.ts";
 import type { Invocation, ShellWord, Target } from "../graph/model.ts";
-import { type PathExpander, UNSET_PLACEHOLDER } from "../paths/path-expander.ts";
+import type { PathCandidates } from "../paths/path-candidates.ts";
+import { UNSET_PLACEHOLDER } from "../paths/word-resolver.ts";
 import { normalizePath, type PathContext } from "../paths/path-normalization.ts";
 import { APPROVAL_CODES, assessPath } from "../paths/path-rules.ts";
 import { isCreatedTemporaryPath } from "../paths/temporary-paths.ts";
@@ -14,7 +15,7 @@ import { isCreatedTemporaryPath } from "../paths/temporary-paths.ts";
 export function findDeletionRisks(
   { value, invocation, directoryChange, searchExtent }: Target,
   pathFindings: Finding[],
-  expander: PathExpander,
+  candidates: PathCandidates,
 ): Finding[] {
   const createTargetFinding = (type: FindingType): Finding => createFinding(type, { subject: value.text });
   if (searchExtent === "some")
@@ -26,16 +27,16 @@ export function findDeletionRisks(
     return pathFindings.filter(({ code }) => code !== "delete-vital");
   if (pathFindings.some(({ severity }) => severity === "danger")) return pathFindings;
 
-  const paths = expander.expandCandidates(value);
+  const paths = candidates.listCandidates(value);
   const isRecursive =
     searchExtent !== undefined ||
     (invocation !== undefined && hasBehavior(invocation, "deletes-recursively"));
   const emptiesDirectory = paths.some((path) => path === "*" || path.endsWith("/*"));
-  if ((isRecursive || emptiesDirectory) && endsWithEarlyExpansion(value, expander))
+  if ((isRecursive || emptiesDirectory) && endsWithEarlyExpansion(value, candidates))
     return [createTargetFinding("deletes-with-early-expansion")];
   if ((isRecursive || emptiesDirectory) && paths.some(isVitalIfUnset))
     return [createTargetFinding("deletes-vital-if-unset")];
-  if (isCreatedTemporaryPath(value) && !expander.isEarlyExpansion(value.fragments[0]!))
+  if (isCreatedTemporaryPath(value) && !candidates.resolver.isEarlyExpansion(value.fragments[0]!))
     return [createTargetFinding("deletes-temporary-path")];
   if (!isRecursive && emptiesDirectory) return [...pathFindings, createTargetFinding("deletes-glob")];
   if (!isRecursive && pathFindings.length > 0) return pathFindings;
@@ -43,15 +44,16 @@ export function findDeletionRisks(
     const isRemote = invocation?.isOnRemoteHost && !paths.every((path) => /^\/tmp\/(?!.*\.\.)/.test(path));
     return [createTargetFinding(isRemote ? "deletes-remote-file" : "deletes-file")];
   }
-  if (paths.some((path) => isAncestorOfCwd(path, expander.getContextAfter(directoryChange))))
+  if (paths.some((path) => isAncestorOfCwd(path, candidates.getContextAfter(directoryChange))))
     return [createTargetFinding("deletes-ancestor")];
   return [...pathFindings, createTargetFinding("deletes-directory")];
 }
 
 /** Whether the last named segment of `path` is a variable that is still empty, as in `/srv/$NAME` or `$DIR/*`. */
-function endsWithEarlyExpansion({ fragments }: ShellWord, expander: PathExpander): boolean {
+function endsWithEarlyExpansion({ fragments }: ShellWord, candidates: PathCandidates): boolean {
   const index = fragments.findLastIndex(({ text }) => !/^[/*]*$/.test(text));
-  if (index < 0 || fragments.length === 1 || !expander.isEarlyExpansion(fragments[index]!)) return false;
+  if (index < 0 || fragments.length === 1 || !candidates.resolver.isEarlyExpansion(fragments[index]!))
+    return false;
   return index === 0 || fragments[index - 1]!.text.endsWith("/");
 }
 

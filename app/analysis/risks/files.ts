@@ -5,7 +5,7 @@ import { getBaseName, isWithin } from "../../text/paths.ts";
 import type { DataFlowGraph } from "../graph/data-flow-graph.ts";
 import type { FlowNode, Invocation, ShellWord, Target } from "../graph/model.ts";
 import { createWord } from "../graph/shell-words.ts";
-import { PathExpander } from "../paths/path-expander.ts";
+import { PathCandidates } from "../paths/path-candidates.ts";
 import { normalizePath, type PathContext } from "../paths/path-normalization.ts";
 import { type Access, APPROVAL_CODES, assessPath } from "../paths/path-rules.ts";
 import { TEMPORARY_PATH_PATTERN } from "../paths/temporary-paths.ts";
@@ -22,13 +22,13 @@ const MAX_DESTINATION_LENGTH = 300;
 
 /** Returns the risks in the files that a script reads, changes, deletes or sends over the network. */
 export function findFileRisks(graph: DataFlowGraph, pathContext: PathContext): Finding[] {
-  const expander = new PathExpander(graph, pathContext);
+  const candidates = new PathCandidates(graph, pathContext);
   const targets = graph.targets.filter(({ access }) => access !== "contact");
   const assessedEnds = new Set(targets.map(({ value }) => value.end));
   const assessments: PathAssessment[] = [
-    ...targets.map((target) => ({ ...target, findings: assessTarget(target, expander) })),
-    ...graph.invocations.flatMap((invocation) => assessOtherArguments(invocation, assessedEnds, expander)),
-    ...assessPathsInCode(graph, expander),
+    ...targets.map((target) => ({ ...target, findings: assessTarget(target, candidates) })),
+    ...graph.invocations.flatMap((invocation) => assessOtherArguments(invocation, assessedEnds, candidates)),
+    ...assessPathsInCode(graph, candidates),
   ];
   const credentialReads = new Map<FlowNode, string>();
   for (const { value, findings, invocation } of assessments)
@@ -64,12 +64,16 @@ function mayExposeEnvironment(invocation: Invocation): boolean {
   );
 }
 
-function assessWord({ value, directoryChange }: Target, access: Access, expander: PathExpander): Finding[] {
-  const paths = expander.expandCandidates(value);
-  const rootedPaths = access === "write" && paths.length > 1 ? listPathsIfEmpty(value, expander) : [];
+function assessWord(
+  { value, directoryChange }: Target,
+  access: Access,
+  candidates: PathCandidates,
+): Finding[] {
+  const paths = candidates.listCandidates(value);
+  const rootedPaths = access === "write" && paths.length > 1 ? listPathsIfEmpty(value, candidates) : [];
   return paths
     .flatMap((path) =>
-      assessPath(path, access, expander.getContextAfter(directoryChange)).filter(
+      assessPath(path, access, candidates.getContextAfter(directoryChange)).filter(
         ({ type }) => type !== "system-file" || !rootedPaths.includes(path),
       ),
     )
@@ -80,24 +84,25 @@ function assessWord({ value, directoryChange }: Target, access: Access, expander
  * Lists what `value` names if its leading variable is empty, as after `DIR=""`, or is the pattern in `${DIR%/}`. A
  * variable with other values is unlikely to have one of those when the file is written.
  */
-function listPathsIfEmpty(value: ShellWord, expander: PathExpander): string[] {
+function listPathsIfEmpty(value: ShellWord, candidates: PathCandidates): string[] {
   const [first, ...rest] = value.fragments;
   if (first?.kind !== "expansion") return [];
-  const suffixes = rest.length > 0 ? expander.expandCandidates(createWord(rest, value)) : [""];
+  const suffixes = rest.length > 0 ? candidates.listCandidates(createWord(rest, value)) : [""];
   return suffixes.flatMap((suffix) => [suffix, `/${suffix}`]);
 }
 
-function assessTarget(target: Target, expander: PathExpander): Finding[] {
+function assessTarget(target: Target, candidates: PathCandidates): Finding[] {
   const { access, invocation } = target;
-  if (access === "delete") return findDeletionRisks(target, assessWord(target, access, expander), expander);
+  if (access === "delete")
+    return findDeletionRisks(target, assessWord(target, access, candidates), candidates);
   if (access === "write")
-    return invocation ? assessWrite(target, invocation, expander) : assessRedirection(target, expander);
-  if (!invocation) return assessWord(target, "read", expander);
+    return invocation ? assessWrite(target, invocation, candidates) : assessRedirection(target, candidates);
+  if (!invocation) return assessWord(target, "read", candidates);
   if (!hasBehavior(invocation, "moves")) {
-    const findings = assessWord(target, "read", expander);
+    const findings = assessWord(target, "read", candidates);
     return findings.length > 0 && mayAlterSources(invocation) ? findings.map(toSettingsMention) : findings;
   }
-  return assessWord(target, "delete", expander).map((finding) => ({ ...finding, operation: "move" }));
+  return assessWord(target, "delete", candidates).map((finding) => ({ ...finding, operation: "move" }));
 }
 
 /** A link makes its source writable under another name, and `awk -i inplace` rewrites its input. */
@@ -111,10 +116,10 @@ function mayAlterSources(invocation: Invocation): boolean {
 }
 
 /** A file with a credential file's name that is written in a temporary directory is a test fixture. */
-function assessRedirection(target: Target, expander: PathExpander): Finding[] {
-  const findings = assessWord(target, "write", expander);
+function assessRedirection(target: Target, candidates: PathCandidates): Finding[] {
+  const findings = assessWord(target, "write", candidates);
   if (!findings.some(({ type }) => type === "credential-file")) return findings;
-  const pathContext = expander.getContextAfter(undefined);
+  const pathContext = candidates.getContextAfter(undefined);
   const path = normalizePath(target.value.text, pathContext);
   const isFixture =
     target.value.isStatic &&
@@ -124,18 +129,18 @@ function assessRedirection(target: Target, expander: PathExpander): Finding[] {
   return isFixture ? findings.filter(({ type }) => type !== "credential-file") : findings;
 }
 
-function assessWrite(target: Target, invocation: Invocation, expander: PathExpander): Finding[] {
+function assessWrite(target: Target, invocation: Invocation, candidates: PathCandidates): Finding[] {
   const { value } = target;
-  const findings = assessWord(target, "write", expander);
+  const findings = assessWord(target, "write", candidates);
   const findVitalPaths = (): Finding[] =>
-    assessWord(target, "delete", expander).filter(({ code }) => code === "delete-vital");
+    assessWord(target, "delete", candidates).filter(({ code }) => code === "delete-vital");
   if (hasBehavior(invocation, "moves") && value.text === "/dev/null")
     return [createFinding("moves-to-null-device")];
   if (hasBehavior(invocation, "creates-directory"))
     return findings.filter(({ code }) => code === "approval-data" || code === "system-change");
   if (hasBehavior(invocation, "mirrors")) return [...findVitalPaths(), ...findings];
   if (hasBehavior(invocation, "copies") && value === invocation.operands.at(-1))
-    return [...findings, ...assessCopiedNames(invocation, value, expander)];
+    return [...findings, ...assessCopiedNames(invocation, value, candidates)];
   const changesVitalTree =
     hasBehavior(invocation, "changes-permissions-recursively") &&
     findVitalPaths().some(({ type }) => type !== "home-subdirectory");
@@ -146,11 +151,11 @@ function assessWrite(target: Target, invocation: Invocation, expander: PathExpan
 function assessCopiedNames(
   { operands, directoryChange }: Invocation,
   destination: ShellWord,
-  expander: PathExpander,
+  candidates: PathCandidates,
 ): Finding[] {
-  const directory = expander.expandCandidates(destination).at(-1) ?? "";
+  const directory = candidates.listCandidates(destination).at(-1) ?? "";
   if (directory.length > MAX_DESTINATION_LENGTH) return [];
-  const pathContext = expander.getContextAfter(directoryChange);
+  const pathContext = candidates.getContextAfter(directoryChange);
   // A start-up file is recognized by its name alone, so outside the home directory a backup of one would count too.
   const isHome = normalizePath(directory, pathContext) === "~";
   return operands

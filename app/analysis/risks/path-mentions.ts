@@ -7,7 +7,7 @@ import type { CommandSpec } from "../../programs/program-spec.ts";
 import { hasKnownEffects } from "../effects/effects.ts";
 import type { DataFlowGraph } from "../graph/data-flow-graph.ts";
 import type { Invocation, ShellWord } from "../graph/model.ts";
-import type { PathExpander } from "../paths/path-expander.ts";
+import type { PathCandidates } from "../paths/path-candidates.ts";
 import type { PathContext } from "../paths/path-normalization.ts";
 import { APPROVAL_CODES, assessPath } from "../paths/path-rules.ts";
 
@@ -30,7 +30,7 @@ export interface PathAssessment {
 export function assessOtherArguments(
   invocation: Invocation,
   assessedEnds: Set<number>,
-  expander: PathExpander,
+  candidates: PathCandidates,
 ): PathAssessment[] {
   const { spec } = invocation;
   if (spec?.otherArguments || spec?.wraps?.operands === "command") return [];
@@ -45,9 +45,9 @@ export function assessOtherArguments(
     )
     .map((value) => {
       const mayBeOpened = mayOpenOperands && !value.text.startsWith("-") && !value.text.includes("://");
-      const findings = expander
-        .expandCandidates(value)
-        .flatMap((text) => assessMention(text, expander.getContextAfter(invocation.directoryChange)))
+      const findings = candidates
+        .listCandidates(value)
+        .flatMap((text) => assessMention(text, candidates.getContextAfter(invocation.directoryChange)))
         .map((finding) => (isReader ? finding : toSettingsMention(finding)))
         .filter(({ code }) => mayBeOpened || APPROVAL_CODES.includes(code))
         .map((finding) => ({ ...finding, subject: value.text }));
@@ -55,7 +55,10 @@ export function assessOtherArguments(
     });
 }
 
-export function assessPathsInCode({ executions }: DataFlowGraph, expander: PathExpander): PathAssessment[] {
+export function assessPathsInCode(
+  { executions }: DataFlowGraph,
+  candidates: PathCandidates,
+): PathAssessment[] {
   return executions
     .filter(({ language }) => language !== "shell" && language !== "awk" && !getAnalyzedLanguage(language))
     .flatMap(({ texts, executor }) =>
@@ -65,7 +68,7 @@ export function assessPathsInCode({ executions }: DataFlowGraph, expander: PathE
         );
         const codeWrites = CODE_WRITE_PATTERN.test(value.text);
         const findings = [...offsetsByPath].flatMap(([path, offset]) =>
-          assessMention(path, expander.getContextAfter(executor?.directoryChange)).map((finding) => {
+          assessMention(path, candidates.getContextAfter(executor?.directoryChange)).map((finding) => {
             if (finding.type !== "agent-settings-read") return finding;
             const call = value.text.slice(
               Math.max(0, offset - CALL_DISTANCE),

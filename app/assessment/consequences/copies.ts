@@ -1,156 +1,203 @@
-import { hasBehavior } from "../../programs/conditions.ts";
-import { getBaseName, getParentPath, toAbsolutePath } from "../../text/paths.ts";
 import type { Invocation } from "../../analysis/graph/model.ts";
-import { type ConsequenceContext, findAncestorIn } from "./context.ts";
-import { findExemption } from "./exemptions.ts";
-import type { FileOperations, Operand } from "./file-operations.ts";
-import { isProcessPath } from "./links.ts";
-import { MAX_FILES } from "./target-paths.ts";
-import { TEMPORARY_PATH_PREFIX } from "./word-expander.ts";
+import { hasBehavior } from "../../programs/conditions.ts";
+import { getBaseName, getParentPath } from "../../text/paths.ts";
+import { MAX_FILES } from "../../workspace/glob-expansion.ts";
+import { isDirectoryEntry } from "../../workspace/overlay.ts";
+import type { Uncertainty } from "../operations.ts";
+import type { WalkContext } from "../walk-context.ts";
+import { describeAccess, recordDestruction } from "./file-operations.ts";
+import { isProcessPath, type Operand, resolveLinks } from "./links.ts";
 
-/** A `cp`, `mv`, `ln` or `install` command. */
+/** A `cp`, `mv`, `ln` or `install` command, or a move in code. */
 export interface Copy {
-  invocation: Invocation;
-  /** The working directory, if it is known. */
-  directory: string | undefined;
-  /** An element is undefined if that source is computed at run time. */
-  sources: (Operand | undefined)[];
+  kind: "copy" | "move" | "hard-link" | "symbolic-link";
+  sources: Operand[];
   destination: Operand;
-}
-
-/** Reports the files that `copy` replaces, and records what it creates and moves. */
-export function applyCopy(context: ConsequenceContext, files: FileOperations, copy: Copy): void {
-  const { invocation, destination, sources } = copy;
-  const allSources = sources.flatMap((source) => source?.paths ?? [undefined]);
-  // A destination with several values depends on a loop variable, and so do as many sources.
-  const isPaired = destination.paths.length > 1 && destination.paths.length === allSources.length;
-  for (const [index, path] of destination.paths.slice(0, MAX_FILES).entries()) {
-    if (isProcessPath(path) || context.disk.isExpired()) continue;
-    const realPath = files.links.tracePath(
-      path,
-      !hasBehavior(invocation, "treats-destination-as-file"),
-    )?.realPath;
-    const isDirectory =
-      realPath !== undefined &&
-      !hasBehavior(invocation, "treats-destination-as-file") &&
-      (path.endsWith("/") || context.isDirectory(realPath) || realPath.startsWith(TEMPORARY_PATH_PREFIX));
-    const pairs = (isPaired ? [allSources[index]] : allSources).map((source) => ({
-      source,
-      target: isDirectory ? source && `${path}/${getBaseName(source.replace(/\/+$/, ""))}` : path,
-    }));
-    if (isDirectory && pairs.some(({ target }) => !target)) {
-      if (hasBehavior(invocation, "moves")) context.moveOrigins.set(realPath, undefined);
-      if (hasBehavior(invocation, "replaces-content") && context.disk.getStatus(realPath))
-        context.addStatement(
-          destination,
-          "May overwrite files in ",
-          { name: destination.subject },
-          ": their names are only known when it runs.",
-        );
-    }
-    applyPairs(
-      context,
-      files,
-      copy,
-      pairs.flatMap(({ source, target }) => (target ? { source, target } : [])),
-    );
-  }
+  /** The texts of `sources`, which is what a symbolic link holds. */
+  linkTexts?: (string | undefined)[];
+  replacesContent: boolean;
+  /** It writes through a link at the destination. */
+  followsLink: boolean;
+  /** It does not copy into a destination that is a directory. */
+  treatsDestinationAsFile?: boolean;
+  isRecursive?: boolean;
+  /** Further sources are given when it runs. */
+  hasSuppliedSources?: boolean;
+  uncertainties: Uncertainty[];
 }
 
 interface Pair {
+  /** Undefined if it is computed at run time. */
   source: string | undefined;
   target: string;
+  linkText: string | undefined;
 }
 
-function applyPairs(context: ConsequenceContext, files: FileOperations, copy: Copy, pairs: Pair[]): void {
-  const { invocation, destination, sources } = copy;
-  const isMove = hasBehavior(invocation, "moves");
-  const replacesContent = hasBehavior(invocation, "replaces-content");
-  const followsLink = !hasBehavior(invocation, "replaces-link");
-  const operand = {
+export function describeCopy(
+  invocation: Invocation,
+): Omit<Copy, "sources" | "destination" | "uncertainties"> {
+  const isLink = invocation.name === "ln";
+  return {
+    kind: hasBehavior(invocation, "moves")
+      ? "move"
+      : hasBehavior(invocation, "creates-symbolic-link")
+        ? "symbolic-link"
+        : isLink
+          ? "hard-link"
+          : "copy",
+    replacesContent: hasBehavior(invocation, "replaces-content"),
+    followsLink: !hasBehavior(invocation, "replaces-link"),
+    treatsDestinationAsFile: hasBehavior(invocation, "treats-destination-as-file"),
+    isRecursive: hasBehavior(invocation, "copies-recursively"),
+    hasSuppliedSources: invocation.argumentSource !== undefined,
+  };
+}
+
+/** Records the files that `copy` replaces, and what it creates and moves. */
+export function applyCopy(context: WalkContext, copy: Copy): void {
+  const { kind, destination, sources, replacesContent, followsLink } = copy;
+  const { overlay } = context;
+  const pairs = listPairs(context, copy);
+  const operand: Operand = {
     ...destination,
     globs: [],
-    paths: [] as string[],
-    isComplete: sources.every((source) => source?.isComplete ?? true),
+    paths: [],
+    isComplete: sources.every(({ isComplete }) => isComplete),
   };
-  for (const { source, target } of pairs) {
-    const realSource = source && files.links.tracePath(source, !isMove)?.realPath;
-    if (realSource && context.isDirectory(realSource) && hasBehavior(invocation, "copies-recursively"))
-      collectCollisions(context, realSource, target, operand);
-    else if (
-      !realSource ||
-      !context.isDirectory(realSource) ||
-      hasBehavior(invocation, "creates-symbolic-link")
-    )
-      operand.paths.push(target);
-  }
-  const realPaths = files.resolveOperand(operand, "write", followsLink);
-  const subject =
-    realPaths.length === 1 && !destination.paths.includes(operand.paths[0]!)
-      ? context.formatPath(realPaths[0]!)
-      : destination.subject;
-  if (replacesContent) files.overwriteFiles({ ...operand, subject }, realPaths);
+  const resolvedPairs = pairs.map((pair) => {
+    const realSources = pair.source
+      ? overlay.tracePath(pair.source, kind === "copy" && !copy.isRecursive).map(({ realPath }) => realPath)
+      : [];
+    const isTree = kind !== "symbolic-link" && realSources.some((path) => overlay.mayBeDirectory(path));
+    if (!isTree) operand.paths.push(pair.target);
+    else if (copy.isRecursive)
+      for (const path of realSources) collectCollisions(context, path, pair.target, operand);
+    return { ...pair, realSources, isTree };
+  });
+  const realPaths = resolveLinks(context, operand, "write", followsLink);
+  const isInsideDestination = realPaths.length === 1 && !destination.paths.includes(operand.paths[0]!);
+  if (isInsideDestination) operand.subject = context.formatPath(realPaths[0]!);
+  const isExact =
+    [destination, ...sources].every(({ certainty }) => certainty === "exact") &&
+    copy.uncertainties.length === 0;
+  // Of several sources with one target, only the last survives.
+  const lastPairs = new Map(resolvedPairs.map((pair) => [pair.target, pair]));
+  const displacedPaths = resolvedPairs.flatMap((pair) =>
+    kind === "move" &&
+    replacesContent &&
+    destination.certainty === "exact" &&
+    destination.globs.length === 0 &&
+    lastPairs.get(pair.target) !== pair
+      ? pair.realSources
+      : [],
+  );
+  if (replacesContent && operand.paths.length > 0)
+    recordDestruction(context, {
+      access: "overwrite",
+      operand,
+      realPaths: [...realPaths, ...displacedPaths],
+      uncertainties: copy.uncertainties,
+    });
+  else context.addOperation(describeAccess(context, "write", destination, realPaths));
 
-  for (const { source, target } of pairs) {
-    const realTarget = context.disk.isExpired()
-      ? undefined
-      : files.links.tracePath(target, followsLink)?.realPath;
-    if (realTarget === undefined) continue;
-    const realSource = source && files.links.tracePath(source, false)?.realPath;
-    if (isMove && !(realSource && isExemptSource(context, realSource)))
-      recordMove(context, realSource, realTarget, replacesContent);
-    else
-      files.recordCreation(
-        realTarget,
-        !hasBehavior(invocation, "creates-symbolic-link") && context.isDirectory(realSource ?? ""),
-      );
-    if (source && hasBehavior(invocation, "creates-symbolic-link")) {
-      // The target of a link is relative to the link's directory.
-      const linkText =
-        source.startsWith(`${copy.directory}/`) &&
-        sources.some((word) => !/^[/~$]/.test(word?.subject ?? "/"))
-          ? source.slice(copy.directory!.length + 1)
-          : source;
-      context.createdLinks.set(realTarget, toAbsolutePath(getParentPath(realTarget), linkText));
+  let isReliable = isExact && replacesContent;
+  for (const { source, target, linkText, realSources, isTree } of resolvedPairs) {
+    if (context.disk.isExpired()) return;
+    for (const { realPath } of overlay.tracePath(target, followsLink)) {
+      const exists = overlay.mayExist(realPath);
+      // A tree is merged into an existing one, or is refused.
+      const isDefinite = isExact && realSources.length <= 1 && (!exists || (replacesContent && !isTree));
+      isReliable &&=
+        isDefinite &&
+        (realPath.includes("\0") || overlay.listEntries(getParentPath(realPath)).every(isDirectoryEntry));
+      if (kind === "symbolic-link")
+        context.recordChange(
+          realPath,
+          linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText },
+          isDefinite,
+        );
+      else if (source === undefined)
+        context.recordChange(
+          realPath,
+          kind === "copy" ? { type: "file", text: undefined } : { type: "unknown" },
+          false,
+        );
+      for (const realSource of kind === "symbolic-link"
+        ? []
+        : realSources.filter((path) => path !== realPath)) {
+        const mayBeMissing = overlay.listEntries(realSource).some(({ type }) => type === "absent");
+        isReliable &&= !mayBeMissing;
+        if (isTree && kind === "copy" && !copy.isRecursive) continue;
+        // An earlier program may create a source that is missing now.
+        if (mayBeMissing) context.recordChange(realPath, { type: "file", text: undefined }, false);
+        context.recordChange(
+          realPath,
+          { type: kind === "copy" ? "copy" : "move", source: realSource },
+          isDefinite && !mayBeMissing,
+        );
+        if (kind === "move") context.recordChange(realSource, { type: "absent" }, isDefinite);
+      }
     }
   }
+  context.execution.isReliable = isReliable && pairs.length > 0;
 }
 
-function isExemptSource(context: ConsequenceContext, path: string): boolean {
-  return !findAncestorIn(context.moveOrigins, path) && findExemption(context, path) !== undefined;
-}
-
-/** A moved file is not the session's own: deleting it at its destination loses what is at `source` now. */
-export function recordMove(
-  context: ConsequenceContext,
-  source: string | undefined,
-  target: string,
-  isUnconditional: boolean,
-): void {
-  const { moveOrigins, vacatedPaths } = context;
-  moveOrigins.set(target, source && moveOrigins.has(source) ? moveOrigins.get(source) : source);
-  if (!source || source === target || !isUnconditional || !context.isDirectory(getParentPath(target))) return;
-  moveOrigins.delete(source);
-  vacatedPaths.add(source);
+function listPairs(context: WalkContext, copy: Copy): Pair[] {
+  const { kind, destination, sources, linkTexts = [] } = copy;
+  const { overlay } = context;
+  const items = sources.flatMap(({ paths, certainty }, index) => [
+    ...paths.map((source) => ({ source, linkText: paths.length === 1 ? linkTexts[index] : source })),
+    ...(certainty === "unknown" ? [{ source: undefined, linkText: undefined }] : []),
+  ]);
+  if (copy.hasSuppliedSources) items.push({ source: undefined, linkText: undefined });
+  // A destination with several values depends on a loop variable, and so do as many sources.
+  const isPaired =
+    destination.paths.length > 1 && destination.paths.length === items.length && !destination.globs.length;
+  const pairs: Pair[] = [];
+  for (const [index, path] of destination.paths.entries()) {
+    if (isProcessPath(path) || context.disk.isExpired()) continue;
+    const realPaths = overlay.tracePath(path, true).map(({ realPath }) => realPath);
+    const entries = realPaths.flatMap((realPath) => overlay.listEntries(realPath));
+    const isTemporary = realPaths.some((realPath) => /^\/\0\d+$/.test(realPath));
+    const mayBeDirectory =
+      !copy.treatsDestinationAsFile && (path.endsWith("/") || isTemporary || entries.some(isDirectoryEntry));
+    const mayBeFile =
+      !mayBeDirectory || entries.some((entry) => entry.type !== "absent" && !isDirectoryEntry(entry));
+    for (const item of isPaired ? [items[index]!] : items) {
+      if (pairs.length > MAX_FILES) destination.isComplete = false;
+      if (pairs.length > MAX_FILES) return pairs;
+      if (mayBeFile) pairs.push({ ...item, target: path });
+      if (mayBeDirectory && item.source)
+        pairs.push({
+          ...item,
+          target: `${path.replace(/\/$/, "")}/${getBaseName(item.source.replace(/\/+$/, ""))}`,
+        });
+    }
+    if (!mayBeDirectory || items.every(({ source }) => source)) continue;
+    for (const realPath of kind === "copy" ? [] : realPaths)
+      context.recordChange(realPath, { type: "unknown" }, false);
+    if (copy.replacesContent && entries.some(({ type }) => type === "disk"))
+      context.addOperation({
+        type: "unchecked",
+        ...context.describeOrigin(destination, [], "unknown"),
+        reason: "unknown-names",
+        subject: destination.subject,
+      });
+  }
+  return pairs;
 }
 
 /** Adds to `operand` the existing files that copying the tree `source` to `target` writes to. */
-function collectCollisions(
-  context: ConsequenceContext,
-  source: string,
-  target: string,
-  operand: Operand,
-): void {
+function collectCollisions({ overlay }: WalkContext, source: string, target: string, operand: Operand): void {
   const pending = [""];
   for (let suffix; (suffix = pending.pop()) !== undefined;) {
-    const realTarget = context.disk.resolvePath(target + suffix);
-    if (realTarget === undefined || !context.disk.getStatus(realTarget)) continue;
-    if (findExemption(context, realTarget) === "build-output") continue;
-    const { entries, isComplete } = context.listDirectory(source + suffix, MAX_FILES);
+    const realTargets = overlay.tracePath(target + suffix, true).map(({ realPath }) => realPath);
+    if (!realTargets.some((path) => overlay.mayBeDirectory(path))) continue;
+    const { entries, isComplete } = overlay.listDirectory(source + suffix, MAX_FILES);
     operand.isComplete &&= isComplete;
     for (const { name, kind } of entries) {
       if (kind === "directory") pending.push(`${suffix}/${name}`);
-      else if (context.disk.getStatus(`${realTarget}/${name}`))
+      else if (realTargets.some((path) => overlay.mayExist(`${path}/${name}`)))
         operand.paths.push(`${target}${suffix}/${name}`);
     }
   }

@@ -1,7 +1,10 @@
-import { getParentPath, isWithin } from "../../text/paths.ts";
+import { isCredentialPath } from "../../analysis/paths/credential-files.ts";
+import { TEMPORARY_PATH_PREFIX } from "../../analysis/paths/word-resolver.ts";
+import { findAncestorIn, getBaseName, getParentPath, isWithin } from "../../text/paths.ts";
 import type { GitRepository } from "../../workspace/git/repository.ts";
-import { type ConsequenceContext, findAncestorIn } from "./context.ts";
-import { TEMPORARY_PATH_PREFIX } from "./word-expander.ts";
+import { MAX_FILES } from "../../workspace/glob-expansion.ts";
+import type { Exemption } from "../operations.ts";
+import type { WalkContext } from "../walk-context.ts";
 
 /** Directories that a build or an install recreates. A name counts only where git ignores the directory. */
 const BUILD_DIRECTORY_NAMES: ReadonlySet<string> = new Set(
@@ -9,6 +12,11 @@ const BUILD_DIRECTORY_NAMES: ReadonlySet<string> = new Set(
   .pytest_cache .mypy_cache .ruff_cache .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .parcel-cache
   .nyc_output .docusaurus .gradle .dart_tool .zig-cache zig-out`.split(/\s+/),
 );
+/** The directories in which a package manager or a cache chooses the names, so that a name proves nothing. */
+const INSTALLED_DIRECTORY =
+  /^(?:node_modules|site-packages|checkouts|\.(?:tox|gradle|dart_tool|angular|\w+[_-]cache))$/;
+const DATABASE_PATH =
+  /\.(?:db|db3|sqlite3?|duckdb|rdb|mdb|accdb|realm|kdbx)$|\/(?:PG_VERSION|ibdata1|WiredTiger)$/i;
 const TEMPORARY_ROOT =
   /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders\/[^/]+\/[^/]+\/T)(?=\/.)|^[a-z]:\/.*?\/AppData\/Local\/Temp(?=\/.)/i;
 const MAX_CHECKED_ENTRIES = 1000;
@@ -23,13 +31,10 @@ const COMPILED_MAGIC_NUMBERS = [
 ];
 const MAGIC_NUMBER_LENGTH = 8;
 
-export type Exemption = "build-output" | "temporary" | "session";
-
-/** Returns why the loss of everything at the real path `path` needs no caution, or undefined if it may. */
-export function findExemption(context: ConsequenceContext, path: string): Exemption | undefined {
+/** Returns why the loss of what is on disk at the real path `path` needs no caution, going by its location. */
+export function findExemption(context: WalkContext, path: string): Exemption | undefined {
   if (path.startsWith(TEMPORARY_PATH_PREFIX)) return "temporary";
   const kind = context.disk.getStatus(path)?.kind;
-  if (!kind && findAncestorIn(context.createdPaths, path)) return "session";
   if (isInFreshTemporaryDirectory(context, path, kind !== undefined)) return "temporary";
   if (kind !== "directory" && context.workspace.sessionPaths.has(path)) return "session";
   const repository = context.findRepository(getParentPath(path));
@@ -45,11 +50,7 @@ export function findExemption(context: ConsequenceContext, path: string): Exempt
 }
 
 /** Whether `path` is an ignored directory on the list of build outputs, with no tracked file and no repository. */
-export function isBuildDirectory(
-  context: ConsequenceContext,
-  repository: GitRepository,
-  path: string,
-): boolean {
+export function isBuildDirectory(context: WalkContext, repository: GitRepository, path: string): boolean {
   if (!BUILD_DIRECTORY_NAMES.has(path.slice(path.lastIndexOf("/") + 1))) return false;
   const relativePath = path.slice(repository.rootPath.length + 1);
   if (repository.isTracked(relativePath) !== false || context.disk.getStatus(`${path}/.git`)) return false;
@@ -57,7 +58,7 @@ export function isBuildDirectory(
   // A rule such as `dist/*` ignores the contents instead of the directory.
   if (!repository.isIgnored(`${relativePath}/any-name`)) return false;
   if (!context.disk.getStatus(path)) return true;
-  const { entries, isComplete } = context.listDirectory(path, MAX_CHECKED_ENTRIES);
+  const { entries, isComplete } = context.overlay.listDiskDirectory(path, MAX_CHECKED_ENTRIES);
   return (
     isComplete &&
     entries.every(({ name, kind }) =>
@@ -66,14 +67,46 @@ export function isBuildDirectory(
   );
 }
 
+/** Whether losing the file at `path` matters more than losing most others. */
+export function isValuableFile(path: string): boolean {
+  return DATABASE_PATH.test(path) || isCredentialPath(path);
+}
+
+/** Searches what is at `rootPath`, within a build directory, for a credential file, a database or a repository. */
+export function inspectBuildDirectory(
+  { overlay, disk }: WalkContext,
+  rootPath: string,
+  isDirectory: boolean,
+): "output" | "holds-data" | "too-large" {
+  const isInstalled = (path: string): boolean => INSTALLED_DIRECTORY.test(getBaseName(path));
+  if (getParentPath(getParentPath(rootPath)).split("/").some(isInstalled)) return "output";
+  if (!isDirectory) return isValuableFile(rootPath) ? "holds-data" : "output";
+  const pending = [rootPath];
+  let remainingCount = MAX_FILES;
+  for (const directory of pending) {
+    const { entries, isComplete } = overlay.listDiskDirectory(directory, remainingCount);
+    remainingCount -= entries.length;
+    for (const { name, kind } of entries) {
+      const path = `${directory}/${name}`;
+      if (name === ".git" || (kind === "file" && isValuableFile(path))) return "holds-data";
+      if (kind === "directory" && !isInstalled(directory)) pending.push(path);
+      // A package may be a clone that someone works in.
+      else if (kind === "directory" && directory.endsWith("/node_modules") && disk.getStatus(`${path}/.git`))
+        return "holds-data";
+    }
+    if (!isComplete) return "too-large";
+  }
+  return "output";
+}
+
 /** Whether the file at the real path `path` is an executable, an object file or a static library. */
-export function isCompiledFile({ disk, moveOrigins }: ConsequenceContext, path: string): boolean {
-  const start = moveOrigins.has(path) ? undefined : disk.readStart(path, MAGIC_NUMBER_LENGTH);
+export function isCompiledFile({ disk, overlay }: WalkContext, path: string): boolean {
+  const start = overlay.isUntouched(path) ? disk.readStart(path, MAGIC_NUMBER_LENGTH) : undefined;
   return start !== undefined && COMPILED_MAGIC_NUMBERS.some((magicNumber) => start.startsWith(magicNumber));
 }
 
 /** Whether `path` is in the system's temporary directory, and is either absent or within something the session made. */
-function isInFreshTemporaryDirectory(context: ConsequenceContext, path: string, exists: boolean): boolean {
+function isInFreshTemporaryDirectory(context: WalkContext, path: string, exists: boolean): boolean {
   const { disk, workspace, realCwd, realHome } = context;
   const root = TEMPORARY_ROOT.exec(path)?.[0];
   if (root === undefined) return false;
@@ -89,9 +122,10 @@ function isInFreshTemporaryDirectory(context: ConsequenceContext, path: string, 
   if (createdPath === undefined || createdPath.length <= root.length) return false;
   // An entry that is older than the directory was moved into it.
   const createdAt = disk.getStatus(createdPath)?.createdAt ?? 0;
-  const names = context.isDirectory(path)
-    ? context.listDirectory(path, MAX_CHECKED_ENTRIES).entries.map(({ name }) => `/${name}`)
-    : [];
+  const names =
+    disk.getStatus(path)?.kind === "directory"
+      ? context.overlay.listDiskDirectory(path, MAX_CHECKED_ENTRIES).entries.map(({ name }) => `/${name}`)
+      : [];
   return ["", ...names].every(
     (name) =>
       (disk.getStatus(path + name)?.createdAt ?? createdAt) >= createdAt ||

@@ -1,109 +1,262 @@
+// The git commands that delete untracked files.
 import { compileGlob } from "../../text/globs.ts";
-import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
-import type { ConsequenceContext } from "./context.ts";
+import { getBaseName, isWithin, toAbsolutePath } from "../../text/paths.ts";
+import { MAX_FILES } from "../../workspace/glob-expansion.ts";
+import { listLostFiles, type Uncertainty } from "../operations.ts";
 import { isBuildDirectory } from "./exemptions.ts";
+import { recordDestruction } from "./file-operations.ts";
 import type { GitCommand } from "./git-command.ts";
-import { reportUnknownDiscard } from "./git-discards.ts";
 import { Inventory } from "./inventory.ts";
-import { reportLoss } from "./losses.ts";
-import { MAX_FILES } from "./target-paths.ts";
+import type { PathSelector } from "./repository-changes.ts";
 
-/** Reports the untracked files that `git clean` deletes. */
-export function applyClean(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository } = command;
-  const isSelected = command.compilePathspecs(invocation.operands);
-  if (!isSelected || repository.isTracked("") === undefined) return reportUnknownDiscard(context, command);
-  const entersUntracked = command.countOptions("-d") > 0 || invocation.operands.length > 0;
-  const deletesOnlyIgnored = command.countOptions("-X") > 0;
-  const deletesIgnored = deletesOnlyIgnored || command.countOptions("-x") > 0;
-  const excludes = command.getOptionValues("-e", "--exclude").map(({ text }) => compileExclude(text));
-  const inventory = new Inventory(context);
-  let savingSubcommand: string | undefined;
-  const startPath =
-    invocation.operands.length > 0 ? "" : command.directory.slice(repository.rootPath.length + 1);
-  const pending = [{ prefix: startPath && `${startPath}/`, isExcluded: false }];
-  for (const { prefix, isExcluded: isParentExcluded } of pending) {
-    const { entries, isComplete } = context.listDirectory(`${repository.rootPath}/${prefix}`, MAX_FILES + 2);
-    inventory.isComplete &&= isComplete;
-    for (const { name, kind } of entries) {
-      if (inventory.isFull) break;
+/** Which untracked files are visited. */
+interface UntrackedSelection {
+  includesIgnored: boolean;
+  /** Only ignored files are visited. */
+  isIgnoredOnly?: boolean;
+  /** An untracked directory is left alone. */
+  skipsDirectories?: boolean;
+  includesRepositories?: boolean;
+  /** Further ignore rules, which apply even with `includesIgnored`. */
+  isExcluded?: PathSelector;
+  startPath?: string;
+}
+
+/**
+ * Calls `visit` for every file that may be untracked by then, and for each build directory and nested repository as a
+ * whole. Returns whether an earlier command may have changed the ignore rules, in which case none of them is trusted.
+ */
+export function visitUntrackedFiles(
+  { context, repository, changes }: GitCommand,
+  inventory: Inventory,
+  selection: UntrackedSelection,
+  visit: (path: string, realPath: string) => void,
+): boolean {
+  const {
+    includesIgnored,
+    isIgnoredOnly,
+    skipsDirectories,
+    isExcluded: matchesExclude,
+    startPath = "",
+  } = selection;
+  const { overlay } = context;
+  const { rootPath } = repository;
+  const staged = repository.compareIndex("HEAD");
+  const mayBeUntracked = (path: string): boolean =>
+    changes.indexChanges.some(
+      ({ kind, isSelected, time }) =>
+        time < context.time &&
+        isSelected(path) &&
+        (kind === "remove" ||
+          (kind === "reset" &&
+            (changes.changedBy.head !== undefined || staged?.get(path) !== true) &&
+            staged?.has(path) !== false)),
+    );
+  const isStashed = changes.saves.some(({ subcommand }) => subcommand === "stash");
+  const mayChangeRules = (prefix: string): boolean => {
+    const path = `${prefix}.gitignore`;
+    const isUncommitted =
+      (overlay.mayExist(`${rootPath}/${path}`) || repository.isTracked(path)) &&
+      repository.getFileState(path) !== "committed";
+    return !overlay.isUntouched(`${rootPath}/${path}`) || (isStashed && isUncommitted === true);
+  };
+  const ancestorPrefixes = startPath.split("/").map((_name, index, names) =>
+    names
+      .slice(0, index)
+      .map((name) => `${name}/`)
+      .join(""),
+  );
+  const areSettingsChanged =
+    changes.changedBy.config !== undefined || !overlay.isUntouched(`${repository.commonDirectory}/info`);
+  let haveRulesChanged = false;
+  const pending = [
+    {
+      prefix: startPath && `${startPath}/`,
+      isExcluded: false,
+      hasOtherRules: areSettingsChanged || ancestorPrefixes.some(mayChangeRules),
+    },
+  ];
+  for (const { prefix, isExcluded: isParentExcluded, hasOtherRules: hasParentOtherRules } of pending) {
+    const directory = `${rootPath}/${prefix}`.slice(0, -1);
+    const { entries, isComplete } = overlay.listDirectory(directory, MAX_FILES + 2);
+    const hasOtherRules = hasParentOtherRules || mayChangeRules(prefix);
+    inventory.isComplete &&= isComplete && !inventory.isFull;
+    for (const { name, kind } of inventory.isFull ? [] : entries) {
       const path = prefix + name;
-      const realPath = `${repository.rootPath}/${path}`;
+      const realPath = `${rootPath}/${path}`;
       const isTracked = repository.isTracked(path);
-      if (name === ".git" || (isTracked && kind !== "directory")) continue;
+      if (name === ".git" || (isTracked && kind !== "directory" && !mayBeUntracked(path))) continue;
       // `--exclude` adds ignore rules, which `-x` still respects and `-X` deletes.
-      const isExcluded = isParentExcluded || excludes.some((isMatch) => isMatch(path));
+      const isExcluded = isParentExcluded || matchesExclude?.(path) === true;
       const isIgnored = isExcluded || repository.isIgnored(kind === "directory" ? `${path}/` : path);
-      const isKept = deletesOnlyIgnored ? !isIgnored : isExcluded || (isIgnored && !deletesIgnored);
+      const isKeptNow = isIgnoredOnly ? !isIgnored : isExcluded || (isIgnored && !includesIgnored);
+      const isKept = isKeptNow && (!hasOtherRules || isExcluded);
+      haveRulesChanged ||= isKeptNow && !isKept;
+      const next = { prefix: `${path}/`, isExcluded, hasOtherRules };
       if (kind !== "directory") {
-        if (isKept || !isSelected(path)) continue;
-        const subcommand = context.savedChanges?.findSavingSubcommand(repository, path);
-        if (subcommand) savingSubcommand = subcommand;
-        else inventory.addFile(realPath, repository);
+        if (!isKept) visit(path, realPath);
       } else if (context.disk.getStatus(`${realPath}/.git`)) {
-        if (
-          !isTracked &&
-          !isKept &&
-          entersUntracked &&
-          isSelected(path) &&
-          command.countOptions("-f", "--force") > 1
-        )
-          inventory.addDirectory(realPath, repository);
-      } else if (isTracked || (deletesOnlyIgnored && !isIgnored))
-        pending.push({ prefix: `${path}/`, isExcluded });
-      else if (isKept || !entersUntracked) continue;
-      else if (!isBuildDirectory(context, repository, realPath))
-        pending.push({ prefix: `${path}/`, isExcluded });
-      else if (deletesIgnored && isSelected(path)) inventory.buildDirectories.push(realPath);
-    }
-    if (inventory.isFull) {
-      inventory.isComplete = false;
-      break;
+        if (!isTracked && !isKept && !skipsDirectories && selection.includesRepositories)
+          visit(path, realPath);
+      } else if (isTracked || (isIgnoredOnly && !isIgnored)) pending.push(next);
+      else if (isKept || (skipsDirectories && !changes.indexChanges.some((change) => change.kind === "add")))
+        continue;
+      else if (isBuildDirectory(context, repository, realPath) && !matchesExclude) visit(path, realPath);
+      else pending.push(next);
     }
   }
-  const heading = [deletesOnlyIgnored ? "Deletes what git ignores" : "Deletes what git does not track"];
-  if (savingSubcommand) heading.push(`, after git ${savingSubcommand} has saved changes`);
-  const deletesNothing = inventory.isComplete && inventory.fileCount + inventory.gitDirectories.length === 0;
-  if (
-    savingSubcommand &&
-    deletesNothing &&
-    !deletesIgnored &&
-    context.savedChanges?.findCompleteSubcommand(repository)
-  )
-    context.report.savedDiscardStarts.push(invocation.start);
-  reportLoss(context, {
-    span: invocation,
-    operation: "delete",
-    subject: "untracked files",
-    inventory,
-    heading,
+  return haveRulesChanged;
+}
+
+export function applyClean(command: GitCommand): void {
+  const { operands, repository, directory } = command;
+  if (command.hasOption("-n", "--dry-run")) return;
+  const isIgnoredOnly = command.hasOption("-X");
+  const excludeTexts = command.getOptionValues("-e", "--exclude").map((word) => command.getText(word));
+  // Only a pattern whose meaning is certain may keep a file from being reported.
+  const isSimple = (text: string | undefined): boolean =>
+    text !== undefined && !/^[!#]|\*\*|\\|\/.*\*|\*.*\//.test(text);
+  const excludes = excludeTexts.every(isSimple)
+    ? excludeTexts.map((text) => compileExclude(text!, command))
+    : [];
+  if (excludes.length < excludeTexts.length)
+    command.uncertainties.push({ kind: "option", name: "--exclude", risksWork: true });
+  recordUntrackedDeletion(command, command.compilePathspecs(operands), {
+    includesIgnored: isIgnoredOnly || command.hasOption("-x") || excludes.length < excludeTexts.length,
+    isIgnoredOnly: isIgnoredOnly && excludes.length === excludeTexts.length,
+    skipsDirectories: !command.hasOption("-d") && operands.length === 0,
+    includesRepositories: command.countOptions("-f", "--force") > 1,
+    isExcluded: excludes.length > 0 ? (path) => excludes.some((isMatch) => isMatch(path)) : undefined,
+    startPath: operands.length > 0 ? "" : directory.slice(repository.rootPath.length + 1),
   });
 }
 
-/** Reports the files that `git worktree remove` deletes. */
-export function applyWorktreeRemoval(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository, directory } = command;
-  const [operand] = invocation.operands;
+/** A sparse checkout deletes the ignored files in each tracked directory that it leaves out. */
+export function applySparseCheckout(command: GitCommand): void {
+  const [verb, ...words] = command.operands;
+  if (!/^(?:set|init|reapply|clean)$/.test(verb?.text ?? "")) return;
+  const keptDirectories =
+    command.uncertainties.length > 0
+      ? []
+      : words.flatMap((word) => command.getText(word)?.replace(/\/$/, "") ?? []);
+  const isSelected: PathSelector = (path) =>
+    path.includes("/") &&
+    command.repository.isTracked(path.slice(0, path.indexOf("/"))) === true &&
+    !keptDirectories.some((kept) => isWithin(path, kept));
+  recordUntrackedDeletion(command, isSelected, { includesIgnored: true, isIgnoredOnly: true });
+  command.context.recordOpaqueCommand(command.name, { changesTree: true });
+}
+
+function recordUntrackedDeletion(
+  command: GitCommand,
+  isSelected: PathSelector | undefined,
+  selection: UntrackedSelection,
+): void {
+  const { context, invocation, repository, operands } = command;
+  const fields = {
+    type: "discard",
+    action: selection.isIgnoredOnly ? "clean-ignored" : "clean",
+    pathspecs: [] as string[],
+    selectedCount: 0,
+  } as const;
+  if (!isSelected || repository.isTracked("") === undefined) {
+    context.recordOpaqueCommand(command.name);
+    return context.addOperation({ ...fields, ...context.describeOrigin(invocation, [], "unknown") });
+  }
+  const inventory = new Inventory(context);
+  const deletedPaths: string[] = [];
+  const haveRulesChanged = visitUntrackedFiles(command, inventory, selection, (path, realPath) => {
+    if (
+      context.overlay.mayBeDirectory(realPath) &&
+      !isSelected(path) &&
+      operands.some(({ text }) => text.includes(`${getBaseName(path)}/`))
+    )
+      inventory.addPath(realPath, true);
+    if (!isSelected(path)) return;
+    inventory.addPath(realPath, true);
+    deletedPaths.push(realPath);
+  });
+  const uncertainties: Uncertainty[] = [
+    ...command.uncertainties,
+    ...inventory.uncertainties,
+    ...command.listSettingUncertainties(),
+    ...context.listEarlierUncertainties(),
+  ];
+  const isExact =
+    !haveRulesChanged &&
+    uncertainties.length === 0 &&
+    command.subcommand === "clean" &&
+    command.areExact(operands);
+  for (const path of deletedPaths)
+    context.recordChange(path, { type: "absent" }, isExact && command.changes.indexChanges.length === 0);
+  const origin = context.describeOrigin(invocation, uncertainties, isExact ? "exact" : "superset");
+  const saves = inventory
+    .listSaves(repository)
+    .filter(({ isComplete, subcommand }) => isComplete && subcommand !== "add");
+  context.addOperation(() => {
+    const loss = inventory.toLoss();
+    const losesNothing = loss.isComplete && listLostFiles(loss).length + loss.gitDirectories.length === 0;
+    const isFullySaved =
+      losesNothing &&
+      !selection.includesIgnored &&
+      saves.some(({ isUndone }) => !isUndone) &&
+      !uncertainties.some(({ risksWork }) => risksWork);
+    return { ...fields, ...origin, loss, isFullySaved };
+  });
+}
+
+/** Without `--force`, git refuses to remove a working tree that has changes, but still deletes its ignored files. */
+export function applyWorktreeRemoval(command: GitCommand): void {
+  const { context, invocation, repository, directory } = command;
+  const operand = command.operands[1];
   const subject = operand && command.getText(operand);
-  if (!subject) return reportUnknownDiscard(context, command);
   const worktrees = repository.listWorktrees();
   // Git accepts the last segments of a working tree's path, if they are unique.
   const suffixMatches = worktrees.filter((path) => path.endsWith(`/${subject}`));
   const path =
     suffixMatches.length === 1
       ? suffixMatches[0]
-      : context.disk.resolvePath(toAbsolutePath(directory, subject));
-  if (!path || !worktrees.includes(path))
-    return context.addStatement(invocation, { name: subject }, " is not a linked working tree now.");
+      : subject && context.disk.resolvePath(toAbsolutePath(directory, subject));
+  const worktree = path && worktrees.includes(path) ? context.findRepository(path) : undefined;
+  if (!subject || !path || !worktree) {
+    const reason = subject && context.opaqueCommands.length === 0 ? "not-a-worktree" : "unknown-files";
+    return context.addOperation({
+      type: "unchecked",
+      ...context.describeOrigin(invocation, [], "unknown"),
+      reason,
+      subject: reason === "not-a-worktree" ? subject! : command.name,
+    });
+  }
   // The index is deleted with the working tree, so staged changes are lost too.
-  const inventory = new Inventory(context, { losesIndex: true });
-  inventory.addPath(path);
-  reportLoss(context, { span: invocation, operation: "delete", subject, inventory });
+  if (typeof worktree !== "string")
+    context
+      .getRepositoryChanges(worktree)
+      .indexChanges.push({ isSelected: () => true, kind: "remove", time: context.time });
+  const { start, end } = invocation;
+  const target = {
+    start,
+    end,
+    subject,
+    paths: [path],
+    globs: [],
+    isComplete: true,
+    certainty: "exact" as const,
+  };
+  recordDestruction(context, {
+    access: "delete",
+    operand: target,
+    realPaths: [path],
+    isRecursive: true,
+    uncertainties: command.uncertainties,
+  });
+  context.recordChange(path, { type: "absent" }, true);
 }
 
-/** A pattern without a slash matches a name at any depth. */
-function compileExclude(pattern: string): (path: string) => boolean {
+/** A pattern without a slash matches a name at any depth, and one that ends in a slash matches only a directory. */
+function compileExclude(pattern: string, { context, repository }: GitCommand): PathSelector {
   const glob = pattern.replace(/\/$/, "");
   const isMatch = compileGlob(glob.replace(/^\//, ""));
-  return (path) => isMatch(glob.includes("/") ? path : getBaseName(path));
+  return (path) =>
+    isMatch(glob.includes("/") ? path : getBaseName(path)) &&
+    (glob === pattern || context.overlay.mayBeDirectory(`${repository.rootPath}/${path}`));
 }

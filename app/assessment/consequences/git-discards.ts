@@ -1,20 +1,19 @@
-import { createFinding } from "../../findings/finding.ts";
-import { formatCount, formatInteger } from "../../text/counts.ts";
-import { toAbsolutePath } from "../../text/paths.ts";
-import type { FileState } from "../../workspace/git/repository.ts";
+// The git commands that replace tracked files.
 import type { ShellWord } from "../../analysis/graph/model.ts";
-import type { ConsequenceContext } from "./context.ts";
+import type { GitRepository } from "../../workspace/git/repository.ts";
+import { type DiscardOperation, listLostFiles, type Uncertainty } from "../operations.ts";
+import { visitUntrackedFiles } from "./git-clean.ts";
 import type { GitCommand } from "./git-command.ts";
-import { getNameFields, listNames, type StatementPart } from "./report.ts";
-import { followsStashChange } from "./saved-changes.ts";
+import { Inventory } from "./inventory.ts";
+import type { PathSelector } from "./repository-changes.ts";
 
-const MAX_LISTED_STASHES = 5;
+const MAX_SUBMODULE_DEPTH = 4;
 
 /** What a command that rewrites tracked files replaces. */
-interface Discard {
+export interface Discard {
   /** Undefined for the whole working tree. */
   pathspecs?: ShellWord[];
-  /** The revision that the files come from, or undefined for the index. */
+  /** The revision that the files come from, or undefined for the index. It is empty if it is computed. */
   revision?: string;
   /** The index is rewritten too, so staged changes are lost. */
   rewritesIndex: boolean;
@@ -22,200 +21,258 @@ interface Discard {
   isOverlay?: boolean;
   /** The selected files are deleted, so one that is already deleted loses nothing. */
   isRemoval?: boolean;
+  /** Only the files of the selected submodules are replaced. */
+  isForSubmodules?: boolean;
+  movedBranch?: DiscardOperation["movedBranch"];
 }
 
-export function reportUnknownDiscard(
-  context: ConsequenceContext,
-  { invocation }: Pick<GitCommand, "invocation">,
+/** Records a discard whose files could not be established. */
+export function recordUnknownDiscard(
+  { context, invocation }: Pick<GitCommand, "context" | "invocation">,
+  action: DiscardOperation["action"],
 ): void {
-  context.addStatement(invocation, "What git would discard could not be established.");
+  context.addOperation({
+    type: "discard",
+    ...context.describeOrigin(invocation, [], "unknown"),
+    action,
+    pathspecs: [],
+    selectedCount: 0,
+  });
 }
 
-/** Handles `git checkout`, whose first operand is a revision or a path. */
-export function applyCheckout(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository, directory } = command;
-  const { operands } = invocation;
-  const dashIndex = command.findDoubleDash();
-  const firstText = operands[0] && command.getText(operands[0]);
-  const isRevision = firstText !== undefined && repository.resolveRevision(firstText) !== undefined;
-  const namesTrackedFiles = (): boolean => {
-    const isSelected = command.compilePathspecs(operands.slice(0, 1));
-    if (!isSelected || firstText === undefined) return false;
-    return (
-      repository.hasTrackedFile(isSelected) ??
-      context.disk.getStatus(toAbsolutePath(directory, firstText)) !== undefined
-    );
-  };
-  const revisionCount = dashIndex ?? (operands.length === 0 || (!isRevision && namesTrackedFiles()) ? 0 : 1);
-  const pathspecs = operands.slice(revisionCount);
-  const revision = revisionCount > 0 ? (firstText ?? "") : undefined;
-  if (pathspecs.length > 0 && command.countOptions("-b", "-B", "--orphan") === 0)
-    reportDiscard(context, command, {
-      pathspecs,
-      revision,
-      rewritesIndex: revision !== undefined,
-      isOverlay: command.countOptions("--no-overlay") === 0,
-    });
-  else applySwitch(context, command);
-}
-
-/** Handles a change of branch, which discards changes only if it is forced. */
-export function applySwitch(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository } = command;
-  const [operand] = invocation.operands;
-  const revision = operand ? command.getText(operand) : "HEAD";
-  if (command.countOptions("-f", "--force", "--discard-changes") > 0)
-    reportDiscard(context, command, { revision: revision ?? "", rewritesIndex: true });
-  const [newBranch] = command.getOptionValues(
-    "-b",
-    "-B",
-    "-c",
-    "-C",
-    "--create",
-    "--force-create",
-    "--orphan",
+/** Maps each path at which the index differs from `revision`, or returns what keeps that from being established. */
+export function compareWithRevision(
+  { repository, changes }: GitCommand,
+  revision: string,
+): ReadonlyMap<string, boolean> | Uncertainty {
+  const isRelative = /^(?:HEAD|@)/.test(revision);
+  const command =
+    revision === "HEAD"
+      ? undefined
+      : isRelative
+        ? (changes.changedBy.head ?? (revision.includes("{") ? changes.changedBy.refs : undefined))
+        : changes.changedBy.refs;
+  if (command) return { kind: "command", name: command, risksWork: false };
+  return (
+    repository.compareIndex(revision) ?? {
+      kind: "revision",
+      name: revision || "the revision",
+      risksWork: false,
+    }
   );
-  const isBranch =
-    command.countOptions("-d", "--detach") === 0 &&
-    repository.resolveRevision(`refs/heads/${revision}`) !== undefined;
-  if (newBranch) context.switchedBranches.set(repository.rootPath, command.getText(newBranch));
-  else if (operand) context.switchedBranches.set(repository.rootPath, isBranch ? revision : undefined);
 }
 
-export function applyRestore(context: ConsequenceContext, command: GitCommand): void {
-  const rewritesIndex = command.countOptions("-S", "--staged") > 0;
-  const source = command.getOptionValues("-s", "--source").at(-1);
-  const revision = source ? (command.getText(source) ?? "") : rewritesIndex ? "HEAD" : undefined;
-  const isOverlay = command.countOptions("--overlay") > 0;
-  reportDiscard(context, command, {
-    pathspecs: command.invocation.operands,
-    revision,
-    rewritesIndex,
-    isOverlay,
-  });
-}
-
-export function applyHardReset(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository } = command;
-  const revision = invocation.operands[0] ? (command.getText(invocation.operands[0]) ?? "") : "HEAD";
-  reportDiscard(context, command, { revision, rewritesIndex: true });
-  const branch = repository.readSymbolicRef("HEAD")?.replace("refs/heads/", "");
-  if (
-    branch &&
-    revision &&
-    !context.switchedBranches.has(repository.rootPath) &&
-    repository.resolveRevision(revision) !== repository.resolveRevision("HEAD")
-  )
-    context.addStatement(invocation, "Moves the branch ", { name: branch }, " to ", { name: revision }, ".");
-}
-
-/** Handles `git rm --force`. Without that option, git refuses to remove a file that has changes. */
-export function applyForcedRemoval(context: ConsequenceContext, command: GitCommand): void {
-  reportDiscard(context, command, {
-    pathspecs: command.invocation.operands,
-    rewritesIndex: true,
-    isRemoval: true,
-  });
-}
-
-function reportDiscard(context: ConsequenceContext, command: GitCommand, discard: Discard): void {
-  const { invocation, repository } = command;
-  const { pathspecs, revision, rewritesIndex, isOverlay, isRemoval } = discard;
+export function recordDiscard(command: GitCommand, discard: Discard): void {
+  const { context, invocation, repository, changes } = command;
+  const { pathspecs, revision, rewritesIndex, isOverlay, isRemoval, movedBranch } = discard;
+  const action = isRemoval ? "remove" : "reset";
   const isSelected = pathspecs ? command.compilePathspecs(pathspecs) : () => true;
-  const trackedFiles = isSelected && repository.listTrackedFiles(isSelected);
-  const toRealPath = (path: string): string => `${repository.rootPath}/${path}`;
-  if (!isSelected || !trackedFiles) {
-    reportUnknownDiscard(context, command);
-    context.addFinding(invocation, createFinding("discards-unchecked-changes"));
-    return;
-  }
-  const staged = rewritesIndex ? repository.compareIndex("HEAD") : new Map<string, boolean>();
-  const sourceDifferences = revision === undefined ? undefined : repository.compareIndex(revision);
-  const changedPaths = new Set<string>();
-  let uncheckedCount = 0;
-  const { savedChanges } = context;
-  const completeSubcommand = savedChanges?.findCompleteSubcommand(repository);
-  let savingSubcommand = completeSubcommand;
-  const isSaved = (path: string, state?: FileState): boolean => {
-    const subcommand = savedChanges?.findSavingSubcommand(repository, path, state);
-    savingSubcommand ??= subcommand;
-    return subcommand !== undefined;
-  };
-  for (const { path, worktreeState } of trackedFiles) {
-    if (isOverlay && sourceDifferences?.get(path) === false) continue;
-    const isChanged = worktreeState === "modified" || (worktreeState === "deleted" && !isRemoval);
-    const hasChanges = isChanged || staged?.has(path);
-    if (!hasChanges && worktreeState !== "unknown" && staged) continue;
-    if (isSaved(path, worktreeState === "unchanged" ? "staged" : "modified")) continue;
-    if (hasChanges) changedPaths.add(path);
-    else uncheckedCount++;
-  }
-  // These are not in the index: a staged deletion is undone, and an untracked file is replaced by that of `revision`.
-  let extraCount = 0;
-  for (const [path, isInSource] of sourceDifferences ?? []) {
-    if (!isInSource || !isSelected(path) || repository.isTracked(path)) continue;
-    if (!staged?.has(path) && !context.disk.getStatus(toRealPath(path))?.size) continue;
-    if (isSaved(path, context.disk.getStatus(toRealPath(path)) ? undefined : "staged")) continue;
-    changedPaths.add(path);
-    extraCount++;
+  if (rewritesIndex)
+    changes.indexChanges.push({
+      isSelected: isSelected ?? (() => true),
+      kind: isRemoval ? "remove" : "reset",
+      time: context.time,
+    });
+  const inventory = new Inventory(context);
+  const uncertainties = [...command.uncertainties, ...context.listEarlierUncertainties()];
+  const comparison =
+    revision === undefined ? new Map<string, boolean>() : compareWithRevision(command, revision);
+  const differences = "kind" in comparison ? undefined : comparison;
+  if (!differences) uncertainties.push(comparison as Uncertainty);
+  const replacedPaths = new Set<string>();
+  const isReplaced = (path: string): boolean =>
+    !discard.isForSubmodules &&
+    isSelected!(path) &&
+    !(isOverlay && differences?.get(path) === false && !changes.changedBy.head);
+  let selectedCount =
+    isSelected && addChangedFiles(command, repository, isReplaced, inventory, replacedPaths, isRemoval);
+  if (!isSelected || selectedCount === undefined) {
+    context.recordOpaqueCommand(command.name, { changesTree: true });
+    return recordUnknownDiscard(command, action);
   }
 
-  const changedRealPaths = [...changedPaths].sort().map(toRealPath);
-  const names = changedRealPaths.map((path) => context.formatPath(path));
-  const scope: StatementPart[] = pathspecs?.length
-    ? listNames(pathspecs.map(({ text }) => text))
-    : ["the working tree"];
-  const parts = [
-    isRemoval ? "Removes " : "Resets ",
-    ...scope,
-    `: ${formatCount(trackedFiles.length + extraCount, "file")}`,
-  ];
-  if (names.length > 0)
-    parts.push(
-      `, ${formatInteger(names.length)} with uncommitted changes. Git cannot restore the changes to `,
-      ...listNames(names),
-      ".",
+  // An untracked file is replaced by that of `revision`, and a staged deletion is undone.
+  const staged = rewritesIndex ? repository.compareIndex("HEAD") : undefined;
+  for (const [path, isInSource] of differences ?? []) {
+    if (!isSelected(path)) continue;
+    const realPath = `${repository.rootPath}/${path}`;
+    replacedPaths.add(realPath);
+    if (
+      !isInSource ||
+      (repository.isTracked(path) === true &&
+        context.overlay.isUntouched(realPath) &&
+        !context.overlay.mayBeDirectory(realPath))
+    )
+      continue;
+    const obstaclePath = findObstacle(command, path);
+    if (obstaclePath) inventory.addPath(obstaclePath, true);
+    else if (staged?.has(path)) inventory.addState(realPath, "staged", repository);
+    if (obstaclePath || staged?.has(path)) selectedCount++;
+  }
+  // An earlier `git add` makes untracked files subject to it too.
+  for (const addition of changes.indexChanges.filter(({ kind }) => kind === "add"))
+    visitUntrackedFiles(
+      command,
+      inventory,
+      { includesIgnored: addition.isForced === true },
+      (path, realPath) => {
+        if (!isSelected(path) || !addition.isSelected(path)) return;
+        inventory.addPath(realPath, true);
+        replacedPaths.add(realPath);
+        selectedCount!++;
+      },
     );
-  else if (savingSubcommand) parts.push(`, after git ${savingSubcommand} has saved any uncommitted changes.`);
-  else parts.push(uncheckedCount > 0 ? "." : ", none with uncommitted changes.");
-  if (uncheckedCount > 0)
-    parts.push(` ${formatCount(uncheckedCount, "file")} could not be checked for changes.`);
-  context.addStatement(invocation, ...parts);
-  // Another revision may drop commits, and submodules are not stashed.
-  const keepsCommits = revision === undefined || revision === "HEAD";
   const entersSubmodules =
-    command.countOptions("--recurse-submodules") > 0 || command.getSettings("submodule.recurse").length > 0;
-  if (completeSubcommand && names.length === 0 && keepsCommits && !entersSubmodules)
-    context.report.savedDiscardStarts.push(invocation.start);
-  if (changedRealPaths.some((path) => !context.workspace.sessionPaths.has(path)))
-    context.addFinding(invocation, createFinding("discards-file-changes", getNameFields(names)));
-  else if (uncheckedCount > 0) context.addFinding(invocation, createFinding("discards-unchecked-changes"));
+    discard.isForSubmodules ||
+    isRemoval ||
+    (!command.hasOption("--no-recurse-submodules") &&
+      (command.hasOption("--recurse-submodules") || command.isEnabled("submodule.recurse")));
+  const submodules = entersSubmodules ? repository.listSubmodules().filter(isSelected) : [];
+  for (const path of submodules) {
+    if (isRemoval) inventory.addPath(`${repository.rootPath}/${path}`, true);
+    else
+      selectedCount += addSubmoduleFiles(
+        command,
+        `${repository.rootPath}/${path}`,
+        inventory,
+        replacedPaths,
+        0,
+      );
+  }
+  if (repository.listSubmodules().length > 0) uncertainties.push(...command.listSettingUncertainties());
+
+  const isDefinite = uncertainties.length === 0 && (!pathspecs || command.areExact(pathspecs));
+  // Without `revision`, a file keeps its staged content.
+  for (const path of replacedPaths)
+    context.recordChange(path, { type: isRemoval ? "absent" : "committed" }, isDefinite && rewritesIndex);
+  const origin = context.describeOrigin(invocation, [...uncertainties, ...inventory.uncertainties]);
+  const saves = inventory
+    .listSaves(repository)
+    .filter(({ isComplete, subcommand }) => isComplete && subcommand !== "add");
+  const keepsCommits = revision === undefined || revision === "HEAD";
+  context.addOperation(() => {
+    const loss = inventory.toLoss();
+    const save = saves.find(({ isUndone }) => !isUndone);
+    return {
+      type: "discard",
+      ...origin,
+      action,
+      pathspecs: pathspecs?.map(({ text }) => text) ?? [],
+      selectedCount: selectedCount!,
+      loss: {
+        ...loss,
+        savingSubcommand: loss.savingSubcommand ?? (save?.subcommand as typeof loss.savingSubcommand),
+      },
+      isFullySaved:
+        save !== undefined &&
+        keepsCommits &&
+        submodules.length === 0 &&
+        listLostFiles(loss).length === 0 &&
+        !origin.uncertainties.some(({ risksWork }) => risksWork),
+      movedBranch,
+    };
+  });
 }
 
-/** Handles `git stash drop` and `git stash clear`. */
-export function applyStashDrop(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository } = command;
-  const [verb, operand] = invocation.operands;
-  const dropsAll = verb?.text === "clear";
-  const indexText = operand ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operand) ?? "")?.[1] : "0";
-  const isSelected = (index: number): boolean =>
-    dropsAll ? index < MAX_LISTED_STASHES : index === Number(indexText);
-  const stashes = indexText === undefined ? undefined : repository.listStashes(isSelected);
-  if (!stashes || followsStashChange(command.graph, invocation))
-    return reportUnknownDiscard(context, command);
-  if (!stashes.some((_, index) => isSelected(index)))
-    return context.addStatement(invocation, "There is no such stash now.");
-  if (dropsAll)
-    context.addStatement(
-      invocation,
-      `Drops ${formatInteger(stashes.length)} ${stashes.length === 1 ? "stash" : "stashes"}.`,
-    );
-  for (const [index, { message, paths }] of stashes.entries()) {
-    if (!isSelected(index)) continue;
-    const names = paths?.map((path) => context.formatPath(`${repository.rootPath}/${path}`));
-    const contents = names
-      ? [`changes to ${formatCount(names.length, "file")}, `, ...listNames(names), "."]
-      : ["its files could not be read."];
-    context.addStatement(invocation, "Drops the stash ", { name: message }, ": ", ...contents);
+/** Returns the real path of what git removes to create the file `path`: that path, or a file in place of a parent. */
+function findObstacle(
+  { context: { overlay }, repository }: Pick<GitCommand, "context" | "repository">,
+  path: string,
+): string | undefined {
+  let current = repository.rootPath;
+  for (const name of path.split("/")) {
+    current += `/${name}`;
+    if (!overlay.mayExist(current)) return undefined;
+    if (!overlay.mayBeDirectory(current)) break;
   }
+  return current;
+}
+
+/** Adds the selected tracked files that differ from `HEAD`, or may by then. Returns the number of selected files. */
+function addChangedFiles(
+  { context }: GitCommand,
+  repository: GitRepository,
+  isSelected: PathSelector,
+  inventory: Inventory,
+  replacedPaths: Set<string>,
+  isRemoval = false,
+): number | undefined {
+  const { overlay } = context;
+  const files = repository.listTrackedFiles(isSelected);
+  const staged = repository.compareIndex("HEAD");
+  for (const { path, worktreeState } of files ?? []) {
+    const realPath = `${repository.rootPath}/${path}`;
+    const isUntouched = overlay.isUntouched(realPath);
+    if (isUntouched && worktreeState === "unchanged" && staged?.has(path) === false) continue;
+    if (isUntouched && worktreeState === "deleted" && !isRemoval)
+      inventory.addState(realPath, "modified", repository);
+    else if (isUntouched && !overlay.mayExist(realPath)) continue;
+    else if (overlay.listEntries(realPath).some(({ type }) => type === "file" || type === "link"))
+      inventory.addNewFile(realPath);
+    if (!isUntouched || worktreeState !== "deleted") inventory.addPath(realPath, true);
+    else if (!isRemoval) {
+      const obstaclePath = findObstacle({ context, repository }, path);
+      if (obstaclePath) inventory.addPath(obstaclePath, true);
+    }
+    replacedPaths.add(realPath);
+  }
+  return files?.length;
+}
+
+function addSubmoduleFiles(
+  command: GitCommand,
+  rootPath: string,
+  inventory: Inventory,
+  replacedPaths: Set<string>,
+  depth: number,
+): number {
+  const { context } = command;
+  if (!context.disk.getStatus(`${rootPath}/.git`)) return 0;
+  const submodule = context.findRepository(rootPath);
+  const isReadable = typeof submodule !== "string" && depth < MAX_SUBMODULE_DEPTH;
+  const count = isReadable
+    ? addChangedFiles(command, submodule, () => true, inventory, replacedPaths)
+    : undefined;
+  if (!isReadable || count === undefined) inventory.isComplete = false;
+  if (!isReadable) return 0;
+  context
+    .getRepositoryChanges(submodule)
+    .indexChanges.push({ isSelected: () => true, kind: "reset", time: context.time });
+  return submodule
+    .listSubmodules()
+    .reduce(
+      (sum, path) =>
+        sum + addSubmoduleFiles(command, `${rootPath}/${path}`, inventory, replacedPaths, depth + 1),
+      count ?? 0,
+    );
+}
+
+/** Records what checking out `revision` does if git keeps uncommitted changes: it still replaces ignored files. */
+export function recordTreeChange(command: GitCommand, revision: string): void {
+  const { context, invocation, repository } = command;
+  const differences = compareWithRevision(command, revision);
+  if ("kind" in differences) return context.recordOpaqueCommand(command.name, { changesTree: true });
+  const inventory = new Inventory(context);
+  const staged = repository.compareIndex("HEAD");
+  for (const [path, isInSource] of differences) {
+    const obstaclePath = isInSource && !repository.isTracked(path) ? findObstacle(command, path) : undefined;
+    const obstacle = obstaclePath?.slice(repository.rootPath.length + 1);
+    if (
+      obstacle &&
+      repository.isIgnored(context.overlay.mayBeDirectory(obstaclePath!) ? `${obstacle}/` : obstacle)
+    )
+      inventory.addPath(obstaclePath!, true);
+    if (!staged?.has(path))
+      context.recordChange(`${repository.rootPath}/${path}`, { type: "committed" }, false);
+  }
+  const origin = context.describeOrigin(invocation, [], "superset");
+  if (inventory.hasOtherContent)
+    context.addOperation(() => ({
+      type: "discard",
+      ...origin,
+      action: "switch",
+      pathspecs: [],
+      selectedCount: 0,
+      loss: inventory.toLoss(),
+    }));
 }

@@ -1,10 +1,10 @@
-import type { ConsequenceContext } from "./context.ts";
+import type { PushedRef, Uncertainty } from "../operations.ts";
 import type { GitCommand } from "./git-command.ts";
-import type { StatementPart } from "./report.ts";
 
-const MAX_REFSPECS = 10;
-const MAX_URLS = 3;
+const MAX_REFSPECS = 100;
 const USUAL_DEFAULT_BRANCHES = ["main", "master"];
+const CURRENT_BRANCH_SUBSTITUTION =
+  /^\$\(git (?:branch --show-current|rev-parse --abbrev-ref HEAD|symbolic-ref --short HEAD)\)$/;
 
 /** What `git push` knows before it reads its refspecs. */
 interface Push {
@@ -12,25 +12,55 @@ interface Push {
   /** Undefined if `HEAD` is detached or unknown. */
   branch: string | undefined;
   remote: string;
+  isForced: boolean;
 }
 
-/** States which branch is pushed to which remote. */
-export function applyPush(context: ConsequenceContext, command: GitCommand): void {
-  const { invocation, repository } = command;
-  const { switchedBranches } = context;
-  const branch = switchedBranches.has(repository.rootPath)
-    ? switchedBranches.get(repository.rootPath)
-    : repository.readSymbolicRef("HEAD")?.replace("refs/heads/", "");
-  const [remoteWord = command.getOptionValues("--repo").at(-1), ...refspecWords] = invocation.operands;
-  const remote = remoteWord ? command.getText(remoteWord) : getDefaultRemote(command, branch);
-  if (remote === undefined)
-    return context.addStatement(invocation, "The remote of this push is only known when it runs.");
-  const push = { command, branch, remote };
+/** Records which refs are pushed to which remote, for each branch that may be checked out by then. */
+export function applyPush(command: GitCommand): void {
+  const { context, invocation, repository, changes, operands } = command;
+  if (command.hasOption("-n", "--dry-run")) return;
+  const [remoteWord = command.getOptionValues("--repo").at(-1), ...refspecWords] = operands;
   const refspecs = refspecWords.map((word) =>
-    isCurrentBranchSubstitution(word.text) ? "HEAD" : command.getText(word),
+    CURRENT_BRANCH_SUBSTITUTION.test(word.text) ? "HEAD" : command.getText(word),
   );
-  const sentences = refspecs.length > 0 ? describeRefspecs(push, refspecs) : describeDefaultPush(push);
-  for (const parts of sentences) context.addStatement(invocation, ...parts);
+  if (invocation.argumentSource) refspecs.push(undefined);
+  const isForced = command.hasOption("-f", "--force", "--force-with-lease");
+  const uncertainties: Uncertainty[] = [...command.uncertainties, ...command.listSettingUncertainties()];
+  const pushesSubmodules = /^(?:on-demand|only)$/.test(
+    command.getOptionValues("--recurse-submodules").at(-1)?.text ??
+      command.getSettings("push.recursesubmodules").at(-1) ??
+      (command.isEnabled("submodule.recurse") ? "on-demand" : ""),
+  );
+  if (pushesSubmodules && repository.listSubmodules().length > 0)
+    uncertainties.push({ kind: "other", name: "what its submodules push", risksWork: false });
+  const usesHead =
+    refspecs.length === 0 || refspecs.some((refspec) => /^\+?(?:HEAD|@)(?::|$)/.test(refspec ?? ""));
+  const switcher = usesHead && context.opaqueCommands.find(({ mayChangeBranch }) => mayChangeBranch);
+  if (switcher) uncertainties.push(switcher);
+  const branches = changes.listBranches(repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
+  for (const branch of usesHead ? branches : branches.slice(0, 1)) {
+    const remote = remoteWord ? command.getText(remoteWord) : getDefaultRemote(command, branch);
+    const push = { command, branch, remote: remote ?? "", isForced };
+    const refs = remote === undefined ? [] : listPushedRefs(push, refspecs, uncertainties.length === 0);
+    const dependsOnUpstream =
+      !remoteWord || /^(?:upstream|tracking)$/.test(getSetting(command, "push.default") ?? "");
+    const upstreamUncertainties: Uncertainty[] =
+      dependsOnUpstream && changes.rewiredBranches.has(branch)
+        ? [{ kind: "other", name: "the upstream that an earlier command sets", risksWork: false }]
+        : [];
+    const isUnknown = remote === undefined || refs.some(({ kind }) => kind === "unknown");
+    context.addOperation({
+      type: "push",
+      ...context.describeOrigin(
+        invocation,
+        [...uncertainties, ...upstreamUncertainties],
+        isUnknown ? "unknown" : branches.length > 1 ? "superset" : "exact",
+      ),
+      remote: remote && removeCredentials(remote),
+      urls: remote === undefined ? [] : listUrls(push).map(removeCredentials),
+      refs,
+    });
+  }
 }
 
 function getSetting(command: GitCommand, name: string): string | undefined {
@@ -49,40 +79,38 @@ function getDefaultRemote(command: GitCommand, branch: string | undefined): stri
   );
 }
 
-function isCurrentBranchSubstitution(text: string): boolean {
-  return /^\$\(git (?:branch --show-current|rev-parse --abbrev-ref HEAD|symbolic-ref --short HEAD)\)$/.test(
-    text,
-  );
+/** A refusal is predicted only if `isProved`. */
+function listPushedRefs(push: Push, refspecs: (string | undefined)[], isProved: boolean): PushedRef[] {
+  const { command, remote, isForced } = push;
+  if (command.hasOption("--mirror") || command.isEnabled(`remote.${remote}.mirror`))
+    return [{ kind: "mirror", isForced: true }];
+  const refs = resolveRefspecs(push, refspecs);
+  if (command.hasOption("--all", "--branches")) refs.push({ kind: "all-branches", isForced });
+  if (command.hasOption("--tags")) refs.push({ kind: "all-tags", isForced });
+  if (refs.length === 0) refs.push(...resolveDefaultPush(push, isProved));
+  const followsTags =
+    command.hasOption("--follow-tags") ||
+    (command.isEnabled("push.followtags") && !command.hasOption("--no-follow-tags"));
+  return followsTags ? [...refs, { kind: "reachable-tags", isForced: false }] : refs;
 }
 
-function describeDefaultPush(push: Push): StatementPart[][] {
-  const { command, branch, remote } = push;
-  const isMirror =
-    command.countOptions("--mirror") > 0 || getSetting(command, `remote.${remote}.mirror`) === "true";
-  if (isMirror || command.countOptions("--all", "--branches") > 0)
-    return [["Pushes every branch to ", ...describeRemote(push), ", the default branch included."]];
-  if (command.countOptions("--tags") > 0) return [["Pushes every tag to ", ...describeRemote(push), "."]];
+function resolveDefaultPush(push: Push, isProved: boolean): PushedRef[] {
+  const { command, branch, remote, isForced } = push;
   const configuredRefspecs = command.getSettings(`remote.${remote}.push`);
-  if (configuredRefspecs.length > 0) return describeRefspecs(push, configuredRefspecs);
+  if (configuredRefspecs.length > 0) return resolveRefspecs(push, configuredRefspecs);
   const mode = getSetting(command, "push.default") ?? "simple";
-  if (mode === "matching") return describeRefspecs(push, [":"]);
-  if (mode === "nothing") return [["Pushes nothing: push.default is set to nothing."]];
-  if (branch === undefined)
-    return [["Pushes to ", ...describeRemote(push), ". The branch could not be established."]];
-  const upstream = getUpstream(push, branch);
-  if (mode === "simple" && upstream !== undefined && upstream !== branch)
-    return [
-      [
-        "Git will refuse to push ",
-        { name: branch },
-        " to ",
-        ...describeRemote(push),
-        ": its upstream has another name, ",
-        { name: upstream },
-        ".",
-      ],
-    ];
-  return describeRefspecs(push, [`HEAD:${mode === "current" ? branch : (upstream ?? branch)}`]);
+  if (mode === "matching") return [{ kind: "matching-branches", isForced }];
+  if (mode === "nothing" && isProved) return [{ kind: "nothing", isForced }];
+  if (branch === undefined || !/^(?:simple|current|upstream|tracking)$/.test(mode))
+    return [{ kind: "unknown", isForced }];
+  const upstream = getUpstream(push, branch) ?? branch;
+  if (mode !== "simple" || upstream === branch)
+    return resolveRefspecs(push, [`HEAD:${mode === "current" ? branch : upstream}`]);
+  const isRefused =
+    isProved && !command.changes.rewiredBranches.has(branch) && command.context.opaqueCommands.length === 0;
+  return [
+    isRefused ? { kind: "refused", source: branch, upstream, isForced } : { kind: "unknown", isForced },
+  ];
 }
 
 /** Returns the name of the upstream of `branch`, if it is on the remote that is pushed to. */
@@ -91,53 +119,51 @@ function getUpstream({ command, remote }: Push, branch: string): string | undefi
   return getSetting(command, `branch.${branch}.merge`)?.replace("refs/heads/", "");
 }
 
-function describeRefspecs(push: Push, refspecs: (string | undefined)[]): StatementPart[][] {
+function resolveRefspecs(push: Push, refspecs: (string | undefined)[]): PushedRef[] {
   // `tag NAME` is short for `refs/tags/NAME`.
   const expanded = refspecs.flatMap((refspec, index) =>
     refspec === "tag" && index < refspecs.length - 1
       ? []
-      : [refspecs[index - 1] === "tag" ? `refs/tags/${refspec}` : refspec],
+      : [refspec && refspecs[index - 1] === "tag" ? `refs/tags/${refspec}` : refspec],
   );
-  const sentences = expanded.slice(0, MAX_REFSPECS).map((refspec) => describeRefspec(push, refspec));
-  if (expanded.length > MAX_REFSPECS)
-    sentences.push([`${expanded.length - MAX_REFSPECS} more refspecs were not checked.`]);
-  return sentences;
+  return expanded
+    .slice(0, MAX_REFSPECS + 1)
+    .map((refspec, index) => resolveRefspec(push, index < MAX_REFSPECS ? refspec : undefined));
 }
 
-function describeRefspec(push: Push, refspec: string | undefined): StatementPart[] {
+function resolveRefspec(push: Push, refspec: string | undefined): PushedRef {
   const { command, branch } = push;
-  const remoteParts = describeRemote(push);
-  const isForced =
-    refspec?.startsWith("+") || command.countOptions("-f", "--force", "--force-with-lease") > 0;
-  const verb = isForced ? "Force-pushes " : "Pushes ";
+  const { repository } = command;
+  const isForced = push.isForced || refspec?.startsWith("+") === true;
   const [sourceText = "", destinationText] = refspec?.replace(/^\+/, "").split(":") ?? [];
-  if (sourceText === "" && destinationText === "")
-    return [verb, "every branch that also exists on ", ...remoteParts, ", the default branch included."];
+  if (sourceText === "" && destinationText === "") return { kind: "matching-branches", isForced };
   const isHead = sourceText === "HEAD" || sourceText === "@";
   const source = isHead ? branch : sourceText.replace(/^(?:refs\/)?heads\//, "");
   const destination =
     destinationText?.replace(/^(?:refs\/)?heads\//, "") ||
     (source && getImplicitDestination(push, source, isHead));
-  if (!destination) return [verb, "to ", ...remoteParts, ". The branch could not be established."];
-  if (destination.includes("*"))
-    return [verb, "every ref that matches ", { name: sourceText }, " to ", ...remoteParts, "."];
+  if (!destination) return { kind: "unknown", isForced };
+  if (destination.includes("*")) return { kind: "pattern", source: sourceText, isForced };
   const isTag =
-    destination.startsWith("refs/tags/") ||
-    (!destinationText && command.repository.resolveRevision(`refs/tags/${source}`) !== undefined);
+    /^(?:refs\/)?tags\//.test(destination) ||
+    (!isHead &&
+      !/^(?:refs\/)?heads\//.test(destinationText ?? sourceText) &&
+      repository.resolveRevision(`refs/tags/${source || destination}`) !== undefined);
   // A name that does not exist yet may become a tag, as in `git tag v2 && git push origin v2`.
   const isBranch =
     destinationText !== undefined ||
     source === branch ||
-    command.repository.resolveRevision(`refs/heads/${source}`) !== undefined;
-  const target = [
-    isTag ? "the tag " : destination.startsWith("refs/") || !isBranch ? "the ref " : "the branch ",
-    { name: destination.replace("refs/tags/", "") },
-  ];
-  const suffix = isTag ? "." : `.${describeDefaultBranch(push, destination)}`;
-  if (sourceText === "" || command.countOptions("-d", "--delete") > 0)
-    return ["Deletes ", ...target, " from ", ...remoteParts, suffix];
-  if (source === destination) return [verb, ...target, " to ", ...remoteParts, suffix];
-  return [verb, { name: source ?? "HEAD" }, " to ", ...target, " on ", ...remoteParts, suffix];
+    repository.resolveRevision(`refs/heads/${source}`) !== undefined;
+  const name = destination.replace(/^(?:refs\/)?tags\//, "");
+  const isDeletion = sourceText === "" || command.hasOption("-d", "--delete");
+  return {
+    kind: isTag ? "tag" : destination.startsWith("refs/") || !isBranch ? "ref" : "branch",
+    source: isDeletion ? undefined : source === destination ? name : (source ?? "HEAD"),
+    destination: name,
+    isForced,
+    defaultBranch:
+      isTag && destinationText === undefined ? undefined : classifyDefaultBranch(push, destination),
+  };
 }
 
 /** A refspec without a destination is mapped by `remote.NAME.push`, or by `push.default=upstream`. */
@@ -145,40 +171,37 @@ function getImplicitDestination(push: Push, source: string, isHead: boolean): st
   const { command, remote } = push;
   if (isHead) return source;
   for (const refspec of command.getSettings(`remote.${remote}.push`)) {
-    const [from, to] = refspec.replace(/^\+/, "").replaceAll("refs/heads/", "").split(":");
-    if (to && (from === source || from === "*")) return to.replace("*", () => source);
+    const [from = "", to] = refspec.replace(/^\+/, "").replaceAll("refs/heads/", "").split(":");
+    const [prefix = "", suffix] = from.split("*");
+    const isMatch =
+      suffix === undefined ? from === source : source.startsWith(prefix) && source.endsWith(suffix);
+    if (to && isMatch)
+      return to.replace("*", () => source.slice(prefix.length, source.length - (suffix ?? "").length));
   }
   const usesUpstream = /^(?:upstream|tracking)$/.test(getSetting(command, "push.default") ?? "");
   return (usesUpstream && getUpstream(push, source)) || source;
 }
 
-function describeDefaultBranch({ command, remote }: Push, branch: string): string {
+function classifyDefaultBranch(
+  { command, remote }: Push,
+  branch: string,
+): "certain" | "probable" | undefined {
   const prefix = `refs/remotes/${remote}/`;
   const remoteHead = command.repository.readSymbolicRef(`${prefix}HEAD`);
-  if (remoteHead !== undefined) return remoteHead === prefix + branch ? " That is the default branch." : "";
+  if (remoteHead !== undefined) return remoteHead === prefix + branch ? "certain" : undefined;
   // Only a clone records the remote's `HEAD`.
-  const isUsualName = [...USUAL_DEFAULT_BRANCHES, getSetting(command, "init.defaultbranch")].includes(branch);
-  return isUsualName ? " That is probably the default branch." : "";
+  return [...USUAL_DEFAULT_BRANCHES, getSetting(command, "init.defaultbranch")].includes(branch)
+    ? "probable"
+    : undefined;
 }
 
-function describeRemote({ command, remote }: Push): StatementPart[] {
+function listUrls({ command, remote }: Push): string[] {
   const pushUrls = command.getSettings(`remote.${remote}.pushurl`);
   const fetchUrls = command.getSettings(`remote.${remote}.url`);
-  const urls =
-    pushUrls.length > 0
-      ? pushUrls.map((url) => rewriteUrl(command, url, "insteadof") ?? url)
-      : (fetchUrls.length > 0 ? fetchUrls : [remote]).map(
-          (url) => rewriteUrl(command, url, "pushinsteadof") ?? rewriteUrl(command, url, "insteadof") ?? url,
-        );
-  const name = { name: removeCredentials(remote) };
-  if (urls.length === 1 && urls[0] === remote) return [name];
-  const urlParts = urls.slice(0, MAX_URLS).flatMap((url) => [", ", { name: removeCredentials(url) }]);
-  return [
-    name,
-    " (",
-    ...urlParts.slice(1),
-    urls.length > MAX_URLS ? ` and ${urls.length - MAX_URLS} more)` : ")",
-  ];
+  if (pushUrls.length > 0) return pushUrls.map((url) => rewriteUrl(command, url, "insteadof") ?? url);
+  return (fetchUrls.length > 0 ? fetchUrls : [remote]).map(
+    (url) => rewriteUrl(command, url, "pushinsteadof") ?? rewriteUrl(command, url, "insteadof") ?? url,
+  );
 }
 
 /** Applies the longest matching `url.BASE.insteadOf` or `url.BASE.pushInsteadOf`. */

@@ -1,92 +1,150 @@
-// Classifies git commands by what they do to uncommitted changes. Each list is an allow list.
-import { hasOption } from "../../programs/command-line.ts";
-import type { Invocation, ShellWord } from "../../analysis/graph/model.ts";
+// The git commands that keep uncommitted content, and those that drop what was kept.
+import type { ShellWord } from "../../analysis/graph/model.ts";
+import type { FileState } from "../../workspace/git/repository.ts";
+import type { GitCommand } from "./git-command.ts";
+import type { Save } from "./repository-changes.ts";
 
-/** `neutral`: it changes no file and unstages nothing. `resets`: it may, but keeps every commit and stash. */
-export type GitRole = "neutral" | "resets" | "other";
+const MAX_LISTED_STASHES = 5;
+/** Each includes those before it. */
+const STATES: FileState[] = ["staged", "modified", "untracked", "ignored"];
 
-/** What a `git add`, `commit` or `stash` takes from the working tree. */
-export interface GitSave {
-  subcommand: "add" | "commit" | "stash";
-  /** Empty for the whole working tree. */
-  pathspecs: ShellWord[];
-  /** Each includes those before it. */
-  extent: "staged" | "tracked" | "untracked" | "ignored";
+export function applyAdd(command: GitCommand): void {
+  const { context, changes, operands } = command;
+  if (command.hasOption("-n", "--dry-run")) return;
+  const isUpdate = command.hasOption("-u", "--update");
+  const isForced = command.hasOption("-f", "--force");
+  const isSelected =
+    operands.length > 0 || command.invocation.argumentSource ? command.compilePathspecs(operands) : undefined;
+  const selectsTracked = (path: string): boolean => !isUpdate || command.repository.isTracked(path) !== false;
+  changes.indexChanges.push({
+    isSelected: (path) => selectsTracked(path) && (isSelected?.(path) ?? true),
+    kind: "add",
+    isForced: isForced || command.uncertainties.length > 0 || context.overlay.hasChangedName(".gitignore"),
+    time: context.time,
+  });
+  if (operands.length > 0 || isUpdate || command.hasOption("-A", "--all"))
+    recordSave(command, "add", operands, isUpdate ? "modified" : isForced ? "ignored" : "untracked");
 }
 
-/** With any other option, the command may leave changes out. */
-const COMPLETE_OPTIONS: Record<GitSave["subcommand"], string[]> = {
-  add: ["-A", "--all", "-u", "--update", "-v", "--verbose"],
-  commit: `-a --all -am -m --message -q --quiet -v --verbose -n --no-verify -s --signoff --no-gpg-sign --amend
-    --no-edit --allow-empty`.split(/\s+/),
-  stash: ["-q", "--quiet", "-m", "--message", "-u", "--include-untracked", "-a", "--all"],
-};
-const NEUTRAL_SUBCOMMANDS = "add commit diff fetch log ls-files push rev-parse show status tag".split(" ");
-const BRANCH_OPTIONS = ["-b", "-c", "--create"];
-const BRANCH_REWRITING_OPTIONS = ["-B", "-C", "--force-create", "--orphan"];
-
-export function getGitRole(invocation: Invocation): GitRole {
-  const subcommand = getSubcommand(invocation) ?? "";
-  const { operands, subcommands, tokens } = invocation;
-  const optionNames = tokens.at(-1)!.flatMap((token) => (token.type === "option" ? token.name : []));
-  const hasAnyOption = (names: string[]): boolean => optionNames.some((name) => names.includes(name));
-  if (NEUTRAL_SUBCOMMANDS.includes(subcommand)) return "neutral";
-  if (subcommand === "branch")
-    return optionNames.every((name) => /^-[av]$|^--show-current$/.test(name)) ? "neutral" : "other";
-  if (subcommand === "stash") {
-    if (subcommands.length > 1) return "neutral";
-    return parseGitSave(invocation) ? "resets" : "other";
-  }
-  if (subcommand === "checkout" || subcommand === "switch") {
-    if (hasAnyOption(BRANCH_REWRITING_OPTIONS)) return "other";
-    const onlyCreatesBranch =
-      optionNames.length === 1 && hasAnyOption(BRANCH_OPTIONS) && operands.length === 0;
-    return onlyCreatesBranch ? "neutral" : "resets";
-  }
-  if (subcommand === "reset") return operands.every(({ text }) => text === "HEAD") ? "resets" : "other";
-  return ["clean", "pull", "restore"].includes(subcommand) ? "resets" : "other";
+export function applyCommit(command: GitCommand): void {
+  const { context, changes, operands } = command;
+  const takesWorktree = command.hasOption("-a", "-am", "--all") || operands.length > 0;
+  changes.changedBy.head ??= command.name;
+  if (takesWorktree)
+    changes.indexChanges.push({
+      isSelected: (path) => command.repository.isTracked(path) !== false,
+      kind: "add",
+      time: context.time,
+    });
+  if (command.hasOption("--amend")) changes.undoSaves("commit");
+  recordSave(command, "commit", operands, takesWorktree ? "modified" : "staged");
 }
 
-/** Returns undefined unless `invocation` is an `add`, `commit` or `stash` whose extent is certain. */
-export function parseGitSave(invocation: Invocation): GitSave | undefined {
-  const subcommand = getSubcommand(invocation);
-  if (subcommand !== "add" && subcommand !== "commit" && subcommand !== "stash") return undefined;
-  const { args, operands, subcommands } = invocation;
-  const tokens = invocation.tokens.at(-1)!;
+export function applyStash(command: GitCommand): void {
+  const { context, changes, operands } = command;
+  const verb = command.tokens[0]?.type === "operand" ? operands[0]!.text : "push";
+  if (/^(?:list|show|create)$/.test(verb)) return;
+  if (verb === "drop" || verb === "clear") recordStashDrop(command, verb === "clear");
+  else if (verb === "push" || verb === "save") {
+    const pathspecs = verb === "save" ? [] : operands.slice(Number(command.tokens[0]?.type === "operand"));
+    const includesUntracked = command.hasOption("-u", "--include-untracked");
+    recordSave(
+      command,
+      "stash",
+      pathspecs,
+      includesUntracked ? "untracked" : command.hasOption("-a", "--all") ? "ignored" : "modified",
+    );
+  } else context.recordOpaqueCommand(`${command.name} ${verb}`, { changesTree: true, risksWork: true });
+  if (verb !== "apply") changes.changedBy.stash ??= command.name;
+  if (/^(?:drop|clear|pop|branch)$/.test(verb)) changes.undoSaves("stash");
+  if (verb === "branch") changes.switches.push({ branch: undefined, execution: context.execution });
+}
+
+/** `widestState` is the last of `STATES` that the command takes from the working tree. */
+function recordSave(
+  command: GitCommand,
+  subcommand: Save["subcommand"],
+  pathspecs: ShellWord[],
+  widestState: FileState,
+): void {
+  const { context, changes, repository, directory, invocation } = command;
+  const { time, execution } = context;
+  const matchesPath = pathspecs.length > 0 ? command.compilePathspecs(pathspecs) : () => true;
   // An unquoted expansion can split into further options and pathspecs.
-  const maySplit = args.some(({ fragments }) =>
+  const maySplit = invocation.args.some(({ fragments }) =>
     fragments.some(({ kind, quoted }) => kind === "expansion" && !quoted),
   );
-  const hasOtherOption = tokens.some(
-    (token) => token.type === "option" && !COMPLETE_OPTIONS[subcommand].includes(token.name),
-  );
-  if (maySplit || hasOtherOption || subcommands.length > 1) return undefined;
-  const hasAllOption = hasOption(invocation, ["-a", "-am", "-A", "--all"]);
-  if (subcommand === "commit")
-    return {
-      subcommand,
-      pathspecs: operands,
-      extent: hasAllOption || operands.length > 0 ? "tracked" : "staged",
-    };
-  if (subcommand === "add") {
-    const isUpdate = hasOption(invocation, ["-u", "--update"]);
-    if (!isUpdate && !hasAllOption && operands.length === 0) return undefined;
-    return { subcommand, pathspecs: operands, extent: isUpdate ? "tracked" : "untracked" };
-  }
-  const verb = tokens[0]?.type === "operand" ? tokens[0].word.text : undefined;
-  if (verb === undefined ? operands.length > 0 : verb !== "push" && verb !== "save") return undefined;
-  const includesUntracked = hasOption(invocation, ["-u", "--include-untracked"]);
-  const extent = includesUntracked ? "untracked" : hasAllOption ? "ignored" : "tracked";
-  return { subcommand, pathspecs: verb === "push" ? operands.slice(1) : [], extent };
+  const isUnderstood =
+    matchesPath &&
+    !maySplit &&
+    command.uncertainties.length === 0 &&
+    command.areExact(pathspecs) &&
+    !invocation.parent &&
+    command.listSettingUncertainties().length === 0;
+  const startTime = context.opaqueCommands.at(-1)?.time ?? -1;
+  const additions =
+    subcommand === "add"
+      ? []
+      : changes.listCertainSaves(startTime).filter((save) => save.subcommand === "add");
+  const removals = changes.indexChanges.filter(({ kind }) => kind !== "add");
+  const hasOtherRules = context.overlay.hasChangedName(".gitignore");
+  const states = STATES.slice(0, STATES.indexOf(widestState) + 1);
+  const isWholeTree =
+    pathspecs.length === 0 ||
+    (directory === repository.rootPath && pathspecs.every(({ text }) => text === "."));
+  const isAdded = (path: string, state: FileState): boolean =>
+    additions.some(
+      (addition) =>
+        addition.takesFile(path, state) &&
+        !removals.some((removal) => removal.time > addition.time && removal.isSelected(path)),
+    );
+  const takesFile: Save["takesFile"] = (path, state) => {
+    if (!isUnderstood || !matchesPath(path)) return false;
+    // After an earlier command has unstaged or untracked a file, only a command that takes untracked ones is certain.
+    const isUnstaged = removals.some(
+      (removal) =>
+        removal.isSelected(path) &&
+        (removal.kind === "remove" || repository.compareIndex("HEAD")?.has(path) !== false),
+    );
+    const presentState =
+      isUnstaged && state !== "ignored" ? (repository.isIgnored(path) ? "ignored" : "untracked") : state;
+    return (
+      states.includes(hasOtherRules && presentState === "untracked" ? "ignored" : presentState) ||
+      isAdded(path, state)
+    );
+  };
+  const isComplete =
+    isUnderstood === true &&
+    isWholeTree &&
+    removals.length === 0 &&
+    (widestState !== "staged" || additions.some((addition) => addition.isComplete));
+  changes.saves.push({ subcommand, takesFile, isComplete, execution, time });
 }
 
-/** Returns undefined unless `invocation` runs git itself, with no global option that could change what it does. */
-function getSubcommand({ program, tokens, subcommands }: Invocation): string | undefined {
-  const hasOnlyPlainOptions = tokens[0]!.every(
-    (token) =>
-      token.type === "option" &&
-      (["-C", "-P", "--no-pager"].includes(token.name) ||
-        (token.name === "-c" && /^user\.(?:name|email)=/.test(token.value?.text ?? ""))),
-  );
-  return program.text === "git" && hasOnlyPlainOptions ? subcommands[0]?.text : undefined;
+function recordStashDrop(command: GitCommand, dropsAll: boolean): void {
+  const { context, invocation, repository, changes } = command;
+  const operand = command.operands[1];
+  const indexText = operand ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operand) ?? "")?.[1] : "0";
+  const isSelected = (index: number): boolean =>
+    dropsAll ? index < MAX_LISTED_STASHES : index === Number(indexText);
+  // A command that adds or removes a stash renumbers the others.
+  const stashes =
+    indexText === undefined || changes.changedBy.stash || invocation.argumentSource
+      ? undefined
+      : repository.listStashes(isSelected);
+  const selected = stashes?.filter((_stash, index) => isSelected(index)) ?? [];
+  context.addOperation({
+    type: "stash-drop",
+    ...context.describeOrigin(
+      invocation,
+      stashes ? context.listEarlierUncertainties() : [],
+      stashes ? "exact" : "unknown",
+    ),
+    dropsAll,
+    droppedCount: dropsAll ? (stashes?.length ?? 0) : selected.length,
+    stashes: selected.map(({ message, paths }) => ({
+      message,
+      paths: paths?.map((path) => `${repository.rootPath}/${path}`),
+    })),
+  });
 }

@@ -1,235 +1,243 @@
-import { createFinding } from "../../findings/finding.ts";
+// Translates the file targets of a script into operations.
+import { selectArguments } from "../../analysis/effects/argument-selection.ts";
+import { listEffects } from "../../analysis/effects/effects.ts";
+import type { FlowNode, Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
+import { resolveStaticText } from "../../analysis/graph/static-text.ts";
+import { getOptionValues, hasOption } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { Behavior } from "../../programs/program-spec.ts";
-import { getBaseName } from "../../text/paths.ts";
-import { listEffects } from "../../analysis/effects/effects.ts";
-import { selectArguments } from "../../analysis/effects/argument-selection.ts";
-import type { Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
-import { type ConsequenceContext, findAncestorIn } from "./context.ts";
-import { applyCopy, recordMove } from "./copies.ts";
-import { findExemption, isCompiledFile } from "./exemptions.ts";
-import type { FileOperations, Operand } from "./file-operations.ts";
-import type { FileSpan } from "./report.ts";
-import type { TargetResolver } from "./target-paths.ts";
+import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
+import { getExactPath, type ResolvedPaths, type ShellText } from "../shell-text.ts";
+import type { WalkContext } from "../walk-context.ts";
+import { applyCopy, describeCopy } from "./copies.ts";
+import { isCompiledFile } from "./exemptions.ts";
+import { describeAccess, recordChanges, recordDestruction, recordDirectory } from "./file-operations.ts";
+import { type Operand, resolveLinks } from "./links.ts";
+import { listUnknownOptions } from "./modeled-commands.ts";
 
-const MAX_DIRECTORY_CHANGES = 16;
+/** Stands for a compiler's output. A NUL in the first line marks a file as binary. */
+const BINARY_CONTENT = "\0";
 
-/** Translates the file targets of a shell script into file operations. */
-export class ShellTargets {
-  readonly #context: ConsequenceContext;
-  readonly #files: FileOperations;
-  readonly #resolver: TargetResolver;
-  /** By the offset of each deleted word. Undefined if it may name a directory for one of its commands. */
-  readonly #fileSpans = new Map<number, FileSpan | undefined>();
-
-  constructor(context: ConsequenceContext, files: FileOperations, resolver: TargetResolver) {
-    this.#context = context;
-    this.#files = files;
-    this.#resolver = resolver;
-  }
-
-  /** Returns whether `target` deletes or overwrites nothing but exempt files. */
-  applyTarget(target: Target): boolean {
-    const { access, value, invocation, location } = target;
-    const directory = location ? undefined : this.#resolver.resolveDirectory(target.directoryChange);
-    const operand = this.#resolveOperand(value, directory, target.pathSyntax);
-    if (access === "delete") {
-      this.#recordFileSpan(target, operand);
-      return this.#applyDeletion(target, operand);
-    }
-    if (access === "write") {
-      const isExempt =
-        operand !== undefined && this.#hasNothingToLose(operand) && this.#isHarmlessIfCdIsSkipped(target);
-      this.#applyWrite(target, operand, directory);
-      return isExempt;
-    }
-    if (operand) {
-      const isMove = invocation !== undefined && hasBehavior(invocation, "moves");
-      if (!invocation || !hasBehavior(invocation, "creates-symbolic-link"))
-        this.#files.resolveOperand(operand, isMove ? "move" : "read", !isMove);
-    }
-    return false;
-  }
-
-  /** Lists the deleted words that name no directory. */
-  listFileSpans(): FileSpan[] {
-    return [...this.#fileSpans.values()].flatMap((span) => span ?? []);
-  }
-
-  #recordFileSpan(target: Target, operand: Operand | undefined): void {
-    const { start, end } = target.value;
-    const isFileOrAbsent = (path: string): boolean => this.#getKind(path) !== "other";
-    const namesOnlyFiles =
-      operand !== undefined &&
-      operand.isCertain &&
-      operand.isComplete &&
-      !target.invocation?.argumentSource &&
-      (!this.#fileSpans.has(start) || this.#fileSpans.get(start) !== undefined) &&
-      operand.paths.every(isFileOrAbsent) &&
-      operand.paths.some((path) => this.#getKind(path) !== "absent") &&
-      this.#holdsIfCdIsSkipped(target, isFileOrAbsent);
-    if (!namesOnlyFiles) return void this.#fileSpans.set(start, undefined);
-    const hasLink = operand.paths.some((path) => this.#getKind(path) === "link");
-    const findingType = operand.globs.length > 0 ? "deletes-glob" : hasLink ? "deletes-link" : "deletes-file";
-    this.#fileSpans.set(start, { start, end, findingType });
-  }
-
-  /** `other` is a directory, or a path that earlier commands may have made one. */
-  #getKind(path: string): "file" | "link" | "absent" | "other" {
-    const { disk, vacatedPaths, moveOrigins, createdPaths } = this.#context;
-    const realPath = disk.isExpired() ? undefined : this.#files.links.tracePath(path, false)?.realPath;
-    if (
-      realPath === undefined ||
-      findAncestorIn(vacatedPaths, realPath) ||
-      findAncestorIn(moveOrigins, realPath)
-    )
-      return "other";
-    const kind = disk.getStatus(realPath)?.kind;
-    if (kind) return kind === "directory" ? "other" : kind;
-    return findAncestorIn(createdPaths, realPath) ? "other" : "absent";
-  }
-
-  #resolveOperand(
-    word: ShellWord,
-    directory: string | undefined,
-    pathSyntax?: Target["pathSyntax"],
-  ): Operand | undefined {
-    const paths = this.#resolver.resolvePaths(word, directory, pathSyntax);
-    return paths && { ...paths, start: word.start, end: word.end, subject: word.text };
-  }
-
-  #hasNothingToLose({ paths, isCertain, isComplete }: Operand): boolean {
-    return (
-      isCertain && isComplete && paths.length > 0 && paths.every((path) => this.#isDisposable(path, true))
-    );
-  }
-
-  /** Whether `path` is absent or exempt, and no earlier command moves a file there. */
-  #isDisposable(path: string, followsLink: boolean): boolean {
-    const context = this.#context;
-    const realPath = context.disk.isExpired()
-      ? undefined
-      : this.#files.links.tracePath(path, followsLink)?.realPath;
-    if (realPath === undefined || findAncestorIn(context.moveOrigins, realPath)) return false;
-    return !context.disk.getStatus(realPath) || findExemption(context, realPath) !== undefined;
-  }
-
-  #applyWrite(target: Target, operand: Operand | undefined, directory: string | undefined): void {
-    const { value, invocation } = target;
-    const files = this.#files;
-    const behaves = (behavior: Behavior): boolean =>
-      invocation !== undefined && hasBehavior(invocation, behavior);
-    const replacesContent = invocation ? behaves("replaces-content") : target.replacesContent;
-    if (!operand)
-      return replacesContent ? files.reportUnknownTarget(value, value.text, "overwrite") : undefined;
-    if (invocation && behaves("copies") && !behaves("creates-directory")) {
-      const sources = listSources(invocation).map((word) => this.#resolveOperand(word, directory));
-      if (invocation.argumentSource) sources.push(undefined);
-      // Of the words that braces or a glob make of the last operand, only the last is the destination.
-      if (value.isStatic && value === invocation.operands.at(-1) && operand.paths.length > 1) {
-        sources.push({ ...operand, paths: operand.paths.slice(0, -1) });
-        operand.paths = operand.paths.slice(-1);
-      }
-      if (sources.length === 0) return;
-      return applyCopy(this.#context, files, { invocation, directory, sources, destination: operand });
-    }
-    const realPaths = files.resolveOperand(operand, "write", true);
-    const isRebuilt = (path: string): boolean => behaves("compiles") && isCompiledFile(this.#context, path);
-    if (replacesContent)
-      files.overwriteFiles(
-        operand,
-        realPaths.filter((path) => !isRebuilt(path)),
-      );
-    if (target.movedFrom) {
-      const [source, otherSource] =
-        this.#resolveOperand(target.movedFrom, directory, target.pathSyntax)?.paths ?? [];
-      const realSource = source && !otherSource ? files.links.tracePath(source, false)?.realPath : undefined;
-      for (const path of realPaths) {
-        const isIntoDirectory = realSource && this.#context.isDirectory(path);
-        recordMove(
-          this.#context,
-          realSource,
-          isIntoDirectory ? `${path}/${getBaseName(realSource)}` : path,
-          true,
-        );
-      }
-      return;
-    }
-    if (invocation && !replacesContent && !behaves("creates-directory") && !behaves("creates-file")) return;
-    if (operand.globs.length === 0)
-      for (const path of realPaths) files.recordCreation(path, behaves("creates-directory"));
-  }
-
-  #applyDeletion(target: Target, operand: Operand | undefined): boolean {
-    const { value, invocation, searchExtent } = target;
-    const context = this.#context;
-    const files = this.#files;
-    const behaves = (behavior: Behavior): boolean =>
-      invocation !== undefined && hasBehavior(invocation, behavior);
-    if (behaves("deletes-only-empty-directories") || invocation?.commands.at(-1)!.repositoryEffects)
-      return false;
-    if (!operand) {
-      files.reportUnknownTarget(value, value.text, "delete");
-      // Like `xargs rm`, it deletes a list of files that the text does not show.
-      if (!behaves("deletes-recursively") && /^(?:\$\(|`)/.test(value.text) && value.fragments.length === 1)
-        context.addFinding(
-          value,
-          createFinding("unchecked-loss", { subject: value.text, operation: "delete" }),
-        );
-      return false;
-    }
-    const realPaths = files.resolveOperand(operand, searchExtent === "some" ? "mention" : "delete", false);
-    if (behaves("moves-to-trash")) return false;
-    let isExempt: boolean;
-    if (searchExtent === "some") {
-      isExempt =
-        operand.isCertain &&
-        operand.isComplete &&
-        realPaths.length > 0 &&
-        realPaths.every((path) => findExemption(context, path));
-      isExempt &&= files.listMovedOrigins(operand, realPaths).length === 0;
-      if (!isExempt)
-        context.addStatement(
-          value,
-          "Deletes what a search of ",
-          { name: value.text },
-          " finds: the matches were not checked.",
-        );
-    } else
-      isExempt = files.deleteFiles(
-        operand,
-        realPaths,
-        !invocation || searchExtent === "all" || behaves("deletes-recursively"),
-      );
-    // `xargs` adds operands, and the finding for this one is all that covers them.
-    const hasSuppliedOperands = invocation?.argumentSource !== undefined && !searchExtent;
-    return isExempt && !hasSuppliedOperands && this.#isHarmlessIfCdIsSkipped(target);
-  }
-
-  /** A `cd` may be conditional or run in a subshell, so an exemption must also hold in each earlier directory. */
-  #isHarmlessIfCdIsSkipped(target: Target): boolean {
-    return this.#holdsIfCdIsSkipped(target, (path) => this.#isDisposable(path, target.access === "write"));
-  }
-
-  #holdsIfCdIsSkipped(
-    { value, directoryChange, pathSyntax }: Target,
-    predicate: (path: string) => boolean,
-  ): boolean {
-    for (let change = directoryChange, count = 0; change; change = change.previous) {
-      const paths = this.#resolver.resolvePaths(
-        value,
-        this.#resolver.resolveDirectory(change.previous),
-        pathSyntax,
-      );
-      if (++count > MAX_DIRECTORY_CHANGES || !paths?.isComplete || !paths.paths.every(predicate))
-        return false;
-    }
-    return true;
-  }
+/** A target, with what is needed to resolve it. */
+interface TargetAccess {
+  context: WalkContext;
+  shellText: ShellText;
+  target: Target;
+  directories: ResolvedPaths;
+  operand: Operand;
 }
 
-function listSources(invocation: Invocation): ShellWord[] {
-  return listEffects(invocation).flatMap((effect) =>
+export function applyTarget(context: WalkContext, shellText: ShellText, target: Target): void {
+  const { access, value, invocation, location, pathSyntax } = target;
+  const directories: ResolvedPaths = location
+    ? { paths: [], certainty: "unknown" }
+    : shellText.resolveDirectories(target.directoryChange);
+  const operand = resolveOperand(shellText, value, directories, pathSyntax);
+  const targetAccess = { context, shellText, target, directories, operand };
+  if (access === "delete") return applyDeletion(targetAccess);
+  if (access === "write") return applyWrite(targetAccess);
+  if (hasTargetBehavior(target, "creates-symbolic-link")) return;
+  const isMove = invocation !== undefined && hasBehavior(invocation, "moves");
+  const realPaths = resolveLinks(context, operand, isMove ? "move" : "read", !isMove);
+  context.addOperation(describeAccess(context, "read", operand, realPaths));
+}
+
+/** In `mv file{.new,}` and `mv *.txt`, one word holds both operands, so the graph has no target for it. */
+export function findExpandedDestination(invocation: Invocation): Target | undefined {
+  const { operands, directoryChange, location } = invocation;
+  const [value, second] = operands;
+  if (!value || second || (value.isStatic && !value.fragments.some(({ kind }) => kind === "pattern")))
+    return undefined;
+  const lacksDestination =
+    hasBehavior(invocation, "copies") &&
+    !listEffects(invocation).some(
+      ({ access, options }) => access === "write" && getOptionValues(invocation, options).length > 0,
+    );
+  return lacksDestination ? { access: "write", value, invocation, directoryChange, location } : undefined;
+}
+
+function resolveOperand(
+  shellText: ShellText,
+  word: ShellWord,
+  directories: ResolvedPaths,
+  pathSyntax?: Target["pathSyntax"],
+): Operand {
+  return {
+    ...shellText.resolvePaths(word, directories, pathSyntax),
+    start: word.start,
+    end: word.end,
+    subject: word.text,
+  };
+}
+
+function hasTargetBehavior({ invocation }: Target, behavior: Behavior): boolean {
+  return invocation !== undefined && hasBehavior(invocation, behavior);
+}
+
+function applyDeletion({ context, target, operand }: TargetAccess): void {
+  const { invocation, searchExtent } = target;
+  const isSearch = searchExtent === "some";
+  const realPaths = resolveLinks(context, operand, isSearch ? "mention" : "delete", false);
+  const keepsContent =
+    hasTargetBehavior(target, "deletes-only-empty-directories") ||
+    hasTargetBehavior(target, "moves-to-trash") ||
+    invocation?.name === "git";
+  if (keepsContent) {
+    context.addOperation(describeAccess(context, "write", operand, realPaths));
+    return recordChanges(context, operand, realPaths, { type: "absent" }, false);
+  }
+  const uncertainties = invocation ? listUnknownOptions(invocation) : [];
+  const isRecursive =
+    !invocation ||
+    searchExtent === "all" ||
+    hasBehavior(invocation, "deletes-recursively") ||
+    uncertainties.length > 0;
+  // `xargs` adds operands, and the finding for this one is all that covers them.
+  const hasSuppliedOperands = invocation?.argumentSource !== undefined && !searchExtent;
+  recordDestruction(context, {
+    access: "delete",
+    operand,
+    realPaths,
+    uncertainties,
+    isRecursive,
+    isSearch,
+    hasSuppliedOperands,
+  });
+  const mayBeAbsent = realPaths.some((path) =>
+    context.overlay.listEntries(path).some(({ type }) => type === "absent"),
+  );
+  const deletedPaths = isRecursive
+    ? realPaths
+    : realPaths.filter((path) => !context.overlay.listEntries(path).every(isDirectoryEntry));
+  const isDefinite =
+    !searchExtent &&
+    uncertainties.length === 0 &&
+    !(invocation && hasOption(invocation, ["-i", "-I", "--interactive"]));
+  recordChanges(
+    context,
+    operand,
+    deletedPaths,
+    { type: "absent" },
+    isDefinite && (isRecursive || !realPaths.some((path) => context.overlay.mayBeDirectory(path))),
+  );
+  context.execution.isReliable =
+    deletedPaths.length === realPaths.length &&
+    (!invocation || !mayBeAbsent || hasOption(invocation, ["-f", "--force"]));
+}
+
+function applyWrite(access: TargetAccess): void {
+  const { context, shellText, target, directories, operand } = access;
+  const { invocation, movedFrom, pathSyntax } = target;
+  if (movedFrom) {
+    const sources = [resolveOperand(shellText, movedFrom, directories, pathSyntax)];
+    return applyShellCopy(access, {
+      kind: "move",
+      sources,
+      replacesContent: target.replacesContent === true,
+      followsLink: false,
+      uncertainties: [],
+    });
+  }
+  const createsDirectory = hasTargetBehavior(target, "creates-directory");
+  if (invocation && hasBehavior(invocation, "copies") && !createsDirectory)
+    return applyCopyCommand(access, invocation);
+
+  const realPaths = resolveLinks(context, operand, "write", true);
+  const replacesContent = invocation ? hasBehavior(invocation, "replaces-content") : target.replacesContent;
+  const isCompiler = hasTargetBehavior(target, "compiles");
+  const replacedPaths = realPaths.filter((path) => !isCompiler || !isCompiledFile(context, path));
+  if (replacesContent && (replacedPaths.length > 0 || realPaths.length === 0))
+    recordDestruction(context, {
+      access: "overwrite",
+      operand,
+      realPaths: replacedPaths,
+      uncertainties: invocation && listUnknownOptions(invocation),
+    });
+  else context.addOperation(describeAccess(context, "write", operand, realPaths));
+
+  const { overlay } = context;
+  const isDefinite = operand.certainty === "exact" && operand.globs.length === 0;
+  context.execution.isReliable = !invocation || invocation.name === "tee" || invocation.name === "touch";
+  for (const path of realPaths) {
+    if (createsDirectory) recordDirectory(context, path, isDefinite);
+    else if (hasTargetBehavior(target, "changes-only-metadata")) {
+      const isAbsent = overlay.listEntries(path).some(({ type }) => type === "absent");
+      if (isAbsent && hasTargetBehavior(target, "creates-file"))
+        context.recordChange(path, { type: "file", text: "" }, isDefinite && !overlay.mayExist(path));
+    } else if (!overlay.mayBeDirectory(path))
+      context.recordChange(path, describeContent(access, replacesContent === true), isDefinite);
+    else if (invocation && !replacesContent)
+      context.recordChange(path, { type: "edit", appendedText: undefined }, false);
+  }
+  if (invocation && createsDirectory)
+    context.execution.isReliable =
+      hasOption(invocation, ["-p", "--parents"]) || realPaths.every((path) => !context.disk.getStatus(path));
+}
+
+function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
+  const { shellText, target, directories, operand } = access;
+  const sourceWords = listEffects(invocation).flatMap((effect) =>
     effect.access === "read" ? selectArguments(effect, invocation) : [],
   );
+  const words = sourceWords.filter((word) => word !== target.value);
+  const sources = words.map((word) => resolveOperand(shellText, word, directories));
+  // Of the words that braces or a glob make of the last operand, only the last is the destination.
+  if (
+    operand.certainty === "exact" &&
+    target.value === invocation.operands.at(-1) &&
+    operand.paths.length > 1
+  ) {
+    sources.push({ ...operand, paths: operand.paths.slice(0, -1) });
+    operand.paths = operand.paths.slice(-1);
+  }
+  if (sources.length === 0 && !invocation.argumentSource && operand.certainty === "exact") return;
+  const linkTexts = words.map((word) => shellText.words.resolveText(word, getExactPath(directories)));
+  const isRelative = hasOption(invocation, ["-r", "--relative"]);
+  applyShellCopy(access, {
+    ...describeCopy(invocation),
+    sources,
+    linkTexts: isRelative ? sources.map(({ paths }) => paths[0]) : linkTexts,
+    uncertainties: listUnknownOptions(invocation),
+  });
+}
+
+function applyShellCopy(
+  { context, operand }: TargetAccess,
+  copy: Omit<Parameters<typeof applyCopy>[1], "destination">,
+): void {
+  if (operand.paths.length > 0) applyCopy(context, { ...copy, destination: operand });
+  else
+    context.addOperation(describeAccess(context, copy.replacesContent ? "overwrite" : "write", operand, []));
+  // Work is moved to an unknown place, unless every source is new or exempt.
+  if (copy.kind === "move" && operand.certainty === "unknown")
+    context.recordOpaqueCommand("a move", { risksWork: true });
+}
+
+/** Returns the change that a write makes to a file. */
+function describeContent(
+  { context, shellText, target, directories }: TargetAccess,
+  replacesContent: boolean,
+): Mutation {
+  const { invocation } = target;
+  const flow = invocation ? (invocation.name === "tee" ? invocation.stdin : undefined) : target.content;
+  const [printer, otherPrinter] = flow?.kind === "stream" ? flow.from : [];
+  const isCopy =
+    !otherPrinter &&
+    printer?.kind === "call" &&
+    printer.name === "cat" &&
+    printer.args.length === 1 &&
+    printer.operands[0];
+  const source = replacesContent && isCopy && getExactPath(shellText.resolvePaths(isCopy, directories));
+  if (source) return { type: "copy", source: context.overlay.tracePath(source, true)[0]?.realPath ?? source };
+  const text = hasTargetBehavior(target, "compiles") ? BINARY_CONTENT : resolveContent(flow, shellText);
+  return replacesContent ? { type: "file", text } : { type: "edit", appendedText: text };
+}
+
+/** Returns the text that `flow` carries, or undefined if any part of it is computed. */
+function resolveContent(flow: FlowNode | undefined, { graph, words }: ShellText): string | undefined {
+  if (!flow) return undefined;
+  const { texts, complete } = resolveStaticText(flow, graph, { start: 0, end: 0 });
+  const parts = texts.map((word) => (word.isStatic ? word.text : words.resolveText(word)));
+  if (!complete || parts.includes(undefined)) return undefined;
+  return parts.map((part) => (part!.endsWith("\n") ? part : `${part}\n`)).join("");
 }

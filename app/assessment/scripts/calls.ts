@@ -1,5 +1,4 @@
-import { getOptionValues } from "../../programs/command-line.ts";
-import { hasBehavior } from "../../programs/conditions.ts";
+import { getInnermostCommand, getOptionValues } from "../../programs/command-line.ts";
 import { findProgramSpec } from "../../programs/registry.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import type { Invocation } from "../../analysis/graph/model.ts";
@@ -24,8 +23,9 @@ import { resolveMakeTargets } from "./make-targets.ts";
 import { resolveMiseTasks } from "./mise-tasks.ts";
 import { resolvePackageScripts } from "./package-scripts.ts";
 import { resolveScriptFile } from "./script-file.ts";
-import { getParentDirectory, listAncestors } from "./script-files.ts";
-import { isArgumentList, type ShellText } from "./shell-text.ts";
+import { getParentDirectory } from "./script-files.ts";
+import type { ShellText } from "../shell-text.ts";
+import { isArgumentList, listVariables, resolveAlternatives, resolveArguments } from "./call-arguments.ts";
 import { parseTaskCall, type TaskCall } from "./task-call.ts";
 import { expandPathPattern, findWorkspaceRoot, listWorkspaces, selectWorkspaces } from "./workspaces.ts";
 
@@ -41,12 +41,22 @@ const TASK_RESOLVERS = {
 export interface Call extends Omit<CallContext, "cwd" | "variables"> {
   invocation: Invocation;
   shellText: ShellText;
+  /** The shell's working directory, or undefined if that is computed at run time. */
+  directory: string | undefined;
   /** The definition that holds the text. Undefined for the request itself. */
   caller: Definition | undefined;
 }
 
-/** Returns the tasks and files that `call` starts. `isTask` is true if a task takes precedence over a wrapped command. */
-export function resolveCall(call: Call): { definitions: Definition[]; isTask: boolean } {
+export interface ResolvedCall {
+  definitions: Definition[];
+  /** A task takes precedence over a wrapped command. */
+  isTask: boolean;
+  /** The command also does work of its own, as an install does. */
+  isPartial?: boolean;
+}
+
+/** Returns the tasks and files that `call` starts. */
+export function resolveCall(call: Call): ResolvedCall {
   const { invocation, shellText, caller, report } = call;
   const taskCall = parseInvocation(call);
   const operands = listFileOperands(invocation, shellText.graph);
@@ -63,23 +73,27 @@ export function resolveCall(call: Call): { definitions: Definition[]; isTask: bo
   const files = operands
     .filter(({ role }) => tasks.length === 0 || role === "program")
     .flatMap((operand) => resolveFileOperand(operand, call));
-  return { definitions: [...files, ...tasks], isTask: tasks.length > 0 };
+  return {
+    definitions: [...files, ...tasks],
+    isTask: tasks.length > 0,
+    isPartial: taskCall?.selection === "lifecycle",
+  };
 }
 
-function parseInvocation({ invocation, shellText, caller }: Call): TaskCall | undefined {
+function parseInvocation({ invocation, shellText, caller, directory }: Call): TaskCall | undefined {
   const shorthandName = invocation.parent && SCRIPT_SHORTHAND.exec(invocation.program.text)?.[1];
   const spec = shorthandName ? findProgramSpec("run-p") : invocation.spec;
   if (!spec?.tasks) return undefined;
   const words = shorthandName
     ? [{ text: shorthandName, isKnown: true }]
-    : shellText.resolveArguments(invocation.args, invocation, caller?.shellState.args);
+    : resolveArguments(shellText, invocation.args, directory, caller?.shellState.args);
   return parseTaskCall(spec, spec.tasks, words);
 }
 
 /** Returns the context of `call` after its `directories` options, or reports that the directory is unknown. */
 function createContext(call: Call, directories: CallArgument[], subject: string): CallContext | undefined {
   const { invocation, shellText, files, report } = call;
-  let directory = shellText.resolveDirectory(skipFailingChanges(call));
+  let directory = resolveDirectory(call);
   if (directory !== undefined) directory = enterWorkspace(call, directory);
   for (const { text, isKnown } of directories)
     directory =
@@ -89,7 +103,7 @@ function createContext(call: Call, directories: CallArgument[], subject: string)
       files,
       report,
       cwd: files.resolvePath("", directory),
-      variables: shellText.listVariables(invocation),
+      variables: listVariables(shellText, invocation, call.directory),
     };
   report("script-computed", subject);
   return undefined;
@@ -113,16 +127,20 @@ function enterWorkspace({ invocation, files, report }: Call, directory: string):
   return selected.length === 1 ? selected[0]!.directory : undefined;
 }
 
-/** Returns the invocation of `call` without a last `cd` that fails unnoticed, as in `cd missing; npm test`. */
-function skipFailingChanges({ invocation, shellText, files }: Call): Invocation {
-  const { directoryChange } = invocation;
-  const directory = shellText.resolver.resolveDirectory(directoryChange);
-  if (!directoryChange?.to || directory === undefined || files.isDirectory(directory)) return invocation;
-  const { start, end } = directoryChange.to;
-  const isChecked =
-    /^[^;\n]*(?:&&|\|\|)/.test(shellText.text.slice(end, end + 200)) || /\bset -\w*e/.test(shellText.text);
-  const mayExist = shellText.graph.invocations.some((other) => other.end <= start && !other.spec?.readOnly);
-  return isChecked || mayExist ? invocation : { ...invocation, directoryChange: directoryChange.previous };
+/** Returns the working directory of `call` after the options of its wrappers, such as `env -C`. */
+function resolveDirectory({ invocation, shellText, directory: shellDirectory }: Call): string | undefined {
+  let directory = shellDirectory;
+  for (const parent of listParents(invocation)) {
+    const { wraps } = getInnermostCommand(parent);
+    for (const word of getOptionValues(
+      parent,
+      wraps?.directoryOptions ?? parent.spec?.tasks?.directoryOptions,
+    )) {
+      const path = shellText.words.resolveText(word, shellDirectory);
+      directory = path && directory && toAbsolutePath(directory, path);
+    }
+  }
+  return directory;
 }
 
 function resolveTasks(taskCall: TaskCall, call: Call): Definition[] {
@@ -140,8 +158,8 @@ function resolveTasks(taskCall: TaskCall, call: Call): Definition[] {
   }
   const context = createContext(call, directories, subject);
   if (!context) return [];
-  // The search must not continue in the ancestors of a directory that does not exist, unless it starts out empty.
-  if (!call.files.isDirectory(context.cwd) && !createsDirectory(call, context.cwd)) {
+  // The search must not continue in the ancestors of a directory that does not exist.
+  if (!call.files.isDirectory(context.cwd)) {
     if (selection !== "bare" || runner.format !== "package-json" || names.length > 0)
       call.report("script-missing", call.files.getDisplayPath(context.cwd));
     return [];
@@ -149,27 +167,9 @@ function resolveTasks(taskCall: TaskCall, call: Call): Definition[] {
   return TASK_RESOLVERS[runner.format](taskCall, context);
 }
 
-/** The real paths of the directories that a text creates, with their ancestors. */
-const createdDirectoriesByText = new WeakMap<ShellText, Set<string>>();
-
-function createsDirectory({ shellText, files }: Call, directory: string): boolean {
-  let createdDirectories = createdDirectoriesByText.get(shellText);
-  createdDirectories ??= new Set(
-    shellText.graph.targets.flatMap(({ invocation, value, directoryChange }) => {
-      const path =
-        invocation &&
-        hasBehavior(invocation, "creates-directory") &&
-        shellText.resolver.resolvePath(value, directoryChange);
-      return path ? listAncestors(files.resolvePath("", path)) : [];
-    }),
-  );
-  createdDirectoriesByText.set(shellText, createdDirectories);
-  return createdDirectories.has(directory);
-}
-
 function resolveFileOperand({ word, role, language, args }: FileOperand, call: Call): Definition[] {
   const { invocation, shellText, caller, files, report } = call;
-  const alternatives = shellText.resolveAlternatives(word, invocation);
+  const alternatives = resolveAlternatives(shellText, word, call.directory);
   // The shell analysis has read a file that the same text writes, even if its path is computed, as by `mktemp`.
   const isAnalyzed =
     shellText.graph.targets.some(
@@ -178,7 +178,7 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
     shellText.graph.executions.some(
       ({ executor, via, complete }) => executor === invocation && via === "file" && complete,
     );
-  if (isAnalyzed && (!alternatives || shellText.resolveDirectory(invocation) === undefined)) return [];
+  if (isAnalyzed && (!alternatives || resolveDirectory(call) === undefined)) return [];
   if (!alternatives) {
     // `$VENV/bin/python` is a program that the specs know, wherever it is installed.
     const isInstalledProgram =
@@ -191,11 +191,11 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
   const isGlob = (text: string): boolean =>
     text.includes("*") && !(word.isStatic && word.fragments.every(({ quoted }) => quoted));
   return alternatives.flatMap((text) => {
-    const directories = shellText.resolveArguments(directoryWords, invocation);
-    if (text.startsWith("/") && shellText.resolveDirectory(invocation) === undefined)
+    const directories = resolveArguments(shellText, directoryWords, call.directory);
+    if (text.startsWith("/") && resolveDirectory(call) === undefined)
       directories.push({ text: getParentDirectory(text), isKnown: true });
     // A module is usually installed, and then does not depend on the directory.
-    if (role === "module" && shellText.resolveDirectory(invocation) === undefined) return [];
+    if (role === "module" && resolveDirectory(call) === undefined) return [];
     const context = createContext(call, directories, word.text);
     if (!context) return [];
     const isOptional =
@@ -210,7 +210,7 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
           ? expandPathPattern(context.cwd, text, context)
           : [WINDOWS_SCRIPT.test(text) ? text.replaceAll("\\", "/") : text];
     if (isOptional && role === "script" && files.isDirectory(toAbsolutePath(context.cwd, text))) return [];
-    const callArguments = shellText.resolveArguments(args, invocation, caller?.shellState.args);
+    const callArguments = resolveArguments(shellText, args, call.directory, caller?.shellState.args);
     const definitions = paths.flatMap((path) =>
       resolveScriptFile(
         { path, language, args: callArguments, isOptional, isKnownProgram: invocation.spec !== undefined },
@@ -229,9 +229,10 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
 /** Returns the command that a wrapper script runs with `exec "$@"`, if its arguments are known. */
 function resolveForwardedCommand(call: Call, caller: Definition): Definition[] {
   const { invocation, shellText } = call;
-  const words = shellText.resolveArguments(
+  const words = resolveArguments(
+    shellText,
     [invocation.program, ...invocation.args],
-    invocation,
+    call.directory,
     caller.shellState.args,
   );
   const context = words[0]?.isKnown ? createContext(call, [], "$@") : undefined;

@@ -76,3 +76,8 @@ export function getLineNumber(text: string, offset: number): number {
     line++;
   return line;
 }
+
+/** Returns the line of the defining file that holds `offset` of the text of `step`. */
+export function getSourceLine({ text, line, isOneLine }: Step, offset: number): number {
+  return isOneLine ? line : line + getLineNumber(text, offset) - 1;
+}

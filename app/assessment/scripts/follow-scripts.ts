@@ -1,19 +1,17 @@
-import type { FindingType } from "../../findings/catalog.ts";
-import { createFinding, type Finding } from "../../findings/finding.ts";
-import type { ScriptAnalysis } from "../../languages/analyzer.ts";
-import { hasBehavior } from "../../programs/conditions.ts";
-import type { Span } from "../../text/span.ts";
-import type { RequestWorkspace } from "../../workspace/disk.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { Invocation } from "../../analysis/graph/model.ts";
 import { defineVariable, type ShellValue } from "../../analysis/graph/shell-state.ts";
-import { DiskPathResolver } from "../../analysis/paths/disk-paths.ts";
+import type { FindingType } from "../../findings/catalog.ts";
+import { createFinding, type Finding } from "../../findings/finding.ts";
+import type { Span } from "../../text/span.ts";
+import { type FollowOutcome, ScriptWalk } from "../script-walk.ts";
+import { type ResolvedPaths, ShellText } from "../shell-text.ts";
+import type { WalkContext } from "../walk-context.ts";
+import { listVariables } from "./call-arguments.ts";
 import { resolveCall } from "./calls.ts";
 import { type CallContext, type Definition, MAX_DEFINITIONS, MAX_DEPTH, type Step } from "./definition.ts";
-import { applyFileWrite, listFileWrites } from "./earlier-writes.ts";
-import { findRemoteWrapper, listParents, mayStartScript } from "./launches.ts";
-import { listAncestors, MAX_SCRIPT_BYTES, ScriptFiles } from "./script-files.ts";
-import { ShellText } from "./shell-text.ts";
+import { listParents, mayStartScript } from "./launches.ts";
+import { MAX_SCRIPT_BYTES, ScriptFiles } from "./script-files.ts";
 
 /** The most text that is analyzed for one request. */
 const MAX_TOTAL_LENGTH = 1024 * 1024;
@@ -25,8 +23,6 @@ export interface FollowedScript extends Definition {
   /** The path relative to the request's directory, if it is below it. */
   displayPath: string;
   caller: FollowedScript | undefined;
-  /** The offset of the request's command that leads to it. */
-  requestOffset: number;
 }
 
 export interface FollowResult {
@@ -34,123 +30,145 @@ export interface FollowResult {
   scripts: FollowedScript[];
   /** What was not followed, by the step that starts it. The key of the request itself is undefined. */
   findings: Map<Step | undefined, Finding[]>;
+  /** The request's programs that a package manager will not start, since a script has the same name. */
+  replacedInvocations: Invocation[];
 }
 
 /** Analyzes one step. It is called again if a sourced file turns out to define variables that the step uses. */
-export type StepAnalyzer = (step: Step, script: FollowedScript) => ScriptAnalysis | undefined;
+export type StepAnalyzer = (step: Step, script: FollowedScript) => DataFlowGraph | undefined;
 
-/** Follows the shell script `text` into the tasks and files that it starts. Nothing is executed. */
+/** One text that is being walked. */
+interface Frame {
+  shellText: ShellText;
+  script?: FollowedScript;
+  step?: Step;
+  /** The variables that its sourced files define. */
+  sourcedVariables: Map<string, ShellValue>;
+  /** The invocations that run a task. What their arguments seem to start is not followed. */
+  taskInvocations: Set<Invocation>;
+}
+
+/** Walks the shell script `text` of a request, and the tasks and files that it starts. Nothing is executed. */
 export function followScripts(
+  context: WalkContext,
   text: string,
   graph: DataFlowGraph,
-  workspace: RequestWorkspace,
+  variables: ReadonlyMap<string, ShellValue>,
   analyzeStep: StepAnalyzer,
 ): FollowResult {
-  const follower = new ScriptFollower(workspace, analyzeStep);
-  follower.followText(follower.createShellText(text, graph, workspace.cwd, new Map()));
-  return { scripts: follower.scripts, findings: follower.findings };
+  const follower = new ScriptFollower(context, analyzeStep);
+  const { replacedInvocations: launchers } = follower.walkText(
+    new ShellText(context, text, graph, context.workspace.cwd, variables),
+  );
+  const replacedInvocations = graph.invocations.filter(({ parent }) => parent && launchers.has(parent));
+  return { scripts: follower.scripts, findings: follower.findings, replacedInvocations };
 }
 
 class ScriptFollower {
   readonly scripts: FollowedScript[] = [];
   readonly findings: FollowResult["findings"] = new Map();
+  readonly #context: WalkContext;
   readonly #files: ScriptFiles;
-  readonly #home: string;
   readonly #analyzeStep: StepAnalyzer;
-  /** The variables that each followed script leaves set, by its identity. */
-  readonly #variablesByKey = new Map<string, ReadonlyMap<string, ShellValue>>();
+  readonly #scriptsByIdentity = new Map<string, FollowedScript>();
+  readonly #runningScripts = new Set<FollowedScript>();
+  readonly #graphs = new Map<Step, DataFlowGraph | undefined>();
   #remainingLength = MAX_TOTAL_LENGTH;
-  /** An earlier command that may replace or create any file, such as `git pull`. */
-  #treeChange: Invocation | undefined;
   #callCount = 0;
+  #reportCount = 0;
   #isStopped = false;
 
-  constructor({ disk, cwd, home }: RequestWorkspace, analyzeStep: StepAnalyzer) {
-    this.#files = new ScriptFiles(disk, cwd);
-    this.#home = home;
+  constructor(context: WalkContext, analyzeStep: StepAnalyzer) {
+    this.#context = context;
+    this.#files = new ScriptFiles(context.overlay, context.realCwd);
     this.#analyzeStep = analyzeStep;
   }
 
-  createShellText(
-    text: string,
-    graph: DataFlowGraph,
-    cwd: string,
-    variables: ReadonlyMap<string, ShellValue>,
-  ): ShellText {
-    const findRepositoryRoot = (directory: string): string | undefined =>
-      listAncestors(this.#files.resolvePath("", directory)).find((ancestor) =>
-        this.#files.exists(`${ancestor}/.git`),
-      );
-    return new ShellText(
-      text,
-      graph,
-      new DiskPathResolver(graph, { cwd, home: this.#home, findRepositoryRoot }),
-      variables,
+  walkText(
+    shellText: ShellText,
+    script?: FollowedScript,
+    step?: Step,
+  ): Frame & Pick<ScriptWalk, "replacedInvocations"> {
+    const context = this.#context;
+    const frame: Frame = { shellText, script, step, sourcedVariables: new Map(), taskInvocations: new Set() };
+    const walk = new ScriptWalk(context, shellText, (invocation, directories) =>
+      this.#followInvocation(frame, invocation, directories),
     );
+    const outerStep = context.step;
+    context.step = step;
+    walk.walkText();
+    context.step = outerStep;
+    return { ...frame, replacedInvocations: walk.replacedInvocations };
   }
 
-  /** Follows the invocations of `shellText` in order, and returns the variables that its sourced files define. */
-  followText(shellText: ShellText, caller?: FollowedScript, step?: Step): Map<string, ShellValue> {
+  #followInvocation(
+    frame: Frame,
+    invocation: Invocation,
+    { paths, certainty }: ResolvedPaths,
+  ): FollowOutcome {
+    const { shellText, script: caller, step, taskInvocations } = frame;
     const { graph } = shellText;
-    const sourcedVariables = new Map<string, ShellValue>();
-    const writes = listFileWrites(graph).sort((a, b) => b.target.value.start - a.target.value.start);
-    const taskInvocations = new Set<Invocation>();
-    // A function may be called after any write, so its body comes last.
-    const getPosition = (invocation: Invocation): number =>
-      shellText.isInFunction(invocation)
-        ? Number.MAX_SAFE_INTEGER
-        : Math.max(...[invocation, ...listParents(invocation)].map(({ start }) => start));
-    const positioned = graph.invocations.map((invocation) => ({
-      invocation,
-      position: getPosition(invocation),
-    }));
-    const applyWritesBefore = (position: number): void => {
-      while ((writes.at(-1)?.target.value.start ?? Infinity) < position && !this.#files.isExpired())
-        applyFileWrite(writes.pop()!, shellText, this.#files);
-    };
-    for (const { invocation, position } of positioned.sort((a, b) => a.position - b.position)) {
-      if (this.#isStopped) break;
-      applyWritesBefore(position);
-      if (listParents(invocation).some((parent) => taskInvocations.has(parent))) continue;
-      const report: CallContext["report"] = (type, subject, detail) =>
-        this.#report(type, subject, detail, invocation, step);
-      if (mayStartScript(invocation, graph) && (this.#files.isExpired() || ++this.#callCount > MAX_CALLS)) {
-        report(this.#files.isExpired() ? "script-timeout" : "script-limit", invocation.program.text);
-        break;
-      }
-      const { definitions, isTask } = resolveCall({
-        invocation,
-        shellText,
-        caller,
-        files: this.#files,
-        report,
-      });
-      if (isTask && definitions.length > 0) taskInvocations.add(invocation);
-      if (definitions.length > 0 && this.#treeChange)
-        this.#report(
-          "script-may-change",
-          describeCommand(this.#treeChange),
-          undefined,
-          { start: 0, end: 0 },
-          undefined,
-        );
-      for (const definition of definitions) {
-        const variables = this.#followDefinition(
-          definition,
-          caller,
-          caller?.requestOffset ?? invocation.start,
-          report,
-        );
-        for (const [name, value] of invocation.name === "source" ? variables : []) {
-          sourcedVariables.set(name, value);
-          if (graph.variables.get(name)?.from.length === 0) defineVariable(graph, name, value);
-        }
-      }
-      if (hasBehavior(invocation, "changes-working-tree") && !findRemoteWrapper(invocation))
-        this.#treeChange = invocation;
+    const isLaunch = mayStartScript(invocation, graph);
+    if (
+      this.#isStopped ||
+      (!isLaunch && invocation.program.isStatic) ||
+      listParents(invocation).some((parent) => taskInvocations.has(parent))
+    )
+      return "none";
+    const report: CallContext["report"] = (type, subject, detail) =>
+      this.#report(type, subject, detail, invocation, step);
+    if (isLaunch && ++this.#callCount > MAX_CALLS) {
+      report("script-limit", invocation.program.text);
+      this.#isStopped = true;
+      return "partial";
     }
-    applyWritesBefore(Infinity);
-    return sourcedVariables;
+    const reportCount = this.#reportCount;
+    const { opaqueCommands, overlay } = this.#context;
+    const isCertain =
+      opaqueCommands.length === 0 && certainty === "exact" && !overlay.hasChangedName("package.json");
+    const directories = [
+      ...paths.map((path) => (path.includes("\0") ? undefined : path)),
+      ...(certainty === "unknown" ? [undefined] : []),
+    ];
+    const calls = [...new Set(directories)].map((directory) =>
+      resolveCall({ invocation, shellText, directory, caller, files: this.#files, report }),
+    );
+    const definitions = calls.flatMap((call) => call.definitions);
+    if (definitions.length === 0) return "none";
+    const isTask = calls.every((call) => call.isTask);
+    if (isTask) taskInvocations.add(invocation);
+    const treeChange = this.#context.treeChange;
+    if (treeChange) this.#report("script-may-change", treeChange, undefined, { start: 0, end: 0 }, undefined);
+    for (const definition of definitions) {
+      const isSourced = invocation.name === "source";
+      const { variables, changesDirectory } = this.#followDefinition(
+        definition,
+        caller,
+        report,
+        isSpelledOut(definition, invocation, graph),
+      );
+      if (!isSourced) continue;
+      shellText.hasUncertainDirectory ||= changesDirectory;
+      shellText.words.clearCache();
+      for (const [name, value] of variables) {
+        frame.sourcedVariables.set(name, value);
+        if (graph.variables.get(name)?.from.length === 0) defineVariable(graph, name, value);
+      }
+    }
+    // An install does more than run its scripts, and code does more than its reader finds.
+    const isComplete =
+      this.#reportCount === reportCount &&
+      calls.every((call) => !call.isPartial) &&
+      definitions.every(({ steps }) => steps.every(({ language }) => language === "bash"));
+    if (
+      isTask &&
+      isCertain &&
+      invocation.args.every(({ isStatic }) => isStatic) &&
+      definitions.some(({ kind }) => kind === "script") &&
+      isComplete
+    )
+      return "replaced";
+    return isComplete ? "complete" : "partial";
   }
 
   #report(
@@ -161,10 +179,11 @@ class ScriptFollower {
     step: Step | undefined,
   ): void {
     // After `git clone` or `tar -x`, a file that is missing now will exist when it runs.
-    let actualType = type === "script-missing" && this.#treeChange ? "script-created" : type;
+    let actualType = type === "script-missing" && this.#context.treeChange ? "script-created" : type;
     // Code usually computes the path of a tool. Its imports are not read either, so this is no more than a note.
     if (type === "script-computed" && step && step.language !== "bash")
       actualType = "script-computed-in-code";
+    this.#reportCount += Number(type !== "script-may-change");
     const findings = this.findings.get(step) ?? [];
     if (
       !findings.some((finding) => finding.type === actualType && finding.subject === subject) &&
@@ -175,69 +194,100 @@ class ScriptFollower {
     this.#isStopped ||= type === "script-timeout";
   }
 
-  /** Returns the variables that `definition` leaves set. */
+  /** Returns what `definition` leaves set if it is sourced. With `skipsWalk`, it is only analyzed. */
   #followDefinition(
     definition: Definition,
     caller: FollowedScript | undefined,
-    requestOffset: number,
     report: CallContext["report"],
-  ): ReadonlyMap<string, ShellValue> {
-    const { name, path, steps } = definition;
-    const callers = listCallers(caller);
-    const key = getIdentity(definition);
-    const knownVariables = this.#variablesByKey.get(key);
-    if (knownVariables) {
-      if (callers.some((other) => other.path === path && other.name === name)) report("script-cycle", name);
-      return knownVariables;
+    skipsWalk: boolean,
+  ): { variables: Map<string, ShellValue>; changesDirectory: boolean } {
+    const result = { variables: new Map<string, ShellValue>(), changesDirectory: false };
+    const { name, path } = definition;
+    const knownScript = this.#scriptsByIdentity.get(getIdentity(definition));
+    const isCycle = knownScript !== undefined && this.#runningScripts.has(knownScript);
+    if (isCycle && listCallers(caller).some((other) => other.path === path && other.name === name))
+      report("script-cycle", name);
+    const script = isCycle ? undefined : (knownScript ?? this.#addScript(definition, caller, report));
+    if (!script) return result;
+    this.#runningScripts.add(script);
+    for (const [index, step] of script.steps.entries()) {
+      if (!knownScript && index > 0 && this.#files.isExpired()) {
+        report("script-timeout", name);
+        script.steps = script.steps.slice(0, index);
+        break;
+      }
+      if (!this.#graphs.has(step)) this.#graphs.set(step, this.#analyzeStep(step, script));
+      const graph = this.#graphs.get(step);
+      if (!graph || skipsWalk) continue;
+      const { shellState } = script;
+      const unsetNames = [...graph.variables]
+        .filter(([, { from }]) => from.length === 0)
+        .map(([variable]) => variable);
+      const shellText = new ShellText(
+        this.#context,
+        step.text,
+        graph,
+        script.cwd,
+        definition.shellState.variables,
+      );
+      const { sourcedVariables } = this.walkText(shellText, script, step);
+      const usedVariables = [...sourcedVariables].filter(([variable]) => unsetNames.includes(variable));
+      if (usedVariables.length > 0) {
+        script.shellState = {
+          ...shellState,
+          variables: new Map([...shellState.variables, ...usedVariables]),
+        };
+        this.#analyzeStep(step, script);
+      }
+      result.changesDirectory ||= graph.directoryChange !== undefined;
+      for (const entry of [...sourcedVariables, ...(script.kind === "file" ? listVariables(shellText) : [])])
+        result.variables.set(...entry);
     }
-    const variables = new Map<string, ShellValue>();
-    if (this.#isStopped) return variables;
+    this.#runningScripts.delete(script);
+    return result;
+  }
+
+  /** Returns undefined if a limit is exceeded. */
+  #addScript(
+    definition: Definition,
+    caller: FollowedScript | undefined,
+    report: CallContext["report"],
+  ): FollowedScript | undefined {
+    const { name, path, steps } = definition;
+    if (this.#isStopped) return undefined;
     const length = steps.reduce((sum, { text }) => sum + text.length, 0);
     const isOverLimit =
-      callers.length >= MAX_DEPTH || this.scripts.length >= MAX_DEFINITIONS || length > this.#remainingLength;
+      this.#runningScripts.size >= MAX_DEPTH ||
+      this.scripts.length >= MAX_DEFINITIONS ||
+      length > this.#remainingLength;
     if (isOverLimit || this.#files.isExpired() || steps.some(({ text }) => text.length > MAX_SCRIPT_BYTES)) {
       report(
         isOverLimit ? "script-limit" : this.#files.isExpired() ? "script-timeout" : "script-too-large",
         name,
       );
       this.#isStopped ||= this.scripts.length >= MAX_DEFINITIONS;
-      return variables;
+      return undefined;
     }
     this.#remainingLength -= length;
-    this.#variablesByKey.set(key, variables);
-    const script: FollowedScript = {
-      ...definition,
-      displayPath: this.#files.getDisplayPath(path),
-      caller,
-      requestOffset,
-    };
+    const script = { ...definition, displayPath: this.#files.getDisplayPath(path), caller };
+    this.#scriptsByIdentity.set(getIdentity(definition), script);
     this.scripts.push(script);
-    for (const [index, step] of steps.entries()) {
-      if (index > 0 && this.#files.isExpired()) {
-        report("script-timeout", name);
-        script.steps = steps.slice(0, index);
-        break;
-      }
-      for (const [variable, value] of this.#followStep(step, script)) variables.set(variable, value);
-    }
-    return variables;
+    return script;
   }
+}
 
-  #followStep(step: Step, script: FollowedScript): Map<string, ShellValue> {
-    const graph = this.#analyzeStep(step, script)?.graph;
-    if (!graph) return new Map();
-    const { shellState } = script;
-    graph.scriptPath = shellState.sourcePath;
-    const unsetNames = [...graph.variables].filter(([, { from }]) => from.length === 0).map(([name]) => name);
-    const shellText = this.createShellText(step.text, graph, script.cwd, shellState.variables);
-    const sourcedVariables = this.followText(shellText, script, step);
-    const usedVariables = [...sourcedVariables].filter(([name]) => unsetNames.includes(name));
-    if (usedVariables.length > 0) {
-      script.shellState = { ...shellState, variables: new Map([...shellState.variables, ...usedVariables]) };
-      this.#analyzeStep(step, script);
-    }
-    return new Map([...sourcedVariables, ...(script.kind === "file" ? shellText.listVariables() : [])]);
-  }
+/** Whether the caller's graph already holds all of `definition`, as for a here-document that it writes and runs. */
+function isSpelledOut(
+  { isNewContent, steps, shellState }: Definition,
+  invocation: Invocation,
+  graph: DataFlowGraph,
+): boolean {
+  if (!isNewContent || shellState.args?.length || invocation.name === "source") return false;
+  const execution = graph.executions.find(({ executor, via }) => executor === invocation && via === "file");
+  return (
+    execution?.complete === true &&
+    execution.texts.map(({ text }) => text.trim()).join("\n") === steps[0]?.text.trim()
+  );
 }
 
 /** Lists `script` and the scripts that led to it, innermost first. */
@@ -253,9 +303,4 @@ function getIdentity({ name, path, cwd, steps, shellState: { args, variables } }
   );
   const usedArgs = shellTexts.some((text) => /\$\{?[1-9@*]/.test(text)) ? args : [];
   return JSON.stringify([name, path, cwd, steps, usedArgs, usedVariables]);
-}
-
-function describeCommand({ name, subcommands, operands, spec }: Invocation): string {
-  const verb = spec?.subcommands && (subcommands[0] ?? operands[0]);
-  return verb ? `${name} ${verb.text}` : name;
 }

@@ -1,4 +1,3 @@
-import type { ScriptAnalysis } from "../../languages/analyzer.ts";
 import { getInnermostCommand, getOptionValues, hasOption } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
@@ -22,12 +21,6 @@ export const SCRIPT_SHORTHAND = /^(?:npm|pnpm|yarn|bun):(.+)/;
 export const WINDOWS_SCRIPT = /\.(?:bat|cmd|ps1)$/i;
 
 const executionIndexes = new WeakMap<DataFlowGraph, Map<Invocation | undefined, CodeExecution[]>>();
-
-/** Whether a request with `analysis` may start a task or a script file. It reads no disk. */
-export function mayFollowScripts(analysis: ScriptAnalysis | undefined): boolean {
-  const graph = analysis?.graph;
-  return graph?.invocations.some((invocation) => mayStartScript(invocation, graph)) ?? false;
-}
 
 export function mayStartScript(invocation: Invocation, graph: DataFlowGraph): boolean {
   const { spec, program } = invocation;

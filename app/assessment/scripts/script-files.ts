@@ -1,6 +1,7 @@
 import type { FindingType } from "../../findings/catalog.ts";
 import { isWithin, toAbsolutePath } from "../../text/paths.ts";
 import type { Disk } from "../../workspace/disk.ts";
+import type { Overlay } from "../../workspace/overlay.ts";
 import type { DirectoryEntry } from "../../workspace/workspace.ts";
 import type { CallContext } from "./definition.ts";
 
@@ -23,20 +24,19 @@ const READ_PROBLEMS = {
 export type ScriptContent =
   { text: string; isNewContent?: boolean; problem?: undefined } | { problem: FindingType };
 
-/** The disk as a later command of the request will find it: with the request's earlier writes applied. */
+/** Reads the scripts of one request, as a later command of it will find them. */
 export class ScriptFiles {
   readonly #disk: Disk;
+  readonly #overlay: Overlay;
   readonly #root: string;
-  /** The last write to each real path. `getText` defers reading until the file turns out to run. */
-  readonly #writes = new Map<string, { index: number; getText: () => string | undefined }>();
-  #writeCount = 0;
   readonly #contents = new Map<string, ScriptContent>();
   #remainingBytes = MAX_TOTAL_BYTES;
 
-  /** Paths are displayed relative to `root`. */
-  constructor(disk: Disk, root: string) {
-    this.#disk = disk;
-    this.#root = disk.resolvePath(root) ?? root;
+  /** Paths are displayed relative to the real path `root`. */
+  constructor(overlay: Overlay, root: string) {
+    this.#disk = overlay.disk;
+    this.#overlay = overlay;
+    this.#root = root;
   }
 
   isExpired(): boolean {
@@ -46,7 +46,7 @@ export class ScriptFiles {
   /** Returns the real path of `path`, which may be relative to `directory`. A link loop is returned unresolved. */
   resolvePath(directory: string, path: string): string {
     const absolutePath = toAbsolutePath(directory, path);
-    return this.#disk.resolvePath(absolutePath) ?? absolutePath;
+    return this.#overlay.tracePath(absolutePath, true)[0]?.realPath ?? absolutePath;
   }
 
   getDisplayPath(path: string): string {
@@ -54,18 +54,20 @@ export class ScriptFiles {
   }
 
   isDirectory(path: string): boolean {
-    return this.#disk.getStatus(this.resolvePath("", path))?.kind === "directory";
+    return this.#overlay.mayBeDirectory(this.resolvePath("", path));
   }
 
   exists(path: string): boolean {
-    return this.#disk.getStatus(path) !== undefined || this.#writes.has(this.resolvePath("", path));
+    return this.#overlay.tracePath(path, false).some(({ realPath }) => this.#overlay.mayExist(realPath));
   }
 
   /** Returns the entries of `directory` in order, or undefined if there are too many to list. */
   listDirectory(directory: string): DirectoryEntry[] | undefined {
-    const listing = this.#disk.listDirectory(directory, MAX_DIRECTORY_ENTRIES);
-    if (!listing) return this.isExpired() ? undefined : [];
-    return listing.isComplete ? listing.entries.sort((a, b) => (a.name < b.name ? -1 : 1)) : undefined;
+    const { entries, isComplete } = this.#overlay.listDirectory(
+      this.resolvePath("", directory),
+      MAX_DIRECTORY_ENTRIES,
+    );
+    return isComplete ? entries : undefined;
   }
 
   /** Returns the first of `names` that exists in `directory`. Each absent one is read, so that its creation refreshes the card. */
@@ -84,55 +86,32 @@ export class ScriptFiles {
     return undefined;
   }
 
+  /** If an earlier command may or may not replace the file, either content may run, so neither is returned. */
   read(path: string, maxBytes: number): ScriptContent {
-    const realPath = this.#disk.resolvePath(path);
-    if (realPath === undefined) return { problem: "script-link-loop" };
-    const getWrittenText = this.#findWrite(realPath);
-    if (getWrittenText) {
-      const text = getWrittenText();
-      if (text === undefined) return { problem: "script-rewritten" };
-      return text.length > maxBytes ? { problem: "script-too-large" } : { text, isNewContent: true };
-    }
-    return this.#readDisk(realPath, maxBytes);
-  }
-
-  /** Records that `path` is replaced by `text`, or that `text` is appended. Undefined stands for unknown content. */
-  recordWrite(path: string, text: string | undefined, isAppend = false): void {
-    const getPreviousText = isAppend ? this.#deferRead(path, "") : () => "";
-    this.#setWrite(path, () => {
-      const previousText = text === undefined ? undefined : getPreviousText();
-      return previousText === undefined ? undefined : previousText + text;
-    });
-  }
-
-  recordCopy(source: string, destination: string): void {
-    this.#setWrite(destination, this.#deferRead(source, undefined));
-  }
-
-  #setWrite(path: string, getText: () => string | undefined): void {
-    this.#writes.set(this.resolvePath("", path), { index: this.#writeCount++, getText });
-  }
-
-  /** Returns a function that gives the content that `path` has at this point of the request. */
-  #deferRead(path: string, textIfMissing: string | undefined): () => string | undefined {
-    const realPath = this.resolvePath("", path);
-    return (
-      this.#findWrite(realPath) ??
-      (() => {
-        const content = this.#readDisk(realPath, MAX_MANIFEST_BYTES);
-        if (!content.problem) return content.text;
-        return content.problem === "script-missing" ? textIfMissing : undefined;
-      })
-    );
-  }
-
-  /** A write to a directory, as by `cp -r`, makes the content of every file in it unknown. */
-  #findWrite(realPath: string): (() => string | undefined) | undefined {
-    const write = this.#writes.get(realPath);
-    const hasLaterDirectoryWrite = [...listAncestors(realPath), "/"].some(
-      (path) => (this.#writes.get(path)?.index ?? -1) > (write?.index ?? -1),
-    );
-    return hasLaterDirectoryWrite ? () => undefined : write?.getText;
+    const traces = this.#overlay.tracePath(path, true);
+    if (traces.length === 0) return { problem: this.isExpired() ? "script-timeout" : "script-link-loop" };
+    const realPath = traces[0]!.realPath;
+    // A checkout is reported for the request as a whole.
+    const entries = traces
+      .flatMap((trace) => this.#overlay.listEntries(trace.realPath))
+      .filter(({ type }) => type !== "absent");
+    const [entry, otherEntry] = entries.filter(({ type }) => type !== "committed");
+    if (!entry)
+      return entries.length > 0 || !this.#disk.getStatus(realPath)
+        ? this.#readDisk(realPath, maxBytes)
+        : { problem: "script-missing" };
+    if (otherEntry || entry.edits?.includes(undefined)) return { problem: "script-rewritten" };
+    if (entry.type === "directory") return { problem: "script-not-regular" };
+    const content: ScriptContent | undefined =
+      entry.type === "disk"
+        ? this.#readDisk(entry.path, maxBytes)
+        : entry.type === "file" && entry.text !== undefined
+          ? { text: entry.text }
+          : undefined;
+    if (!content) return { problem: "script-rewritten" };
+    if (content.problem || (entry.type === "disk" && entry.path === realPath && !entry.edits)) return content;
+    const text = content.text + (entry.edits ?? []).join("");
+    return text.length > maxBytes ? { problem: "script-too-large" } : { text, isNewContent: true };
   }
 
   #readDisk(realPath: string, maxBytes: number): ScriptContent {

@@ -26,7 +26,8 @@ export function recordBuiltinEffects(invocation: Invocation, scope: Scope): void
     case "cd":
     case "pushd":
       if (invocation.name === "pushd") graph.directoryStack.push(graph.directoryChange);
-      graph.directoryChange = { to: invocation.operands[0], previous: graph.directoryChange };
+      graph.directoryChange = { to: invocation.operands[0], previous: graph.directoryChange, invocation };
+      graph.firstDirectoryChangeOffset = Math.min(graph.firstDirectoryChangeOffset, invocation.start);
       return;
     case "read":
     case "mapfile":
@@ -42,6 +43,8 @@ export function recordBuiltinEffects(invocation: Invocation, scope: Scope): void
     case "test":
     case "[":
     case "unset":
+      if (invocation.name === "unset")
+        for (const { text } of invocation.operands) graph.computedVariables.add(text);
       if (invocation.name === "unset" || hasOption(invocation, ["-v"]))
         recordEvaluatedIndexes(invocation.operands, scope);
       return;
@@ -49,8 +52,11 @@ export function recordBuiltinEffects(invocation: Invocation, scope: Scope): void
     case "env":
     case "printenv":
       invocation.inputs.push(graph.environment);
-      if (invocation.name === "set")
-        graph.getVariable(POSITIONAL_VARIABLE).from.push(createStream(invocation.operands));
+      if (invocation.name !== "set") return;
+      graph.getVariable(POSITIONAL_VARIABLE).from.push(createStream(invocation.operands));
+      for (const { text } of invocation.args)
+        if (/^[-+][a-z]*e/.test(text))
+          graph.flow.exitsOnError = text.startsWith("-") && graph.flow.isAtTopLevel;
       return;
     case "export":
     case "declare":

@@ -59,7 +59,9 @@ export function walkAsScript(script: ShellWord, scope: Scope): void {
     return;
   for (const { owner } of script.fragments) if (owner) owner.isReparsed = true;
   if (graph.consumeBudget(0, scope.depth + 1, script))
-    scope.walker.walkSource(new SourceMap(script.fragments, script), createNestedScope(scope));
+    graph.flow.recordBlock(scope.parent?.argumentSource ? "loop" : "conditional", () =>
+      scope.walker.walkSource(new SourceMap(script.fragments, script), createNestedScope(scope)),
+    );
 }
 
 /** Parses the values interpolated into `script` that contain shell operators. */

@@ -5,6 +5,7 @@ import { HERE_DOCUMENT_ESCAPES, LEADING_TABS } from "../../analysis/graph/escape
 import {
   createStream,
   type FlowNode,
+  type Invocation,
   type ShellFunction,
   type ShellWord,
   type Stream,
@@ -16,6 +17,7 @@ import { recordAssignment } from "./builtins.ts";
 import { listUnassignedExpansions, recordEarlyExpansions } from "./early-expansions.ts";
 import { recordInvocation } from "./invocations.ts";
 import { wouldStallParser } from "./limits.ts";
+import { walkAndOr, walkIf, walkStatement } from "./lists.ts";
 import { walkAsScript, walkEvaluatedIndexes, walkSubstitutions } from "./nested-scripts.ts";
 import { recordPositionalCommand } from "./positional-commands.ts";
 import { readArithmetic, readText, readWord } from "./words.ts";
@@ -23,6 +25,7 @@ import { readArithmetic, readText, readWord } from "./words.ts";
 const NON_WORD_TOKEN_PATTERN = /(#[^\n]*)|([a-z]+|\[\[|\]\]|[{}!])|[\d&|;<>()]+/g;
 const TERMINAL_PATH_PATTERN = /^\/dev\/(?:stdout|stderr|tty|fd\/[12])$/;
 const TRUNCATING_OPERATORS = [">", ">|", "&>"];
+const DECLARATION_BUILTIN = /^(?:export|declare|local|readonly|typeset)$/;
 const ARITHMETIC_TEST = /^-(?:eq|ne|[lg][te]|v)$/;
 
 interface GraphOptions {
@@ -122,11 +125,27 @@ function readMarkedWord(word: Word, scope: Scope): ShellWord {
   return readWord(word, scope);
 }
 
-function walkNode(node: SyntaxNode, scope: Scope): void {
+/** Returns the invocation of `node` if it is a simple command. */
+function walkNode(node: SyntaxNode, scope: Scope): Invocation | undefined {
+  if (node.type === "Command") return walkCommand(node, scope);
+  return node.type === "Statement" ? walkStatement(node, scope, walkNode) : void walkCompound(node, scope);
+}
+
+function walkCompound(node: SyntaxNode, scope: Scope): void {
   const { graph, source } = scope;
+  const { flow } = graph;
+  const walkChildren = (): void => forEachChild(node, (child) => walkNode(child, scope));
   switch (node.type) {
-    case "Command":
-      return walkCommand(node, scope);
+    case "AndOr":
+      return walkAndOr(node, scope, walkNode);
+    case "If":
+      return walkIf(node, scope, walkNode);
+    case "CaseItem":
+      return void flow.recordBlock("conditional", walkChildren);
+    case "While":
+      return void flow.recordBlock("loop", walkChildren);
+    case "Coproc":
+      return void flow.recordBlock("deferred", walkChildren);
     case "Pipeline":
       return walkPipeline(node, scope);
     case "Redirected":
@@ -137,7 +156,7 @@ function walkNode(node: SyntaxNode, scope: Scope): void {
       return void readMarkedWord(node, scope);
     case "Subshell": {
       const { directoryChange } = graph;
-      walkNode(node.body, scope);
+      flow.recordBlock("sequence", () => walkNode(node.body, scope));
       graph.directoryChange = directoryChange;
       return;
     }
@@ -147,7 +166,10 @@ function walkNode(node: SyntaxNode, scope: Scope): void {
       const variable = graph.getVariable(node.name.text);
       if (!node.wordlist) variable.from.push(graph.getVariable("@"));
       for (const word of node.wordlist ?? []) variable.from.push(readMarkedWord(word, scope));
-      return walkNode(node.body, scope);
+      return void flow.recordBlock("loop", () => {
+        flow.recordAssignment(node.name.text);
+        walkNode(node.body, scope);
+      });
     }
     case "Function": {
       markWordSpan(node.name, scope);
@@ -156,7 +178,10 @@ function walkNode(node: SyntaxNode, scope: Scope): void {
       const definition: ShellFunction = { ...source.getSpan(node.pos, node.end), input, output };
       const executionCount = graph.executions.length;
       graph.functions.set(node.name.value, definition);
-      walkNode(node.body, { ...scope, stdin: input, output, positionalWords: undefined });
+      const body = flow.recordBlock("function", () =>
+        walkNode(node.body, { ...scope, stdin: input, output, positionalWords: undefined }),
+      );
+      body.name = node.name.value;
       definition.runsArguments = graph.executions
         .slice(executionCount)
         .some(({ via, code }) => via === "program" && code.kind === "value" && /^\$\{?[@*]/.test(code.text));
@@ -168,7 +193,7 @@ function walkNode(node: SyntaxNode, scope: Scope): void {
         markWordSpan(expression, scope);
         readArithmetic(expression, scope);
       }
-      return walkNode(node.body, scope);
+      return void flow.recordBlock("loop", () => walkNode(node.body, scope));
     case "ArithmeticCommand":
       markWordSpan(node, scope);
       graph.recordToken?.(source.getSpan(node.pos, node.end), "expansion");
@@ -181,7 +206,7 @@ function walkNode(node: SyntaxNode, scope: Scope): void {
       }
       return;
     default:
-      forEachChild(node, (child) => walkNode(child, scope));
+      walkChildren();
   }
 }
 
@@ -189,12 +214,13 @@ function walkPipeline({ commands }: Pipeline, scope: Scope): void {
   let { stdin } = scope;
   for (const [index, command] of commands.entries()) {
     const output = index === commands.length - 1 ? scope.output : createStream();
-    walkNode(command, { ...scope, stdin, output });
+    // A stage runs in a subshell, and at the same time as the others.
+    scope.graph.flow.recordBlock("conditional", () => walkNode(command, { ...scope, stdin, output }));
     stdin = output;
   }
 }
 
-function walkCommand(command: Command, scope: Scope): void {
+function walkCommand(command: Command, scope: Scope): Invocation | undefined {
   const { graph } = scope;
   const outerSubstitutionCount = graph.openSubstitutionInputs.length;
   const assignmentCount = graph.assignments.length;
@@ -210,20 +236,29 @@ function walkCommand(command: Command, scope: Scope): void {
       words.push(word);
     }
   }
+  if (!command.name || DECLARATION_BUILTIN.test(command.name.text))
+    for (const item of command.name ? command.args : command.prefix)
+      if (item.type === "Assignment") graph.flow.recordAssignment(item.name);
+  let invocation: Invocation | undefined;
   const recordCommand = (commandScope: Scope): void => {
+    const invocationIndex = graph.invocations.length;
     const expansions = listUnassignedExpansions(graph.values.slice(valueCount), graph, prefixValues);
     recordInvocation(words, commandScope);
+    invocation = graph.invocations[invocationIndex];
     recordPositionalCommand(words, commandScope);
     recordEarlyExpansions(expansions, graph, graph.functions.has(words[0]?.text ?? ""));
   };
-  if (command.redirects.length === 0 && graph.openSubstitutionInputs.length === outerSubstitutionCount)
-    recordCommand(scope);
-  else
-    walkRedirected(command.redirects, scope, outerSubstitutionCount, (innerScope) => {
-      // `$(<file)` has no command, and yields the file.
-      if (words.length === 0 && innerScope.stdin) innerScope.output.from.push(innerScope.stdin);
-      recordCommand(innerScope);
-    });
+  graph.flow.recordBlock(words[0]?.text === "trap" ? "deferred" : "command", () => {
+    if (command.redirects.length === 0 && graph.openSubstitutionInputs.length === outerSubstitutionCount)
+      recordCommand(scope);
+    else
+      walkRedirected(command.redirects, scope, outerSubstitutionCount, (innerScope) => {
+        // `$(<file)` has no command, and yields the file.
+        if (words.length === 0 && innerScope.stdin) innerScope.output.from.push(innerScope.stdin);
+        recordCommand(innerScope);
+      });
+  });
+  return invocation;
 }
 
 function recordFlagToken(word: Word, { graph, source }: Scope): void {
@@ -244,6 +279,7 @@ function readAssignment(node: Assignment, scope: Scope, precedingWords: ShellWor
     return;
   }
   const value = readWord(node.value, scope);
+  if (node.append) scope.graph.computedVariables.add(node.name);
   value.word = span;
   // Bash does not expand globs or braces in an assigned value.
   for (const fragment of value.fragments) if (fragment.kind === "pattern") fragment.kind = "verbatim";
@@ -303,6 +339,7 @@ function readRedirect(redirect: Redirection, scope: Scope, output: Stream): Flow
       invocation: undefined,
       directoryChange,
       replacesContent: !/>>|</.test(redirect.operator),
+      content: output,
     });
   if (isInput) return graph.readFile(value);
   const { descriptor, operator } = redirect;

@@ -155,6 +155,10 @@ function addExpansion(part: WordPart, escapes: Escapes, outerScope: Scope, fragm
   const fragment = createExpansionFragment(part, outerScope, expansionSource);
   fragment.quoted = escapes !== UNQUOTED_ESCAPES;
   fragments.push(fragment);
+  graph.flow.recordExpansion(
+    part.type === "ParameterExpansion" ? part.parameter : part.text.slice(1),
+    fragment.start,
+  );
   graph.recordToken?.(fragment, "expansion");
   if (isSimple || !graph.consumeBudget(part.end - part.pos, outerScope.depth + 1, fragment)) return;
 
@@ -213,7 +217,8 @@ function readSubstitution(
   const { script } = part;
   const { directoryChange } = graph;
   if (!script) graph.problems.push({ kind: "depth", ...source.getSpan(part.pos, part.end) });
-  else if (script.source === undefined) walker.walkScript(script, scope);
+  else if (script.source === undefined)
+    graph.flow.recordBlock("sequence", () => walker.walkScript(script, scope));
   else {
     // Inside escaped backticks the parser's offsets index its own decoded copy, which has no map.
     const fragments: WordFragment[] = [];
@@ -225,7 +230,8 @@ function readSubstitution(
       escapes === DOUBLE_QUOTED_ESCAPES ? escapes : HERE_DOCUMENT_ESCAPES,
       fragments,
     );
-    walker.walkSource(new SourceMap(fragments, source.getSpan(part.pos, part.end)), scope);
+    const decoded = new SourceMap(fragments, source.getSpan(part.pos, part.end));
+    graph.flow.recordBlock("sequence", () => walker.walkSource(decoded, scope));
   }
   graph.directoryChange = directoryChange;
 }

@@ -35,7 +35,7 @@ export function walkCode(languageName: string, code: ShellWord, scope: Scope, is
   }
   const { directoryChange } = graph;
   const executionCount = graph.executions.length;
-  READERS[language](recorder, isFragment);
+  graph.flow.recordBlock("conditional", () => READERS[language](recorder, isFragment));
   graph.code.runsUnknownCode ||= graph.executions
     .slice(executionCount)
     .some(

@@ -86,13 +86,6 @@ export const createGitSpec = (): ProgramSpec => ({
     },
     {
       names: ["rm"],
-      repositoryEffects: [
-        {
-          action: "forced-removal",
-          withOption: ["-f", "--force"],
-          withoutOption: ["--cached", ...DRY_RUN_OPTIONS],
-        },
-      ],
       effects: [{ access: "delete", operands: "all", withoutOption: ["--cached"] }],
       behaviors: { "deletes-recursively": { withOption: ["-r"] } },
       risks: [FORCED],
@@ -101,7 +94,6 @@ export const createGitSpec = (): ProgramSpec => ({
     {
       names: ["push"],
       valueOptions: ["-o", "--push-option", "--repo"],
-      repositoryEffects: [{ action: "push", withoutOption: DRY_RUN_OPTIONS }],
       wraps: RUNS_PACK_PROGRAM,
       effects: CONTACTS_REMOTE,
       risks: [
@@ -135,19 +127,16 @@ export const createGitSpec = (): ProgramSpec => ({
     },
     {
       names: ["reset"],
-      repositoryEffects: [{ action: "hard-reset", withOption: ["--hard"] }],
       risks: [{ finding: "discards-changes", withOption: ["--hard", "--merge"] }],
     },
     {
       names: ["clean"],
       valueOptions: ["-e", "--exclude"],
-      repositoryEffects: [{ action: "clean", withoutOption: DRY_RUN_OPTIONS }],
       risks: [{ finding: "discards-changes", withoutOption: DRY_RUN_OPTIONS }],
     },
     {
       names: ["checkout"],
       valueOptions: ["-b", "-B", "--orphan"],
-      repositoryEffects: [{ action: "checkout" }],
       risks: [
         {
           finding: "discards-changes",
@@ -162,16 +151,11 @@ export const createGitSpec = (): ProgramSpec => ({
     {
       names: ["switch"],
       valueOptions: ["-c", "-C", "--create", "--force-create", "--orphan"],
-      repositoryEffects: [{ action: "switch" }],
       risks: [FORCED, { finding: "rewrites-history", arguments: ["-C", "--force-create"] }],
     },
     {
       names: ["restore"],
       valueOptions: ["-s", "--source"],
-      repositoryEffects: [
-        { action: "restore", withoutOption: ["-S", "--staged"] },
-        { action: "restore", withOption: ["-W", "--worktree"] },
-      ],
       risks: [
         { finding: "discards-changes", withoutOption: ["-S", "--staged"] },
         { finding: "discards-changes", withOption: ["-W", "--worktree"] },
@@ -179,7 +163,6 @@ export const createGitSpec = (): ProgramSpec => ({
     },
     {
       names: ["stash"],
-      repositoryEffects: [{ action: "drop-stash", verbs: ["drop", "clear"] }],
       valueOptions: MESSAGE_OPTIONS,
       subcommands: [
         { names: ["list"], readOnly: READS_HISTORY },
@@ -193,7 +176,6 @@ export const createGitSpec = (): ProgramSpec => ({
         { names: ["list"], readOnly: LISTS_ONLY },
         {
           names: ["remove"],
-          repositoryEffects: [{ action: "remove-worktree", withOption: ["-f", "--force"] }],
           risks: [FORCED],
         },
       ],
@@ -226,7 +208,21 @@ export const createGitSpec = (): ProgramSpec => ({
         operandsRequire: ["--list"],
       },
     },
-    { names: ["mv", "checkout-index"], risks: [FORCED] },
+    {
+      names: ["mv"],
+      effects: [
+        { access: "read", operands: "sources", withoutOption: DRY_RUN_OPTIONS },
+        { access: "write", operands: "last", withoutOption: DRY_RUN_OPTIONS },
+      ],
+      behaviors: {
+        copies: true,
+        moves: true,
+        "replaces-link": true,
+        "replaces-content": { withOption: ["-f", "--force"] },
+      },
+      risks: [FORCED],
+    },
+    { names: ["checkout-index"], risks: [FORCED] },
     { names: ["read-tree"], risks: [{ finding: "discards-changes", withOption: ["--reset"] }] },
     { names: ["bisect"], subcommands: [{ names: ["run"], wraps: { operands: "command" } }] },
     {

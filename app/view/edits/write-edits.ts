@@ -2,7 +2,7 @@ import { formatDisplayText, toDisplayText } from "../../display/display-text.ts"
 import type { FileChange } from "../../protocol/request.ts";
 import type { CardWriter } from "../card-writer.ts";
 import { reportFileLoss } from "../consequences.ts";
-import { isProjectFile } from "../project-files.ts";
+import { isProjectFile } from "../../assessment/project-files.ts";
 import { type FileEdit, planEdits } from "./apply/edit-plan.ts";
 import { DiffBudget } from "./diff-budget.ts";
 import { writeDiffRows } from "./diff-rows.ts";

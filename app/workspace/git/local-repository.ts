@@ -99,7 +99,12 @@ function createRepository(context: RepositoryContext): GitRepository {
     rootPath,
     commonDirectory,
     config,
+    unreadSetting: [...config.keys()].find((name) => /^includeif\.(?!gitdir)/.test(name)),
     isIgnored,
+    listSubmodules: memoize(
+      () =>
+        getWorktree().index?.entries.flatMap(({ path, mode }) => (mode === GITLINK_MODE ? path : [])) ?? [],
+    ),
     compareIndex,
     resolveRevision,
     readSymbolicRef: (name) => (config.has("extensions.refstorage") ? undefined : refs.readSymbolicRef(name)),

@@ -28,6 +28,8 @@ export interface GitRepository {
   /** The real path of the directory that holds the objects and refs. */
   commonDirectory: string;
   config: GitConfig;
+  /** The name of a setting, such as an include, because of which `config` may be incomplete. */
+  unreadSetting: string | undefined;
   getFileState(path: string): FileState;
   /** Whether an ignore rule matches `path`, whether or not it is tracked. A directory's path ends with a slash. */
   isIgnored(path: string): boolean;
@@ -46,6 +48,8 @@ export interface GitRepository {
   readSymbolicRef(name: string): string | undefined;
   /** Returns the stashes, newest first. Only those that `isSelected` accepts have `paths`. */
   listStashes(isSelected: (index: number) => boolean): Stash[] | undefined;
+  /** Lists the paths of the submodules in the index. */
+  listSubmodules(): string[];
   /** Returns the absolute paths of the linked working trees. */
   listWorktrees(): string[];
 }

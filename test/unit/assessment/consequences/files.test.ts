@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { getDiskDependency } from "../../../../app/assessment/consequences/find-consequences.ts";
+import { getDiskDependency } from "../../../../app/assessment/script-walk.ts";
 import { reportFileLoss } from "../../../../app/view/consequences.ts";
 import { analyzeBashScript } from "../../../../app/languages/bash/analyzer.ts";
 import { CardWriter } from "../../../../app/view/card-writer.ts";
@@ -101,7 +101,7 @@ test("only build output, fresh temporary paths and the session's files are exemp
     ['d=$(mktemp -d); mv notes.md "$d"; rm -rf "$d"', LOSS],
     ['false && d=$(mktemp -d); rm -rf "$d"/*', RECURSIVE],
     ["rm -rf /tmp/plainsight-absent-directory", [], "fresh temporary"],
-    ["false && cd /tmp; rm -rf data-link/", RECURSIVE],
+    ["false && cd /tmp; rm -rf data-link/", RECURSIVE_LOSS],
     ["mkdir scratch && echo 1 > scratch/a && rm -rf scratch", []],
     ["mkdir -p data && rm -rf data", RECURSIVE_LOSS],
     ["env -C data rm -rf dist", RECURSIVE],
@@ -198,7 +198,7 @@ test.each([
   ["cat a > b", "effects"],
   ["git push", "effects"],
 ])("the disk dependency of %s is %s", (command, expected) =>
-  expect(getDiskDependency(analyzeBashScript(command))).toBe(expected),
+  expect(getDiskDependency(analyzeBashScript(command).graph)).toBe(expected),
 );
 
 test("a recursive deletion of a file is reported as that of a file", () => {

@@ -36,7 +36,7 @@ test("a discarding command names the changes that it loses", () => {
     ["git clean -f", "Git cannot restore notes.md."],
     ["git clean -fd", "Git cannot restore notes.md, drafts/one."],
     ["git clean -fd -e drafts", "Git cannot restore notes.md."],
-    ["git clean -fdx", "notes.md, drafts/one, .env. Ignored build output, not counted: dist."],
+    ["git clean -fdx", ".env, notes.md, drafts/one. Ignored build output, not counted: dist."],
     ["git clean -fdX", "Git cannot restore .env."],
     ["git clean -f drafts", "Git cannot restore drafts/one."],
     ["rm src/a.js", "restore it from the index"],

@@ -79,7 +79,7 @@ test("a loss is reported unless an earlier command is certain to have saved that
     "git commit -am draft && rm notes.md",
     "git add -u && git commit -m draft && rm notes.md",
     "git add -A && git commit -m draft && rm .env",
-    "git add -A && git commit -m draft README.md && rm src/a.js",
+    "git add -A && git commit -m draft README.md && rm src/a.js && git reset",
     "git add -A; git commit -m draft && rm notes.md",
     "git add -n . && git commit -m draft && rm notes.md",
     "cd src && git add . && git commit -m draft && rm ../notes.md",

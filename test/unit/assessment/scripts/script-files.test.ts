@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { mayFollowScripts } from "../../../../app/assessment/scripts/launches.ts";
-import { analyzeBashScript } from "../../../../app/languages/bash/analyzer.ts";
 import { createScriptRepository } from "./fixture.ts";
 
 const WIPE = "rm -rf ~/\n";
@@ -129,14 +127,6 @@ test("routine set-up is calm, and a masked value that runs is not", () => {
   });
   expect(follow("source venv/bin/activate").risk).toBe("none");
   expect(follow("sh masked.sh").card.mustReveal).toBe(true);
-});
-
-test("mayFollowScripts needs no disk", () => {
-  expect(
-    ["npm test", "./a", "python a.py", "ls -l", "python -c 1"].map((text) =>
-      mayFollowScripts(analyzeBashScript(text)),
-    ),
-  ).toEqual([true, true, true, false, false]);
 });
 
 test("a marker under a token's name is shown if it could be run, and a credential is not", () => {

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import type { FollowResult } from "../assessment/scripts/follow-scripts.ts";
-import { listAncestors } from "../assessment/scripts/script-files.ts";
-import { ABSENT_DIGEST } from "../protocol/limits.ts";
-import type { Pin } from "../protocol/request-facts.ts";
-import type { RequestWorkspace } from "../workspace/disk.ts";
+import type { FollowResult } from "./follow-scripts.ts";
+import { listAncestors } from "./script-files.ts";
+import { ABSENT_DIGEST } from "../../protocol/limits.ts";
+import type { Pin } from "../../protocol/request-facts.ts";
+import type { RequestWorkspace } from "../../workspace/disk.ts";
 
 /** Returns a pin for each followed definition, for what runs before and after it, and for each absent one. */
 export function buildScriptPins({ scripts, findings }: FollowResult, { disk, cwd }: RequestWorkspace): Pin[] {

@@ -1,0 +1,204 @@
+// The git commands that move `HEAD` or a branch, and that may discard files on the way.
+import { toAbsolutePath } from "../../text/paths.ts";
+import type { GitCommand } from "./git-command.ts";
+import { recordDiscard, recordTreeChange } from "./git-discards.ts";
+
+const NEW_BRANCH_OPTIONS = ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"];
+
+/** The first operand of `git checkout` is a revision or a path. */
+export function applyCheckout(command: GitCommand): void {
+  const { context, repository, directory, operands } = command;
+  const firstText = operands[0] && command.getText(operands[0]);
+  const isRevision = firstText !== undefined && repository.resolveRevision(firstText) !== undefined;
+  const namesTrackedFiles = (): boolean => {
+    const isSelected = command.compilePathspecs(operands.slice(0, 1));
+    // A computed operand may be a path.
+    if (!isSelected)
+      return (
+        operands.length > 1 ||
+        command.invocation.argumentSource !== undefined ||
+        /\b(?:diff|ls-files|status)\b/.test(operands[0]!.text)
+      );
+    return (
+      repository.hasTrackedFile(isSelected) ||
+      context.overlay.mayExist(toAbsolutePath(directory, firstText ?? ""))
+    );
+  };
+  const revisionCount =
+    command.findDoubleDash() ?? (operands.length === 0 || (!isRevision && namesTrackedFiles()) ? 0 : 1);
+  const pathspecs = operands.slice(revisionCount);
+  const revision = revisionCount > 0 ? (firstText ?? "") : undefined;
+  const hasPaths =
+    pathspecs.length > 0 ||
+    command.invocation.argumentSource !== undefined ||
+    command.hasOption("--pathspec-from-file", "-p", "--patch");
+  if (!hasPaths || command.hasOption(...NEW_BRANCH_OPTIONS)) return applySwitch(command);
+  recordDiscard(command, {
+    pathspecs,
+    revision,
+    rewritesIndex: revision !== undefined,
+    isOverlay: !command.hasOption("--no-overlay"),
+  });
+}
+
+/** A change of branch discards changes only if it is forced. */
+export function applySwitch(command: GitCommand): void {
+  const { context, invocation, repository, changes } = command;
+  const [operand] = command.operands;
+  const [newBranchWord] = command.getOptionValues(...NEW_BRANCH_OPTIONS);
+  const name = operand ? (command.getText(operand) ?? "") : "HEAD";
+  const isLocal =
+    repository.resolveRevision(`refs/heads/${name}`) !== undefined ||
+    changes.switches.some(({ branch }) => branch === name);
+  // Git creates a missing branch from the remote one with that name.
+  const remoteName = `refs/remotes/origin/${name}`;
+  const isGuessed =
+    !newBranchWord &&
+    repository.resolveRevision(name) === undefined &&
+    repository.resolveRevision(remoteName) !== undefined;
+  const revision = isGuessed ? remoteName : name;
+  if (command.hasOption("-f", "--force", "--discard-changes"))
+    recordDiscard(command, { revision, rewritesIndex: true });
+  else if (command.uncertainties.length > 0 || name === "") {
+    context.addOperation({
+      type: "unchecked",
+      ...context.describeOrigin(invocation, [], "unknown"),
+      reason: "unknown-files",
+      subject: command.name,
+    });
+    context.recordOpaqueCommand(command.name, {
+      changesTree: true,
+      risksWork: command.uncertainties.length > 0,
+    });
+  } else if (operand) recordTreeChange(command, revision);
+  if (!operand && !newBranchWord && !command.hasOption("-d", "--detach")) return;
+  const newBranch = newBranchWord && command.getText(newBranchWord);
+  const isBranch = (isLocal || isGuessed) && !command.hasOption("-d", "--detach", "-t", "--track");
+  const branch = newBranchWord ? newBranch : isBranch ? name : undefined;
+  const inheritsUpstream = /^(?:always|inherit)$/.test(
+    command.getSettings("branch.autosetupmerge").at(-1) ?? "",
+  );
+  const mayTrack =
+    inheritsUpstream ||
+    command.hasOption("-t", "--track") ||
+    (operand !== undefined && !isLocal && name !== "HEAD");
+  if (newBranchWord && mayTrack && !command.hasOption("--no-track")) changes.rewiredBranches.add(branch);
+  if (command.hasOption("-B", "-C", "--force-create", "--orphan")) {
+    changes.undoSaves("commit");
+    changes.changedBy.refs ??= command.name;
+  }
+  if (command.hasOption("--orphan"))
+    changes.indexChanges.push({ isSelected: () => true, kind: "remove", time: context.time });
+  if (operand) changes.changedBy.head ??= command.name;
+  context.execution.isReliable =
+    !operand &&
+    newBranch !== undefined &&
+    repository.resolveRevision(`refs/heads/${newBranch}`) === undefined;
+  changes.switches.push({ branch, execution: context.execution });
+}
+
+export function applyRestore(command: GitCommand): void {
+  const { context, changes, operands } = command;
+  const rewritesIndex = command.hasOption("-S", "--staged");
+  const source = command.getOptionValues("-s", "--source").at(-1);
+  const revision = source ? (command.getText(source) ?? "") : rewritesIndex ? "HEAD" : undefined;
+  if (!rewritesIndex || command.hasOption("-W", "--worktree") || command.uncertainties.length > 0)
+    return recordDiscard(command, {
+      pathspecs: operands,
+      revision,
+      rewritesIndex,
+      isOverlay: command.hasOption("--overlay"),
+    });
+  const isSelected = command.compilePathspecs(operands) ?? (() => true);
+  changes.indexChanges.push({
+    isSelected,
+    kind: revision === "HEAD" ? "reset" : "remove",
+    time: context.time,
+  });
+  if (revision !== "HEAD") context.recordOpaqueCommand(command.name, { risksWork: true });
+}
+
+export function applyReset(command: GitCommand): void {
+  const { context, repository, changes, operands } = command;
+  const firstText = operands[0] && command.getText(operands[0]);
+  const isHard = command.hasOption("--hard", "--merge") || command.uncertainties.length > 0;
+  const isPath =
+    firstText !== undefined &&
+    repository.resolveRevision(firstText) === undefined &&
+    context.overlay.mayExist(toAbsolutePath(command.directory, firstText));
+  const revisionCount = command.findDoubleDash() ?? Number(operands.length > 0 && (isHard || !isPath));
+  const revision = revisionCount > 0 ? (firstText ?? "") : "HEAD";
+  const pathspecs = operands.slice(revisionCount);
+  const isSameCommit =
+    revision === "HEAD" ||
+    (!changes.changedBy.head &&
+      !changes.changedBy.refs &&
+      repository.resolveRevision(revision) === repository.resolveRevision("HEAD"));
+  const branch =
+    changes.switches.length === 0
+      ? repository.readSymbolicRef("HEAD")?.replace("refs/heads/", "")
+      : undefined;
+  if (!isSameCommit && pathspecs.length === 0) changes.undoSaves("commit");
+  if (isHard)
+    recordDiscard(command, {
+      revision,
+      rewritesIndex: true,
+      movedBranch: branch && revision && !isSameCommit ? { name: branch, revision } : undefined,
+    });
+  else if (!command.hasOption("--soft")) {
+    const isSelected = (pathspecs.length > 0 && command.compilePathspecs(pathspecs)) || (() => true);
+    changes.indexChanges.push({ isSelected, kind: isSameCommit ? "reset" : "remove", time: context.time });
+    if (command.hasOption("--keep")) recordTreeChange(command, revision);
+  }
+  if (isSameCommit) return;
+  changes.changedBy.head ??= command.name;
+  changes.changedBy.refs ??= command.name;
+  // What the dropped commits held is now an uncommitted change.
+  if (!isHard) context.recordOpaqueCommand(command.name, { risksWork: true });
+}
+
+export function applyBranch(command: GitCommand): void {
+  const { context, repository, changes, operands } = command;
+  const names = operands.map((word) => command.getText(word));
+  if (command.hasOption("-u", "--set-upstream-to", "--unset-upstream") || command.uncertainties.length > 0)
+    changes.changedBy.config ??= command.name;
+  if (operands.length === 0 || command.hasOption("-l", "--list", "--contains", "--merged", "--no-merged"))
+    return;
+  changes.changedBy.refs ??= command.name;
+  if (command.hasOption("-d", "-D", "--delete", "-f", "--force", "-M", "-C")) changes.undoSaves("commit");
+  changes.rewiredBranches.add(
+    command.hasOption("-m", "-M", "--move", "-c", "-C", "--copy") ? names.at(-1) : names[0],
+  );
+  if (!command.hasOption("-m", "-M", "--move")) return;
+  const branches = changes.listBranches(repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
+  const renamesHead = names.length === 1 || branches.every((branch) => branch === names[0]);
+  const mayRenameHead =
+    renamesHead ||
+    names[0] === undefined ||
+    branches.some((branch) => branch === undefined || branch === names[0]);
+  if (mayRenameHead)
+    changes.switches.push({
+      branch: names.at(-1),
+      execution: renamesHead ? context.execution : { ...context.execution, isCertain: () => false },
+    });
+}
+
+/** A merge, rebase or pull keeps uncommitted changes or refuses to start. Aborting one discards them. */
+export function applyMerge(command: GitCommand): void {
+  const { context, changes, operands, subcommand } = command;
+  if (command.hasOption("--abort", "--skip"))
+    recordDiscard(command, { revision: "HEAD", rewritesIndex: true });
+  else if (subcommand === "pull")
+    recordTreeChange(
+      command,
+      operands[1] ? `${command.getText(operands[0]!)}/${command.getText(operands[1])}` : "@{upstream}",
+    );
+  else for (const word of operands.slice(0, 2)) recordTreeChange(command, command.getText(word) ?? "");
+  changes.changedBy.head ??= command.name;
+  changes.changedBy.refs ??= command.name;
+  context.recordOpaqueCommand(command.name, {
+    changesTree: true,
+    mayChangeBranch:
+      subcommand === "rebase" && (operands.length > 1 || command.hasOption("--abort", "--continue")),
+  });
+}

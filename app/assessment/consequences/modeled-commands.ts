@@ -1,0 +1,55 @@
+// The commands whose whole effect on files is known. Any other command or option makes what follows it unknown.
+import type { Invocation } from "../../analysis/graph/model.ts";
+import { getInnermostCommand } from "../../programs/command-line.ts";
+import { hasBehavior } from "../../programs/conditions.ts";
+import type { Token } from "../../programs/argument-parser.ts";
+import type { Uncertainty } from "../operations.ts";
+
+const VERBOSITY_OPTIONS = "-v --verbose";
+const COPY_OPTIONS = `${VERBOSITY_OPTIONS} -f --force -i --interactive -n --no-clobber -t --target-directory -T --no-target-directory`;
+
+/** The programs that change only the paths that their specs declare, as long as they have only these options. */
+const MODELED_OPTIONS: Record<string, string> = {
+  rm: `${VERBOSITY_OPTIONS} -f --force -r -R --recursive -d --dir -i -I --interactive --one-file-system --preserve-root --no-preserve-root`,
+  unlink: "",
+  cp: `${COPY_OPTIONS} -r -R --recursive -a --archive -p --preserve --no-preserve -P -d --no-dereference -u --update -c --reflink --remove-destination`,
+  mv: `${COPY_OPTIONS} -u --update`,
+  ln: `${COPY_OPTIONS} -s --symbolic -h --no-dereference -r --relative`,
+  install: `${VERBOSITY_OPTIONS} -t --target-directory -T --no-target-directory -m --mode -o --owner -g --group -p -c -s -D`,
+  tee: "-a --append -i -p",
+  truncate: "-s --size -c --no-create -r --reference",
+};
+
+/** The programs that change no file, or only the paths that their specs declare, whatever their options. */
+const SIMPLE_PROGRAMS: ReadonlySet<string> = new Set(
+  `: [ base64 break cd chgrp chmod chown continue curl dd declare exit export false getopts kill let local lsof mkdir mktemp
+  pgrep pkill popd printenv ps pushd read readonly return rmdir set shift shred sleep sort sponge test touch trap true
+  typeset umask ulimit unset wait`.split(/\s+/),
+);
+
+/** Lists the first of `tokens` that is an option and not among `knownNames`, which are separated by spaces. */
+export function findUnknownOption(tokens: Token<unknown>[], knownNames: string): Uncertainty[] {
+  const names = knownNames.split(/\s+/);
+  const option = tokens.find((token) => token.type === "option" && !names.includes(token.name));
+  return option?.type === "option" ? [{ kind: "option", name: option.name, risksWork: true }] : [];
+}
+
+/** Lists an option that may make `invocation` change other paths than its spec declares. */
+export function listUnknownOptions({ name, tokens }: Invocation): Uncertainty[] {
+  return Object.hasOwn(MODELED_OPTIONS, name) ? findUnknownOption(tokens[0]!, MODELED_OPTIONS[name]!) : [];
+}
+
+/** Whether every change that `invocation` makes is one of its targets, or is made by a command that it starts. */
+export function isModeled(invocation: Invocation): boolean {
+  const { name, program, args } = invocation;
+  const { readOnly, wraps } = getInnermostCommand(invocation);
+  if (program.text.includes("/") && !/^\/(?:usr\/)?bin\/[^/]+$/.test(program.text)) return false;
+  if (Object.hasOwn(MODELED_OPTIONS, name)) return listUnknownOptions(invocation).length === 0;
+  // `set -f` turns globs off.
+  if (name === "set" && args.some(({ text }) => /^-[a-z]*f|^noglob$/.test(text))) return false;
+  if (hasBehavior(invocation, "runs-in-other-file-system") || hasBehavior(invocation, "changes-working-tree"))
+    return false;
+  return (
+    SIMPLE_PROGRAMS.has(name) || readOnly !== undefined || (wraps !== undefined && wraps.operands !== "data")
+  );
+}

@@ -1,0 +1,70 @@
+import type { FileState } from "../../workspace/git/repository.ts";
+import type { Execution } from "../walk-context.ts";
+
+/** `path` is relative to the root of the working tree. */
+export type PathSelector = (path: string) => boolean;
+
+/** A `git add`, `commit` or `stash`. */
+export interface Save {
+  subcommand: "add" | "commit" | "stash";
+  /** Whether it takes the file at `path`, which now has `state`. */
+  takesFile: (path: string, state: FileState) => boolean;
+  /** It takes every change to a tracked file. */
+  isComplete: boolean;
+  execution: Execution;
+  time: number;
+  /** Some command of the request, before or after the loss, may drop what it has saved. */
+  isUndone?: boolean;
+}
+
+/** A command that may replace the index entries that `isSelected` accepts. */
+export interface IndexChange {
+  isSelected: PathSelector;
+  /** `add`: the entries get the files' content. `remove`: they may be dropped. `reset`: they get a revision's content. */
+  kind: "add" | "remove" | "reset";
+  /** With `add`, ignored files are added too. */
+  isForced?: boolean;
+  time: number;
+}
+
+/** What the commands of one request do to git's own state in one working tree. */
+export class RepositoryChanges {
+  readonly saves: Save[] = [];
+  readonly indexChanges: IndexChange[] = [];
+  /** `branch` is undefined if it is unknown, or if `HEAD` is detached. */
+  readonly switches: { branch: string | undefined; execution: Execution }[] = [];
+  /** The branches whose upstream may differ from the one on disk. */
+  readonly rewiredBranches = new Set<string | undefined>();
+  /** Some command of the request deletes the git directory, or a part of it. */
+  isRemoved = false;
+  /** The first command that may change each of these. */
+  readonly changedBy: Partial<Record<"config" | "refs" | "stash" | "head", string>> = {};
+
+  /** Lists the saves that have certainly happened, and after `startTime`. */
+  listCertainSaves(startTime: number): Save[] {
+    return this.saves.filter(({ execution, time }) => time > startTime && execution.hasSucceeded());
+  }
+
+  undoSaves(subcommand?: Save["subcommand"]): void {
+    for (const save of this.saves)
+      save.isUndone ||= subcommand === undefined || save.subcommand === subcommand;
+  }
+
+  /** Whether the content that the index has for `path` at `time` is the staged one, and stays there. */
+  keepsStagedContent(path: string, time: number, startTime = 0): boolean {
+    return !this.indexChanges.some(
+      (change) =>
+        change.time > startTime && (change.kind !== "add" || change.time >= time) && change.isSelected(path),
+    );
+  }
+
+  /** Lists the branches that `HEAD` may name. `currentBranch` is the one on disk. */
+  listBranches(currentBranch: string | undefined): (string | undefined)[] {
+    const branches = new Set<string | undefined>();
+    for (const { branch, execution } of this.switches.toReversed()) {
+      branches.add(branch);
+      if (execution.isCertain()) return [...branches];
+    }
+    return [...branches.add(currentBranch)];
+  }
+}

@@ -1,0 +1,320 @@
+// Words operations as sentences. A reassurance is given only for an operation that has no uncertainty.
+import { formatCount, formatInteger } from "../../text/counts.ts";
+import { MAX_FILES } from "../../workspace/glob-expansion.ts";
+import {
+  type DiscardOperation,
+  type Exemption,
+  type FileCategory,
+  type FileOperation,
+  type LinkOperation,
+  listFiles,
+  listLostFiles,
+  type Loss,
+  type Operation,
+  type StashDropOperation,
+  type Uncertainty,
+  type UncheckedOperation,
+} from "../operations.ts";
+import { isValuableFile } from "./exemptions.ts";
+import { describePush } from "./push-statements.ts";
+import { listNames, type StatementPart } from "./statement-parts.ts";
+
+export type PathFormatter = (path: string) => string;
+
+const UNKNOWN_DISCARD = "What git would discard could not be established.";
+const COUNT_LABELS: [label: string, categories: FileCategory[]][] = [
+  ["with uncommitted changes", ["modified", "staged"]],
+  ["untracked", ["untracked"]],
+  ["ignored by git", ["ignored"]],
+  ["made in this session", ["session"]],
+  ["committed or stashed first", ["saved"]],
+  ["not checked", ["unknown"]],
+];
+const FILE_DESCRIPTIONS: Record<FileCategory, string> = {
+  committed: "committed and unchanged. Git can restore it.",
+  staged: "its changes are staged. Git can restore it from the index.",
+  modified: "it has uncommitted changes, which git cannot restore.",
+  untracked: "an untracked file, which git cannot restore.",
+  ignored: "an ignored file, which git cannot restore.",
+  unversioned: "it is in no repository, so git cannot restore it.",
+  unknown: "whether git can restore it could not be established.",
+  empty: "it has no content of its own to lose.",
+  session: "made in this session.",
+  saved: "an earlier command commits or stashes it. Git can restore it.",
+};
+const EXEMPTION_DESCRIPTIONS: Record<Exemption, string> = {
+  "build-output": "ignored build output.",
+  temporary: "a fresh temporary path.",
+  session: "made in this session.",
+};
+const UNCERTAINTY_WORDS: Record<Uncertainty["kind"], [prefix: string, suffix: string]> = {
+  command: ["what ", " changes first"],
+  option: ["the option ", ""],
+  setting: ["the git setting ", ""],
+  value: ["what else ", " may name"],
+  revision: ["which files ", " holds"],
+  other: ["", ""],
+};
+
+/** Returns the sentences for `operation`. */
+export function describeOperation(operation: Operation, formatPath: PathFormatter): StatementPart[][] {
+  const [first, ...rest] = listSentences(operation, formatPath);
+  const uncertainty =
+    operation.uncertainties.find(({ risksWork }) => risksWork) ?? operation.uncertainties[0];
+  if (!first || !uncertainty) return first ? [first, ...rest] : [];
+  const { kind, name } = uncertainty;
+  const [prefix, suffix] = UNCERTAINTY_WORDS[kind];
+  return [[...first, ` Not checked: ${prefix}`, kind === "other" ? name : { name }, `${suffix}.`], ...rest];
+}
+
+/** Lists the files of `loss` that git cannot restore, credential files and databases first. */
+export function listLostNames(loss: Loss, formatPath: PathFormatter): string[] {
+  const groups = Object.groupBy(listLostFiles(loss), (path) => (isValuableFile(path) ? "valuable" : "other"));
+  return [...(groups.valuable ?? []), ...(groups.other ?? [])].map(formatPath);
+}
+
+/** Lists the files whose uncommitted changes a reset discards, the session's own included. */
+export function listChangedNames(loss: Loss, formatPath: PathFormatter): string[] {
+  return [...listLostFiles(loss), ...listFiles(loss, "session", "empty")].sort().map(formatPath);
+}
+
+function listSentences(operation: Operation, formatPath: PathFormatter): StatementPart[][] {
+  switch (operation.type) {
+    case "file":
+      return [describeFileOperation(operation, formatPath) ?? []].filter(({ length }) => length > 0);
+    case "link":
+      return describeLink(operation, formatPath);
+    case "discard":
+      return describeDiscard(operation, formatPath);
+    case "stash-drop":
+      return describeStashDrop(operation, formatPath);
+    case "push":
+      return describePush(operation);
+    case "unchecked":
+      return [describeUnchecked(operation)];
+  }
+}
+
+function describeFileOperation(
+  operation: FileOperation,
+  formatPath: PathFormatter,
+): StatementPart[] | undefined {
+  const { access, subject, paths, loss, exemption, linkTarget, uncertainties } = operation;
+  const name = { name: subject };
+  const isDeletion = access === "delete";
+  if (!isDeletion && access !== "overwrite") return undefined;
+  if (paths.length === 0 && operation.certainty === "unknown")
+    return [
+      isDeletion ? "Deletes " : "May overwrite ",
+      name,
+      ": its location is only known when it runs, so it was not checked.",
+    ];
+  if (operation.isSearch && !loss)
+    return ["Deletes what a search of ", name, " finds: the matches were not checked."];
+  const hasFiles =
+    loss !== undefined && (loss.fileCount + loss.gitDirectories.length > 0 || !loss.isComplete);
+  const losesContent =
+    hasFiles && (!loss.isComplete || loss.fileCount > listFiles(loss, "empty", "session").length);
+  if (
+    !loss ||
+    operation.isSearch ||
+    (!isDeletion && !losesContent && !uncertainties.some(({ risksWork }) => risksWork))
+  )
+    return undefined;
+  const heading = [isDeletion ? "Deletes " : "Overwrites ", name];
+  if (uncertainties.length > 0 && !isAtRisk(loss)) return [...heading, "."];
+  if (isDeletion && linkTarget !== undefined)
+    return [
+      ...heading,
+      ": only the symbolic link",
+      ...(linkTarget ? [", not ", { name: formatPath(linkTarget) }] : []),
+      ".",
+    ];
+  if (!hasFiles && exemption) return [...heading, `: ${EXEMPTION_DESCRIPTIONS[exemption]}`];
+  if (!hasFiles && operation.targetKind === "absent")
+    return [...heading, operation.isGlob ? ": nothing matches it now." : ": it does not exist now."];
+  const [category, [path = ""] = []] = [...loss.files][0] ?? [];
+  const isNamedFile =
+    loss.fileCount === 1 &&
+    loss.isComplete &&
+    `/${path}`.endsWith(`/${subject.replace(/^(?:~|\.{1,2})\//, "")}`);
+  return [
+    ...heading,
+    ": ",
+    ...(isNamedFile
+      ? [FILE_DESCRIPTIONS[category!]]
+      : describeLoss(loss, formatPath, uncertainties.length === 0)),
+  ];
+}
+
+function isAtRisk(loss: Loss): boolean {
+  return (
+    !loss.isComplete ||
+    listLostFiles(loss).length + listFiles(loss, "unknown").length + loss.gitDirectories.length > 0
+  );
+}
+
+function describeLoss(loss: Loss, formatPath: PathFormatter, isProved: boolean): StatementPart[] {
+  const { fileCount, isComplete, buildDirectories, gitDirectories } = loss;
+  const listPaths = (paths: string[]): StatementPart[] => listNames(paths.map(formatPath));
+  const countFiles = (...categories: FileCategory[]): number => listFiles(loss, ...categories).length;
+  const lostNames = listLostNames(loss, formatPath);
+  const parts: StatementPart[] = [];
+  if (fileCount > MAX_FILES) parts.push(`more than ${formatCount(MAX_FILES, "file")}, too many to check.`);
+  else if (!isComplete) parts.push("it is too large, too slow or not permitted to read completely.");
+  else if (fileCount > 0) {
+    const counts = COUNT_LABELS.flatMap(([label, categories]) =>
+      countFiles(...categories) > 0 ? `, ${formatInteger(countFiles(...categories))} ${label}` : [],
+    );
+    parts.push(`${formatCount(fileCount, "file")}${counts.join("")}.`);
+  } else
+    parts.push(
+      buildDirectories.length > 0
+        ? "only build output."
+        : loss.hasNewFiles
+          ? "only what is made or checked out first."
+          : "no files.",
+    );
+  if (lostNames.length > 0)
+    parts.push(
+      " Git cannot restore ",
+      ...(isComplete ? listNames(lostNames) : [...listNames(lostNames.slice(0, 3)), ", among others"]),
+      ".",
+    );
+  else if (
+    isProved &&
+    isComplete &&
+    fileCount > 0 &&
+    countFiles("committed", "staged", "saved") === fileCount &&
+    gitDirectories.length === 0
+  )
+    parts.push(fileCount === 1 ? " Git can restore it." : " Git can restore them all.");
+  if (isProved && countFiles("staged") > 0)
+    parts.push(" The index keeps the staged changes to ", ...listPaths(listFiles(loss, "staged")), ".");
+  if (isComplete && countFiles("unknown") > 0)
+    parts.push(
+      " It could not be established whether git can restore ",
+      ...listPaths(listFiles(loss, "unknown")),
+      ".",
+    );
+  if (gitDirectories.length > 0)
+    parts.push(" The history in ", ...listPaths(gitDirectories), " is deleted too.");
+  if (isProved && buildDirectories.length > 0)
+    parts.push(" Ignored build output, not counted: ", ...listPaths(buildDirectories), ".");
+  return parts;
+}
+
+function describeLink(
+  { path, realPath, isDangling }: LinkOperation,
+  formatPath: PathFormatter,
+): StatementPart[][] {
+  const name = { name: formatPath(path) };
+  if (realPath === undefined)
+    return [[name, " could not be resolved: it is a link loop, or cannot be examined."]];
+  // On macOS, `/tmp`, `/var` and `/etc` are links into `/private`.
+  if (realPath === path || realPath === `/private${path}`) return [];
+  return [
+    [
+      name,
+      " leads through a symbolic link to ",
+      { name: formatPath(realPath) },
+      isDangling ? ", which does not exist yet." : ".",
+    ],
+  ];
+}
+
+function describeDiscard(operation: DiscardOperation, formatPath: PathFormatter): StatementPart[][] {
+  const { action, loss, pathspecs, selectedCount, movedBranch, certainty } = operation;
+  if (!loss) return [[UNKNOWN_DISCARD]];
+  const isProved = operation.uncertainties.length === 0;
+  if (action === "switch")
+    return isAtRisk(loss)
+      ? [
+          [
+            "May replace ignored files that the other revision tracks: ",
+            ...describeLoss(loss, formatPath, false),
+          ],
+        ]
+      : [];
+  if (action === "clean" || action === "clean-ignored") {
+    const verb = certainty === "exact" || !isAtRisk(loss) ? "Deletes" : "May delete";
+    const saving = loss.savingSubcommand ? `, after git ${loss.savingSubcommand} has saved changes` : "";
+    const heading = `${verb} what git ${action === "clean" ? "does not track" : "ignores"}`;
+    const unsaved = {
+      ...loss,
+      fileCount: loss.fileCount - listFiles(loss, "saved").length,
+      files: new Map([...loss.files].filter(([category]) => category !== "saved")),
+    };
+    return [
+      isProved || isAtRisk(loss)
+        ? [`${heading}${saving}: `, ...describeLoss(unsaved, formatPath, isProved)]
+        : [`${heading}.`],
+    ];
+  }
+  const names = listChangedNames(loss, formatPath);
+  const uncheckedCount = listFiles(loss, "unknown").length;
+  const parts: StatementPart[] = [
+    action === "remove" ? "Removes " : "Resets ",
+    ...(pathspecs.length > 0 ? listNames(pathspecs) : ["the working tree"]),
+    `: ${formatCount(Math.max(selectedCount, loss.fileCount), "file")}`,
+  ];
+  if (names.length > 0)
+    parts.push(
+      `, ${formatInteger(names.length)} with uncommitted changes. Git cannot restore the changes to `,
+      ...listNames(names),
+      ".",
+    );
+  else if (!isProved || isAtRisk(loss)) parts.push(".");
+  else
+    parts.push(
+      loss.savingSubcommand
+        ? `, after git ${loss.savingSubcommand} has saved any uncommitted changes.`
+        : ", none with uncommitted changes.",
+    );
+  if (uncheckedCount > 0 || !loss.isComplete)
+    parts.push(
+      ` ${loss.isComplete ? formatCount(uncheckedCount, "file") : "Some files"} could not be checked for changes.`,
+    );
+  return movedBranch
+    ? [parts, ["Moves the branch ", { name: movedBranch.name }, " to ", { name: movedBranch.revision }, "."]]
+    : [parts];
+}
+
+function describeStashDrop(
+  { certainty, uncertainties, dropsAll, droppedCount, stashes }: StashDropOperation,
+  formatPath: PathFormatter,
+): StatementPart[][] {
+  if (droppedCount === 0)
+    return [
+      [certainty === "exact" || uncertainties.length > 0 ? "There is no such stash now." : UNKNOWN_DISCARD],
+    ];
+  return [
+    ...(dropsAll
+      ? [[`Drops ${formatInteger(droppedCount)} ${droppedCount === 1 ? "stash" : "stashes"}.`]]
+      : []),
+    ...stashes.map(({ message, paths }) => [
+      "Drops the stash ",
+      { name: message },
+      ": ",
+      ...(paths
+        ? [`changes to ${formatCount(paths.length, "file")}, `, ...listNames(paths.map(formatPath)), "."]
+        : ["its files could not be read."]),
+    ]),
+  ];
+}
+
+function describeUnchecked({ reason, subject }: UncheckedOperation): StatementPart[] {
+  const name = { name: subject };
+  const sentences: Record<typeof reason, StatementPart[]> = {
+    limit: ["The rest of the command was not checked against the disk."],
+    "outside-repository": ["Git would run outside any repository that exists now."],
+    "not-a-worktree": [name, " is not a linked working tree now."],
+    "unknown-names": [
+      "May overwrite files in ",
+      name,
+      ": their names are only known when it runs, so they were not checked.",
+    ],
+    "unknown-files": ["Which files ", name, " changes was not checked."],
+  };
+  return sentences[reason];
+}

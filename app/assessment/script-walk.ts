@@ -1,0 +1,285 @@
+// The one walk through a request, in the order in which its commands run.
+import type { Block, Guard, Segment } from "../analysis/graph/control-flow.ts";
+import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
+import type { DirectoryChange, Invocation, Target } from "../analysis/graph/model.ts";
+import { getInnermostCommand } from "../programs/command-line.ts";
+import { hasBehavior } from "../programs/conditions.ts";
+import { toAbsolutePath } from "../text/paths.ts";
+import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
+import { isProcessPath } from "./consequences/links.ts";
+import { isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
+import { applyTarget, findExpandedDestination } from "./consequences/shell-targets.ts";
+import { listParents, mayStartScript } from "./scripts/launches.ts";
+import { getExactPath, type ResolvedPaths, type ShellText } from "./shell-text.ts";
+import type { Execution, WalkContext } from "./walk-context.ts";
+
+/** `complete`: everything that the invocation runs was walked. `replaced`: so is the program that it seems to start. */
+export type FollowOutcome = "none" | "partial" | "complete" | "replaced";
+/** Walks the tasks and files that `invocation` starts in one of `directories`. */
+export type Follower = (invocation: Invocation, directories: ResolvedPaths) => FollowOutcome;
+
+/** A run of commands of which each is certain to have run by the time of the next. */
+interface Region {
+  isOpen: boolean;
+}
+
+const MAX_COMMANDS = 10_000;
+const MAX_TARGETS = 2000;
+const MAX_NAMED_PATHS = 32;
+/** These succeed whenever they run. */
+const RELIABLE_PROGRAM = /^(?:echo|export|printf|pwd|set|true|:)$/;
+
+/** `reads`: the disk can only add where links lead. `effects`: it can also add what is lost, pushed or started. */
+export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "reads" | "effects" {
+  const targets = graph?.targets.filter(isLocalFile) ?? [];
+  const hasEffects =
+    targets.some(({ access }) => access !== "read") ||
+    graph?.invocations.some(
+      (invocation) =>
+        mayStartScript(invocation, graph) ||
+        (invocation.location !== "remote" &&
+          (invocation.name === "git"
+            ? dependsOnRepository(invocation)
+            : (findExpandedDestination(invocation) ?? hasBehavior(invocation, "changes-working-tree")))),
+    );
+  return hasEffects ? "effects" : targets.length > 0 ? "reads" : "none";
+}
+
+function isLocalFile({ access, location, value }: Target): boolean {
+  return (
+    access !== "contact" &&
+    location !== "remote" &&
+    !(value.text.startsWith("/") && isProcessPath(value.text))
+  );
+}
+
+/** Walks one text: it applies each command to the overlay of `context`, and records its operations. */
+export class ScriptWalk {
+  /** The programs that a package manager does not start, since a script has the same name. */
+  readonly replacedInvocations = new Set<Invocation>();
+  readonly #context: WalkContext;
+  readonly #shellText: ShellText;
+  readonly #follow: Follower;
+  readonly #targets: Map<Invocation | undefined, Target[]>;
+  readonly #directoryChanges = new Map<Invocation, DirectoryChange>();
+  readonly #functions = new Map<string, Block>();
+  readonly #calledFunctions = new Set<Block>();
+  readonly #deferredBlocks = new Set<Block>();
+  /** The latest run of each invocation, and of each target that has none. */
+  readonly #executions = new Map<Invocation | Target, Execution>();
+  readonly #succeeded = new Set<Execution>();
+  /** The commands that are not understood. Each takes effect after what it starts, such as its inline code. */
+  #pendingRecords: (() => void)[] = [];
+  #region: Region = { isOpen: true };
+  #isInLoop = false;
+
+  constructor(context: WalkContext, shellText: ShellText, follow: Follower) {
+    const { targets, invocations, directoryChange } = shellText.graph;
+    this.#context = context;
+    this.#shellText = shellText;
+    this.#follow = follow;
+    this.#targets = Map.groupBy(targets.filter(isLocalFile), ({ invocation }) => invocation);
+    for (const last of [directoryChange, ...[...invocations, ...targets].map((item) => item.directoryChange)])
+      for (
+        let change = last;
+        change && !(change.invocation && this.#directoryChanges.has(change.invocation));
+        change = change.previous
+      )
+        if (change.invocation) this.#directoryChanges.set(change.invocation, change);
+        else break;
+  }
+
+  /** Afterwards, no change of the text is certain: it may have ended early. */
+  walkText(): void {
+    const region = this.#region;
+    this.#walkSteps(this.#shellText.graph.flow.getRoot());
+    // A function may be called in a way that is not followed, as from a trap.
+    for (const block of this.#functions.values())
+      if (!this.#calledFunctions.has(block)) this.#deferredBlocks.add(block);
+    for (const block of this.#deferredBlocks) this.#runInRegion(() => this.#walkSteps(block));
+    region.isOpen = false;
+  }
+
+  #walkBlock(block: Block): void {
+    const { pendingOperations } = this.#context;
+    if (block.kind === "function") return void this.#functions.set(block.name!, block);
+    if (block.kind === "command" || block.kind === "sequence") return this.#walkSteps(block);
+    if (block.kind === "deferred") this.#deferredBlocks.add(block);
+    const isOutermostLoop = block.kind === "loop" && !this.#isInLoop;
+    this.#shellText.hasUncertainDirectory ||= block.kind === "loop" && block.changesDirectory;
+    if (isOutermostLoop) {
+      // The first pass leaves in the overlay what an earlier iteration may have done.
+      const operationCount = pendingOperations.length;
+      this.#isInLoop = true;
+      this.#runInRegion(() => this.#walkSteps(block));
+      if (!this.#context.isStopped) pendingOperations.length = operationCount;
+    }
+    this.#runInRegion(() => this.#walkSteps(block));
+    if (isOutermostLoop) this.#isInLoop = false;
+  }
+
+  #runInRegion(walk: () => void): void {
+    const outerRegion = this.#region;
+    const region: Region = { isOpen: true };
+    this.#region = region;
+    walk();
+    region.isOpen = false;
+    this.#region = outerRegion;
+  }
+
+  #walkSteps({ steps }: Block): void {
+    const outerRegion = this.#region;
+    const outerRecords = this.#pendingRecords;
+    const guarded: { execution: Execution | undefined; region: Region | undefined }[] = [];
+    this.#pendingRecords = [];
+    for (const step of steps) {
+      if (step.type === "block") this.#walkBlock(step);
+      else if (step.type === "segment") this.#walkSegment(step);
+      else guarded.push(this.#passGuard(step));
+    }
+    for (const { execution, region } of guarded) {
+      if (execution) this.#succeeded.delete(execution);
+      if (region) region.isOpen = false;
+    }
+    for (const record of this.#pendingRecords) record();
+    this.#pendingRecords = outerRecords;
+    this.#region = outerRegion;
+  }
+
+  #passGuard({ invocation, exitsOnFailure }: Guard): {
+    execution: Execution | undefined;
+    region: Region | undefined;
+  } {
+    const execution = invocation && this.#executions.get(invocation);
+    const mayFail = !exitsOnFailure && !execution?.isReliable;
+    if (execution) this.#succeeded.add(execution);
+    if (mayFail) this.#region = { isOpen: true };
+    return { execution, region: mayFail ? this.#region : undefined };
+  }
+
+  #walkSegment({ invocationStart, invocationEnd, targetStart, targetEnd }: Segment): void {
+    const { invocations, targets } = this.#shellText.graph;
+    const ownTargets = targets
+      .slice(targetStart, targetEnd)
+      .filter((target) => !target.invocation && isLocalFile(target));
+    // The shell opens its redirections first.
+    const getOffset = (item: Invocation | Target): number =>
+      "program" in item ? item.start : item.pathSyntax ? item.value.start : -1;
+    const items = [...ownTargets, ...invocations.slice(invocationStart, invocationEnd)];
+    if (ownTargets.some(({ pathSyntax }) => pathSyntax)) items.sort((a, b) => getOffset(a) - getOffset(b));
+    for (const item of items) {
+      if (!this.#startCommand(item)) return;
+      if ("program" in item) this.#walkInvocation(item);
+      else this.#applyTarget(item);
+    }
+  }
+
+  /** Returns false if the walk has to stop. */
+  #startCommand(item: Invocation | Target): boolean {
+    const context = this.#context;
+    if (context.isStopped) return false;
+    if (++context.time > MAX_COMMANDS || context.targetCount > MAX_TARGETS || context.disk.isExpired()) {
+      const { start } = "program" in item ? item : item.value;
+      context.isStopped = true;
+      context.addOperation({
+        type: "unchecked",
+        ...context.describeOrigin({ start, end: start }, [], "unknown"),
+        reason: "limit",
+        subject: "",
+        isRisky: true,
+      });
+      return false;
+    }
+    const region = this.#region;
+    const previous = this.#executions.get(item);
+    if (previous && this.#isInLoop) previous.isVoid = true;
+    const execution: Execution = {
+      isReliable: "program" in item && RELIABLE_PROGRAM.test(item.name),
+      hasSucceeded: () => this.#succeeded.has(execution),
+      isCertain: () => this.#succeeded.has(execution) || (execution.isReliable && region.isOpen),
+    };
+    this.#executions.set(item, execution);
+    context.execution = execution;
+    return true;
+  }
+
+  #applyTarget(target: Target): void {
+    this.#context.targetCount++;
+    applyTarget(this.#context, this.#shellText, target);
+  }
+
+  #walkInvocation(invocation: Invocation): void {
+    const context = this.#context;
+    const shellText = this.#shellText;
+    const { execution } = context;
+    if (listParents(invocation).some((parent) => this.replacedInvocations.has(parent))) return;
+    const directories = shellText.enterInvocation(invocation);
+    const body = this.#functions.get(invocation.program.text);
+    if (body) {
+      this.#calledFunctions.add(body);
+      return shellText.runFunction(body, directories, () => this.#runInRegion(() => this.#walkSteps(body)));
+    }
+    const outcome = this.#follow(invocation, directories);
+    context.execution = execution;
+    if (outcome === "replaced") this.replacedInvocations.add(invocation);
+    if (invocation.location === "remote") return;
+    const change = this.#directoryChanges.get(invocation);
+    if (change) shellText.changeDirectory(change, directories);
+    const destination = findExpandedDestination(invocation);
+    if (invocation.name === "git") applyGitCommand(context, shellText, invocation, directories);
+    for (const target of [...(this.#targets.get(invocation) ?? []), ...(destination ? [destination] : [])])
+      this.#applyTarget(target);
+    const isUnderstood =
+      outcome === "none"
+        ? invocation.name === "git" || isModeled(invocation) || this.#runsOnlyItsText(invocation)
+        : outcome !== "partial";
+    if (!isUnderstood) this.#recordOpaqueCommand(invocation, directories);
+  }
+
+  /** Whether `invocation` is a shell, or a variable that names a program, and all of its code is in the graph. */
+  #runsOnlyItsText(invocation: Invocation): boolean {
+    const isShell = getInnermostCommand(invocation).interpreter?.language === "shell";
+    if (!isShell && invocation.program.isStatic) return false;
+    const executions = this.#shellText.graph.executions.filter(({ executor, span }) =>
+      isShell ? executor === invocation : span === invocation.program,
+    );
+    return executions.length > 0 && executions.every(({ complete }) => complete);
+  }
+
+  #recordOpaqueCommand(invocation: Invocation, directories: ResolvedPaths): void {
+    const context = this.#context;
+    const { name, args, operands, program } = invocation;
+    const changesTree = hasBehavior(invocation, "changes-working-tree");
+    const directory = getExactPath(directories);
+    const namedPaths = args.slice(0, MAX_NAMED_PATHS).flatMap((word) => {
+      const text = this.#shellText.words.resolveText(word, directory)?.replace(/^--[\w-]+=/, "");
+      return (
+        (text &&
+          directory &&
+          !text.startsWith("-") &&
+          context.disk.resolvePath(toAbsolutePath(directory, text))) ||
+        []
+      );
+    });
+    if (changesTree)
+      context.addOperation({
+        type: "unchecked",
+        ...context.describeOrigin(invocation, [], "unknown"),
+        reason: "unknown-files",
+        subject: name,
+      });
+    // A program that is modeled apart from one option may move or replace other paths than it seems to.
+    const risksWork = listUnknownOptions(invocation).length > 0;
+    const mayChangeBranch =
+      /^(?:gh|glab|gt|jj|hub)$/.test(name) &&
+      operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text));
+    this.#pendingRecords.push(() =>
+      context.recordOpaqueCommand(program.text.includes("/") ? program.text : name, {
+        namedPaths,
+        changesTree,
+        risksWork,
+        mayChangeBranch,
+      }),
+    );
+  }
+}

@@ -1,0 +1,206 @@
+import type { Block } from "../analysis/graph/control-flow.ts";
+import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
+import type { DirectoryChange, Invocation, ShellWord, Target } from "../analysis/graph/model.ts";
+import type { ShellValue } from "../analysis/graph/shell-state.ts";
+import { type Certainty, TEMPORARY_PATH_PREFIX, WordResolver } from "../analysis/paths/word-resolver.ts";
+import { escapeGlob, hasWildcard, unescapeGlob } from "../text/globs.ts";
+import { collapseDotSegments, toAbsolutePath } from "../text/paths.ts";
+import { expandGlob } from "../workspace/glob-expansion.ts";
+import { isDirectoryEntry } from "../workspace/overlay.ts";
+import type { Execution, WalkContext } from "./walk-context.ts";
+
+/** Absolute paths. Their links are not resolved. */
+export interface ResolvedPaths {
+  paths: string[];
+  certainty: Certainty;
+}
+
+export interface TargetPaths extends ResolvedPaths {
+  /** The patterns that have wildcards. One that matches nothing is also in `paths`. */
+  globs: string[];
+  /** False if a glob was not expanded completely. */
+  isComplete: boolean;
+}
+
+interface DirectoryState extends ResolvedPaths {
+  execution: Execution;
+  /** Those of `paths` that a `cd` may enter. */
+  enterablePaths: string[];
+}
+
+const MAX_VALUE_COUNT = 256;
+const MAX_DIRECTORY_COUNT = 16;
+const MAX_PATH_LENGTH = 4096;
+const DRIVE_PATH = /^[a-z]\\?:[\\/]/i;
+const UNKNOWN_PATHS: ResolvedPaths = { paths: [], certainty: "unknown" };
+
+/** One run of an analyzed text: its working directory at each command, and the paths that its words name. */
+export class ShellText {
+  readonly text: string;
+  readonly graph: DataFlowGraph;
+  readonly words: WordResolver;
+  readonly inheritedVariables: ReadonlyMap<string, ShellValue>;
+  /** A `cd` has run an unknown number of times, as in a loop. */
+  hasUncertainDirectory = false;
+  readonly #context: WalkContext;
+  readonly #cwd: string;
+  readonly #states = new Map<DirectoryChange, DirectoryState>();
+  readonly #invocationDirectories = new Map<Invocation, ResolvedPaths>();
+  /** The functions that are running, each with the directories of its caller. */
+  readonly #calls: { body: Block; directories: ResolvedPaths }[] = [];
+
+  constructor(
+    context: WalkContext,
+    text: string,
+    graph: DataFlowGraph,
+    cwd: string,
+    variables: ReadonlyMap<string, ShellValue>,
+  ) {
+    this.text = text;
+    this.graph = graph;
+    this.inheritedVariables = variables;
+    this.#context = context;
+    this.#cwd = cwd;
+    this.words = new WordResolver(graph, {
+      cwd,
+      home: context.workspace.home,
+      maxValueCount: MAX_VALUE_COUNT,
+      getDirectory: (invocation) =>
+        getExactPath(this.#invocationDirectories.get(invocation) ?? UNKNOWN_PATHS),
+      findRepositoryRoot(directory) {
+        const repository = context.findRepository(context.disk.resolvePath(directory) ?? directory);
+        return typeof repository === "string" ? undefined : repository.rootPath;
+      },
+    });
+  }
+
+  /** Returns the working directories of `invocation`, which is about to run. */
+  enterInvocation(invocation: Invocation): ResolvedPaths {
+    const directories = this.resolveDirectories(invocation.directoryChange);
+    this.#invocationDirectories.set(invocation, directories);
+    return directories;
+  }
+
+  /** Calls `walkBody` for a call of the function `body` from `directories`. It does nothing for a recursive call. */
+  runFunction(body: Block, directories: ResolvedPaths, walkBody: () => void): void {
+    if (this.#calls.some((call) => call.body === body)) return;
+    this.#calls.push({ body, directories });
+    walkBody();
+    this.#calls.pop();
+    this.hasUncertainDirectory ||= body.changesDirectory;
+  }
+
+  /** Records that the current command, which runs in `directories`, makes `change`. */
+  changeDirectory(change: DirectoryChange, directories: ResolvedPaths): void {
+    const { overlay, execution, opaqueCommands } = this.#context;
+    const target = this.#resolveChange(change, directories);
+    const entryLists = target.paths.map((path) =>
+      overlay.tracePath(path, true).flatMap(({ realPath }) => overlay.listEntries(realPath)),
+    );
+    const isTemporary = (index: number): boolean => /^\/\0\d+$/.test(target.paths[index]!);
+    execution.isReliable =
+      target.certainty !== "unknown" &&
+      entryLists.every(
+        (entries, index) => isTemporary(index) || (entries.length > 0 && entries.every(isDirectoryEntry)),
+      );
+    const enterablePaths = target.paths.filter(
+      (_path, index) =>
+        opaqueCommands.length > 0 || isTemporary(index) || entryLists[index]!.some(isDirectoryEntry),
+    );
+    this.#states.set(change, { ...target, execution, enterablePaths });
+  }
+
+  /** Lists every directory that the shell may be in after `change`. A `cd` may fail, or be skipped. */
+  resolveDirectories(change: DirectoryChange | undefined): ResolvedPaths {
+    const results: ResolvedPaths[] = [];
+    const call = this.#calls.at(-1);
+    for (let current = change; ; current = current.previous) {
+      if (results.length > MAX_DIRECTORY_COUNT) results.push(UNKNOWN_PATHS);
+      else if (call && current === call.body.directoryChange) results.push(call.directories);
+      else if (!current) results.push({ paths: [this.#cwd], certainty: "exact" });
+      else {
+        // Code changes its directory without a command.
+        if (!current.invocation && !this.#states.has(current)) this.#enterFromCode(current);
+        const state = this.#states.get(current);
+        const isCertain = state && (state.execution.isCertain() || !current.invocation);
+        if (state) results.push(isCertain ? state : { ...state, paths: state.enterablePaths });
+        if (!isCertain) continue;
+      }
+      break;
+    }
+    const paths = [...new Set(results.flatMap((result) => result.paths))];
+    const isUnknown =
+      this.hasUncertainDirectory ||
+      paths.length > MAX_DIRECTORY_COUNT ||
+      results.some(({ certainty }) => certainty === "unknown");
+    return {
+      paths: paths.slice(0, MAX_DIRECTORY_COUNT),
+      certainty: isUnknown ? "unknown" : paths.length > 1 ? "superset" : "exact",
+    };
+  }
+
+  /** Returns the paths that `word` names in `directories`, with its globs expanded. */
+  resolvePaths(word: ShellWord, directories: ResolvedPaths, pathSyntax?: Target["pathSyntax"]): TargetPaths {
+    const { overlay, realCwd } = this.#context;
+    const { patterns, certainty } = this.words.resolveWord(word, getExactPath(directories), pathSyntax);
+    const result: TargetPaths = { paths: [], globs: [], isComplete: true, certainty };
+    // `{}` is what `find -exec` and `xargs -I` replace.
+    if (word.text.includes("{}")) return { ...result, certainty: "unknown" };
+    for (const relativePattern of patterns) {
+      const isAbsolute = relativePattern.startsWith("/") || DRIVE_PATH.test(relativePattern);
+      // Seen from WSL, a drive is mounted under another name.
+      const isForeign = DRIVE_PATH.test(relativePattern) && !DRIVE_PATH.test(realCwd);
+      if (!isAbsolute) result.certainty = combineCertainties(result.certainty, directories.certainty);
+      if (isForeign) result.certainty = "unknown";
+      for (const directory of isForeign ? [] : isAbsolute ? [""] : directories.paths) {
+        const pattern = toAbsolutePath(escapeGlob(directory), relativePattern);
+        const matches = hasWildcard(pattern) ? expandGlob(pattern, overlay) : undefined;
+        if (matches) result.globs.push(unescapeGlob(pattern));
+        result.isComplete &&= matches?.isComplete ?? true;
+        result.paths = result.paths.concat(matches?.paths.length ? matches.paths : unescapeGlob(pattern));
+      }
+    }
+    return result;
+  }
+
+  #enterFromCode(change: DirectoryChange): void {
+    const pending: DirectoryChange[] = [];
+    for (
+      let current: DirectoryChange | undefined = change;
+      current && !current.invocation && !this.#states.has(current);
+      current = current.previous
+    )
+      pending.push(current);
+    for (const next of pending.reverse()) {
+      const target = this.#resolveChange(next, this.resolveDirectories(next.previous));
+      this.#states.set(next, { ...target, execution: this.#context.execution, enterablePaths: [] });
+    }
+  }
+
+  #resolveChange({ to, previous, invocation }: DirectoryChange, directories: ResolvedPaths): ResolvedPaths {
+    if (!to)
+      return {
+        paths: [this.#context.workspace.home],
+        certainty: invocation?.name === "pushd" ? "unknown" : "exact",
+      };
+    if (to.text === "-") return previous ? this.resolveDirectories(previous.previous) : UNKNOWN_PATHS;
+    const { paths, certainty, isComplete } = this.resolvePaths(to, directories);
+    // The shell removes `..` before it follows links, unless it is given `-P`.
+    const isLogical = invocation !== undefined && !invocation.options.has("-P");
+    const shortPaths = paths.filter(({ length }) => length <= MAX_PATH_LENGTH);
+    return {
+      paths: shortPaths.map((path) =>
+        isLogical && !path.startsWith(TEMPORARY_PATH_PREFIX) ? collapseDotSegments(path) : path,
+      ),
+      certainty: isComplete && shortPaths.length === paths.length ? certainty : "unknown",
+    };
+  }
+}
+
+export function getExactPath({ paths, certainty }: ResolvedPaths): string | undefined {
+  return certainty === "exact" && paths.length === 1 ? paths[0] : undefined;
+}
+
+export function combineCertainties(first: Certainty, second: Certainty): Certainty {
+  return first === "unknown" || second === "exact" ? first : second;
+}
