@@ -1,12 +1,25 @@
 import type { RepositoryLookup } from "./git/repository.ts";
+import type { ReadSet } from "./read-set.ts";
 import type { DirectoryEntry } from "./workspace.ts";
 
 export interface FileStatus {
   /** `other` is a FIFO, a socket or a device. */
   kind: "file" | "directory" | "link" | "other";
+  /** Zero for a directory, as are `modifiedAt`, `changedAt` and `inode`. */
   size: number;
   /** The birth time in milliseconds, or zero if the file system does not record it. */
   createdAt: number;
+  modifiedAt: number;
+  changedAt: number;
+  inode: number;
+  isExecutable: boolean;
+  /** Whether any later write is certain to change this status, so that it can be the key of a cache. */
+  isSettled: boolean;
+}
+
+export interface DirectoryListing {
+  entries: DirectoryEntry[];
+  isComplete: boolean;
 }
 
 export interface LinkTrace {
@@ -20,7 +33,10 @@ export type FileReadResult =
   | { status: "too-large"; size: number }
   | { status: "missing" | "not-regular" | "unreadable" | "timeout" };
 
-/** Read-only access to the disk, bounded in size and time. Paths are absolute. No method throws or starts a program. */
+/**
+ * Read-only access to the disk, bounded in size and time. Paths are absolute. No method throws or starts a program.
+ * A status is read once and then remembered, so a disk serves one job.
+ */
 export interface Disk {
   /** Returns `path` with its links resolved, whether or not it exists. Returns undefined for a link loop. */
   resolvePath(path: string): string | undefined;
@@ -30,19 +46,26 @@ export interface Disk {
   findRepository(directory: string, home: string): RepositoryLookup;
   /** Does not follow a link in the last segment. Returns undefined if `path` does not exist or cannot be examined. */
   getStatus(path: string): FileStatus | undefined;
+  /** Whether `path` certainly does not exist. Does not follow a link in the last segment. */
+  isAbsent(path: string): boolean;
   /** Returns the target of the link `path` as it is written, or undefined if that cannot be read. */
   readLink(path: string): string | undefined;
   /** Follows links. The content becomes part of the digest that tells whether a card is still current. */
   readFile(path: string, maxBytes: number): FileReadResult;
+  /** Like `readFile`, for a file that may change while a card stays the same, as git's own files do. */
+  readUndigestedFile(path: string, maxBytes: number): FileReadResult;
+  /** Returns up to `length` bytes at `position`, or undefined unless `path` leads to a readable regular file. */
+  readRange(path: string, position: number, length: number): Buffer | undefined;
   /** Returns one character for each of the first `length` bytes, or undefined unless `path` is a regular file. */
   readStart(path: string, length: number): string | undefined;
   /** Returns up to `maxEntries` entries, or undefined unless `path` is a readable directory. */
-  listDirectory(
-    path: string,
-    maxEntries: number,
-  ): { entries: DirectoryEntry[]; isComplete: boolean } | undefined;
+  listDirectory(path: string, maxEntries: number): DirectoryListing | undefined;
   /** Whether the time for this request is over. A loop over many files must stop, and report that it did. */
   isExpired(): boolean;
+  /** Returns a hash of every result of `readFile` so far. */
+  getDigest(): string;
+  /** Returns everything that was examined so far, for `areReadsCurrent`. */
+  getReads(): ReadSet;
 }
 
 /** The surroundings of a local request. A remote request has none. */

@@ -1,3 +1,4 @@
+import type { Disk } from "../disk.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { compileGlob } from "../../text/globs.ts";
 import type { GitDirectories } from "../../git/discovery.ts";
@@ -11,12 +12,16 @@ const SETTING = /^\s*([a-z][\w-]*)\s*(?:=(.*))?/i;
 const VALUE_TOKEN = /\\.|"|[#;]|[^\\"#;]+/g;
 
 /** Reads the system, global, repository and worktree settings, with their includes. */
-export function readGitConfig({ gitDirectory, commonDirectory }: GitDirectories, home: string): GitConfig {
+export function readGitConfig(
+  disk: Disk,
+  { gitDirectory, commonDirectory }: GitDirectories,
+  home: string,
+): GitConfig {
   const config = new Map<string, string[]>();
   let fileCount = 0;
   const readFile = (path: string): void => {
     if (++fileCount > MAX_FILE_COUNT) return;
-    for (const [name, value] of parseSettings(readText(path, MAX_CONFIG_BYTES) ?? "")) {
+    for (const [name, value] of parseSettings(readText(disk, path, MAX_CONFIG_BYTES) ?? "")) {
       if (!config.get(name)?.push(value)) config.set(name, [value]);
       if (isActiveInclude(name, gitDirectory, home))
         readFile(toAbsolutePath(path.slice(0, path.lastIndexOf("/")), expandHome(value, home)));

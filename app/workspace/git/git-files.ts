@@ -1,45 +1,39 @@
 // Reads of git's own files. They are not part of a card's digest, since git rewrites them on every `git status`.
-import { closeSync, constants, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { InputError, tryRead } from "../../text/errors.ts";
-import { normalizeSeparators, resolveRealPath } from "../real-path.ts";
-import { readRegularFile } from "../regular-file.ts";
+import { InputError } from "../../text/errors.ts";
 import type { GitFileReader } from "../../git/discovery.ts";
+import type { Disk } from "../disk.ts";
 
 const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 
-export const GIT_FILE_READER: GitFileReader = {
-  exists: (path) => existsSync(resolveGitPath(path) ?? ""),
-  read: readText,
-};
-
-/** A repository chooses these paths, so they go through `resolveRealPath`, which rejects UNC paths. */
-export function resolveGitPath(path: string): string | undefined {
-  const realPath = tryRead(() => resolveRealPath(path, path));
-  return realPath && normalizeSeparators(realPath);
+export function createGitFileReader(disk: Disk): GitFileReader {
+  return {
+    exists: (path) => disk.getStatus(disk.resolvePath(path) ?? "") !== undefined,
+    read: (path) => readText(disk, path),
+  };
 }
 
-export function readBytes(path: string, maxBytes: number): Buffer | undefined {
-  const result = tryRead(() => readRegularFile(resolveGitPath(path) ?? "", maxBytes));
-  if (result?.status !== "read") return undefined;
+export function readBytes(disk: Disk, path: string, maxBytes: number): Buffer | undefined {
+  const result = disk.readUndigestedFile(path, maxBytes);
+  if (result.status !== "read") return undefined;
   return Buffer.from(result.bytes.buffer, result.bytes.byteOffset, result.bytes.length);
 }
 
-export function readText(path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
-  return readBytes(path, maxBytes)?.toString();
+export function readText(disk: Disk, path: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
+  return readBytes(disk, path, maxBytes)?.toString();
 }
 
-export function listNames(directory: string): string[] {
-  return tryRead(() => readdirSync(resolveGitPath(directory) ?? "").sort()) ?? [];
+export function listNames(disk: Disk, directory: string): string[] {
+  return (
+    disk
+      .listDirectory(directory, Infinity)
+      ?.entries.map(({ name }) => name)
+      .sort() ?? []
+  );
 }
 
-/** Reads up to `length` bytes at `position`. Throws unless `path` is a regular file. */
-export function readRange(path: string, position: number, length: number): Buffer {
-  if (!statSync(path).isFile()) throw new InputError("path is not a regular file");
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
-  } finally {
-    closeSync(descriptor);
-  }
+/** Reads up to `length` bytes at `position`. Throws unless `path` is a readable regular file. */
+export function readRange(disk: Disk, path: string, position: number, length: number): Buffer {
+  const bytes = disk.readRange(path, position, length);
+  if (!bytes) throw new InputError(`${path} cannot be read`);
+  return bytes;
 }

@@ -1,3 +1,4 @@
+import type { Disk } from "../disk.ts";
 import ignore, { type Ignore } from "ignore";
 import { readText } from "./git-files.ts";
 
@@ -7,6 +8,7 @@ const MAX_WILDCARD_COUNT = 5;
 
 /** The `.gitignore` files of a working tree, read on demand, and its exclude files. */
 export class IgnoreRules {
+  readonly #disk: Disk;
   readonly #rootPath: string;
   readonly #ignoresCase: boolean;
   readonly #excludes: Ignore | undefined;
@@ -14,7 +16,8 @@ export class IgnoreRules {
   readonly #directoryResults = new Map<string, boolean>();
 
   /** `excludePaths` is in ascending order of precedence. */
-  constructor(rootPath: string, excludePaths: string[], ignoresCase: boolean) {
+  constructor(disk: Disk, rootPath: string, excludePaths: string[], ignoresCase: boolean) {
+    this.#disk = disk;
     this.#rootPath = rootPath;
     this.#ignoresCase = ignoresCase;
     this.#excludes = this.#readMatcher(excludePaths);
@@ -43,7 +46,7 @@ export class IgnoreRules {
 
   #readMatcher(paths: string[]): Ignore | undefined {
     const patterns = paths
-      .flatMap((path) => readText(path, MAX_IGNORE_BYTES)?.split(/\r?\n/) ?? [])
+      .flatMap((path) => readText(this.#disk, path, MAX_IGNORE_BYTES)?.split(/\r?\n/) ?? [])
       // Both replacements err towards "not ignored", which exempts nothing.
       .map((line) =>
         line.split(/\*+/).length <= MAX_WILDCARD_COUNT + 1 ? line : line.startsWith("!") ? "!*" : "",

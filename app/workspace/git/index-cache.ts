@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import type { Disk } from "../disk.ts";
 import { readBytes } from "./git-files.ts";
 import { type GitIndex, type IndexEntry, parseGitIndex } from "../../git/index-file.ts";
 
@@ -21,15 +21,17 @@ export interface LoadedIndex extends GitIndex {
 const cache = new Map<string, { statKey: string; index: LoadedIndex | undefined }>();
 
 /** Returns an empty index if `path` does not exist, and undefined if it cannot be parsed. */
-export function loadIndex(path: string, hashLength: number): LoadedIndex | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+export function loadIndex(disk: Disk, path: string, hashLength: number): LoadedIndex | undefined {
+  const stats = disk.getStatus(disk.resolvePath(path) ?? path);
+  if (!stats && !disk.isAbsent(path)) return undefined;
   if (!stats) return addLookups({ bytes: Buffer.alloc(0), hashLength, entries: [], treeIds: new Map() }, 0);
-  const statKey = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, hashLength].join();
+  const statKey = [stats.inode, stats.size, stats.modifiedAt, stats.changedAt, hashLength].join();
   const cached = cache.get(path);
   if (cached?.statKey === statKey) return cached.index;
-  const bytes = readBytes(path, MAX_INDEX_BYTES);
+  const bytes = readBytes(disk, path, MAX_INDEX_BYTES);
   const parsed = bytes && parseGitIndex(bytes, hashLength);
-  const index = parsed && addLookups(parsed, stats.mtimeMs);
+  const index = parsed && addLookups(parsed, stats.modifiedAt);
+  if (!bytes || !stats.isSettled) return index;
   cache.delete(path);
   cache.set(path, { statKey, index });
   if (cache.size > MAX_CACHED_INDEXES) cache.delete(cache.keys().next().value!);

@@ -1,3 +1,4 @@
+import type { Disk } from "../disk.ts";
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { findGitDirectories, type GitDirectories } from "../../git/discovery.ts";
@@ -6,7 +7,7 @@ import { DIRECTORY_MODE, getEntryId, GITLINK_MODE, LINK_MODE } from "../../git/i
 import { InputError } from "../../text/errors.ts";
 import { memoize } from "../../text/memoize.ts";
 import { readGitConfig } from "./config.ts";
-import { GIT_FILE_READER, listNames, readBytes, readText, resolveGitPath } from "./git-files.ts";
+import { createGitFileReader, listNames, readBytes, readText } from "./git-files.ts";
 import { type LoadedIndex, loadIndex } from "./index-cache.ts";
 import { ObjectStore } from "./object-store.ts";
 import { RefStore } from "./refs.ts";
@@ -21,28 +22,28 @@ const MALFORMED_REF_NAME = /(?:^|\/)(?:[./]|$)|\.lock(?:\/|$)|\.$/;
 /** An abbreviated object id, alone or at the end of the output of `git describe`. */
 const ABBREVIATED_ID = /(?:^|-g)([\da-f]{4,40})$/i;
 
-export function openGitHistory(rootPath: string, isExpired: () => boolean): GitHistory {
-  const directories = findGitDirectories(rootPath, GIT_FILE_READER);
+export function openGitHistory(disk: Disk, rootPath: string, isExpired: () => boolean): GitHistory {
+  const directories = findGitDirectories(rootPath, createGitFileReader(disk));
   if (!directories) throw new InputError(`${rootPath} is not the root of a working tree`);
-  const config = readGitConfig(directories, homedir());
+  const config = readGitConfig(disk, directories, homedir());
   const getIndex = memoize(() => {
-    const index = loadIndex(`${directories.gitDirectory}/index`, HASH_LENGTH);
+    const index = loadIndex(disk, `${directories.gitDirectory}/index`, HASH_LENGTH);
     if (!index) throw new InputError(`The index of ${rootPath} cannot be parsed`);
     return index;
   });
   const getObjects = memoize(() => {
-    if (config.has("extensions.refstorage") || rewritesHistory(directories))
+    if (config.has("extensions.refstorage") || rewritesHistory(disk, directories))
       throw new InputError(`${rootPath} uses reftable, replace refs, grafts or nested alternates`);
-    return new ObjectStore(`${directories.commonDirectory}/objects`, HASH_LENGTH, isExpired);
+    return new ObjectStore(disk, `${directories.commonDirectory}/objects`, HASH_LENGTH, isExpired);
   });
-  const readCommit = createCommitReader(directories, getObjects);
-  const refs = new RefStore(directories);
+  const readCommit = createCommitReader(disk, directories, getObjects);
+  const refs = new RefStore(disk, directories);
 
   return {
     config,
     readCommit,
     resolveName(name) {
-      const id = resolveObjectId(name, directories, refs, getObjects());
+      const id = resolveObjectId(disk, name, directories, refs, getObjects());
       return id === undefined ? undefined : readCommit(id);
     },
     compareTrees: (oldTreeId, newTreeId) => [...listTreeChanges(getObjects(), oldTreeId, newTreeId, "", 0)],
@@ -55,38 +56,41 @@ export function openGitHistory(rootPath: string, isExpired: () => boolean): GitH
     },
     listIndexEntries: () =>
       getIndex().entries.map(({ path, mode }) => ({ path, isSubmodule: mode === GITLINK_MODE })),
-    isUnmodified: (path) => !isExpired() && matchesIndexEntry(getIndex(), rootPath, path),
+    isUnmodified: (path) => !isExpired() && matchesIndexEntry(disk, getIndex(), rootPath, path),
   };
 }
 
 /** Returns an empty string for a missing file. Throws if the file exists but cannot be read. */
-function readOptionalText(path: string): string {
-  const text = GIT_FILE_READER.exists(path) ? readText(path) : "";
+function readOptionalText(disk: Disk, path: string): string {
+  const text = createGitFileReader(disk).exists(path) ? readText(disk, path) : "";
   if (text === undefined) throw new InputError(`${path} cannot be read`);
   return text;
 }
 
 /** Whether git may see other objects or parents than `ObjectStore` does. */
-function rewritesHistory({ commonDirectory }: GitDirectories): boolean {
-  const alternates = readOptionalText(`${commonDirectory}/objects/info/alternates`).match(/.+/g) ?? [];
+function rewritesHistory(disk: Disk, { commonDirectory }: GitDirectories): boolean {
+  const alternates = readOptionalText(disk, `${commonDirectory}/objects/info/alternates`).match(/.+/g) ?? [];
   return (
-    listNames(`${commonDirectory}/refs/replace`).length > 0 ||
-    readOptionalText(`${commonDirectory}/packed-refs`).includes(" refs/replace/") ||
-    GIT_FILE_READER.exists(`${commonDirectory}/info/grafts`) ||
+    listNames(disk, `${commonDirectory}/refs/replace`).length > 0 ||
+    readOptionalText(disk, `${commonDirectory}/packed-refs`).includes(" refs/replace/") ||
+    createGitFileReader(disk).exists(`${commonDirectory}/info/grafts`) ||
     alternates.length > 1 ||
     alternates.some(
-      (path) => !/^(?:\/|[a-z]:)/i.test(path) || GIT_FILE_READER.exists(`${path}/info/alternates`),
+      (path) => !/^(?:\/|[a-z]:)/i.test(path) || createGitFileReader(disk).exists(`${path}/info/alternates`),
     )
   );
 }
 
 /** The returned function follows annotated tags, and throws for a tree or a blob. */
 function createCommitReader(
+  disk: Disk,
   { commonDirectory }: GitDirectories,
   getObjects: () => ObjectStore,
 ): (id: string) => Commit {
   const commits = new Map<string, Commit>();
-  const getShallowIds = memoize(() => new Set(readOptionalText(`${commonDirectory}/shallow`).split("\n")));
+  const getShallowIds = memoize(
+    () => new Set(readOptionalText(disk, `${commonDirectory}/shallow`).split("\n")),
+  );
   const parseCommit = (id: string): Commit => {
     const { type, content } = getObjects().readTypedObject(id);
     const [, targetId, parentLines = ""] =
@@ -108,6 +112,7 @@ function createCommitReader(
 }
 
 function resolveObjectId(
+  disk: Disk,
   name: string,
   { gitDirectory, commonDirectory }: GitDirectories,
   refs: RefStore,
@@ -115,9 +120,9 @@ function resolveObjectId(
 ): string | undefined {
   const stashIndex = /^stash@\{(\d{1,4})\}$/.exec(name)?.[1];
   if (stashIndex !== undefined) {
-    const log = readOptionalText(`${commonDirectory}/logs/refs/stash`);
+    const log = readOptionalText(disk, `${commonDirectory}/logs/refs/stash`);
     const ids = log.match(/(?<=^[\da-f]{40} )[\da-f]{40}/gm)?.reverse() ?? [];
-    if (ids[0] !== resolveObjectId("stash", { gitDirectory, commonDirectory }, refs, objects))
+    if (ids[0] !== resolveObjectId(disk, "stash", { gitDirectory, commonDirectory }, refs, objects))
       throw new InputError("The reflog of refs/stash does not end at its value");
     return ids[Number(stashIndex)];
   }
@@ -125,7 +130,7 @@ function resolveObjectId(
   const isOtherRef =
     !/^(?:refs\/|[A-Z_]*HEAD$)/.test(name) &&
     [gitDirectory, commonDirectory].some((directory) =>
-      /^(?:ref:|[\da-f]{40})/i.test(readText(`${directory}/${name}`) ?? ""),
+      /^(?:ref:|[\da-f]{40})/i.test(readText(disk, `${directory}/${name}`) ?? ""),
     );
   if (isOtherRef || name.includes("@{") || PER_WORKTREE_REF.test(name))
     throw new InputError(`Revision ${name} is not supported`);
@@ -169,11 +174,11 @@ function isTree(entry: TreeEntry | undefined): boolean {
 }
 
 /** With a carriage return, a line ending conversion could make git print every line of an identical file. */
-function matchesIndexEntry(index: LoadedIndex, rootPath: string, path: string): boolean {
+function matchesIndexEntry(disk: Disk, index: LoadedIndex, rootPath: string, path: string): boolean {
   const entry = index.entriesByPath.get(path);
-  const isLinked = resolveGitPath(`${rootPath}/${path}`) !== `${rootPath}/${path}`;
+  const isLinked = disk.resolvePath(`${rootPath}/${path}`) !== `${rootPath}/${path}`;
   if (!entry || entry.isConflicted || entry.mode === LINK_MODE || isLinked) return false;
-  const bytes = readBytes(`${rootPath}/${path}`, MAX_COMPARED_BYTES);
+  const bytes = readBytes(disk, `${rootPath}/${path}`, MAX_COMPARED_BYTES);
   if (!bytes || bytes.includes("\r")) return false;
   return (
     createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") ===

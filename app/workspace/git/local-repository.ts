@@ -1,9 +1,10 @@
+import type { Disk } from "../disk.ts";
 import { tryRead } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { memoize } from "../../text/memoize.ts";
 import { expandHome, getConfigDirectory, readGitConfig } from "./config.ts";
 import { findGitDirectories, findRepositoryRoot, type GitDirectories } from "../../git/discovery.ts";
-import { GIT_FILE_READER, listNames, readText, resolveGitPath } from "./git-files.ts";
+import { createGitFileReader, listNames, readText } from "./git-files.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { containsPath, loadIndex } from "./index-cache.ts";
 import { DIRECTORY_MODE, GITLINK_MODE } from "../../git/index-file.ts";
@@ -18,19 +19,16 @@ const MAX_CACHED_COMPARISONS = 8;
 const MAX_WORKTREES = 200;
 
 /** Returns a function that finds the repository of a real path, and opens each repository once. */
-export function createRepositoryFinder(
-  isExpired: () => boolean,
-): (directory: string, home: string) => RepositoryLookup {
+export function createRepositoryFinder(disk: Disk): (directory: string, home: string) => RepositoryLookup {
   const lookups = new Map<string, RepositoryLookup>();
   return (directory, home) => {
     let lookup = lookups.get(directory);
     if (lookup) return lookup;
-    if (isExpired()) return "unreadable";
-    const rootPath = findRepositoryRoot(directory, GIT_FILE_READER);
+    if (disk.isExpired()) return "unreadable";
+    const rootPath = findRepositoryRoot(directory, createGitFileReader(disk));
     if (rootPath === undefined) lookup = "none";
     else {
-      lookup =
-        lookups.get(rootPath) ?? tryRead(() => openRepository(rootPath, home, isExpired)) ?? "unreadable";
+      lookup = lookups.get(rootPath) ?? tryRead(() => openRepository(disk, rootPath, home)) ?? "unreadable";
       lookups.set(rootPath, lookup);
     }
     lookups.set(directory, lookup);
@@ -38,35 +36,37 @@ export function createRepositoryFinder(
   };
 }
 
-function openRepository(rootPath: string, home: string, isExpired: () => boolean): GitRepository | undefined {
-  const found = findGitDirectories(rootPath, GIT_FILE_READER);
-  const gitDirectory = found && resolveGitPath(found.gitDirectory);
-  const commonDirectory = found && resolveGitPath(found.commonDirectory);
+function openRepository(disk: Disk, rootPath: string, home: string): GitRepository | undefined {
+  const found = findGitDirectories(rootPath, createGitFileReader(disk));
+  const gitDirectory = found && disk.resolvePath(found.gitDirectory);
+  const commonDirectory = found && disk.resolvePath(found.commonDirectory);
   if (!gitDirectory || !commonDirectory) return undefined;
   const directories = { gitDirectory, commonDirectory };
-  const config = readGitConfig(directories, home);
+  const config = readGitConfig(disk, directories, home);
   const worktreePath = gitDirectory === commonDirectory ? config.get("core.worktree")?.at(-1) : undefined;
-  if (worktreePath && resolveGitPath(toAbsolutePath(gitDirectory, worktreePath)) !== rootPath)
+  if (worktreePath && disk.resolvePath(toAbsolutePath(gitDirectory, worktreePath)) !== rootPath)
     return undefined;
-  return createRepository({ ...directories, rootPath, home, config, isExpired });
+  return createRepository({ ...directories, rootPath, home, config, disk });
 }
 
 interface RepositoryContext extends GitDirectories {
   rootPath: string;
   home: string;
   config: GitConfig;
-  isExpired: () => boolean;
+  disk: Disk;
 }
 
 function createRepository(context: RepositoryContext): GitRepository {
-  const { rootPath, gitDirectory, commonDirectory, config, isExpired } = context;
+  const { rootPath, gitDirectory, commonDirectory, config, disk } = context;
   const hashLength = config.get("extensions.objectformat")?.at(-1) === "sha256" ? 32 : 20;
-  const refs = new RefStore(context);
-  const getObjects = memoize(() => new ObjectStore(`${commonDirectory}/objects`, hashLength, isExpired));
+  const refs = new RefStore(disk, context);
+  const getObjects = memoize(
+    () => new ObjectStore(disk, `${commonDirectory}/objects`, hashLength, () => disk.isExpired()),
+  );
   const getIgnoreRules = memoize(() => readIgnoreRules(context));
   const getWorktree = memoize(() => {
-    const index = tryRead(() => loadIndex(`${gitDirectory}/index`, hashLength));
-    return { index, comparer: index && new WorktreeComparer(rootPath, index, isExpired) };
+    const index = tryRead(() => loadIndex(disk, `${gitDirectory}/index`, hashLength));
+    return { index, comparer: index && new WorktreeComparer(disk, rootPath, index) };
   });
   const resolveRevision = (revision: string): string | undefined =>
     tryRead(() => {
@@ -143,7 +143,7 @@ function createRepository(context: RepositoryContext): GitRepository {
       return files;
     },
     listStashes(isSelected) {
-      const log = readText(`${commonDirectory}/logs/refs/stash`);
+      const log = readText(disk, `${commonDirectory}/logs/refs/stash`);
       if (log === undefined)
         return refs.resolveName("refs/stash") || config.has("extensions.refstorage") ? undefined : [];
       return Array.from(log.matchAll(/^[\da-f]+ ([\da-f]+) [^\t\n]*\t?([^\n]*)/gm))
@@ -154,21 +154,22 @@ function createRepository(context: RepositoryContext): GitRepository {
         }));
     },
     listWorktrees: () =>
-      listNames(`${commonDirectory}/worktrees`)
+      listNames(disk, `${commonDirectory}/worktrees`)
         .slice(0, MAX_WORKTREES)
         .flatMap((name) => {
           const directory = `${commonDirectory}/worktrees/${name}`;
-          const path = readText(`${directory}/gitdir`)
+          const path = readText(disk, `${directory}/gitdir`)
             ?.trim()
             .replace(/\/\.git$/, "");
-          return (path && resolveGitPath(toAbsolutePath(directory, path))) || [];
+          return (path && disk.resolvePath(toAbsolutePath(directory, path))) || [];
         }),
   };
 }
 
-function readIgnoreRules({ rootPath, commonDirectory, config, home }: RepositoryContext): IgnoreRules {
+function readIgnoreRules({ disk, rootPath, commonDirectory, config, home }: RepositoryContext): IgnoreRules {
   const globalPath = config.get("core.excludesfile")?.at(-1) ?? `${getConfigDirectory(home)}/ignore`;
   return new IgnoreRules(
+    disk,
     rootPath,
     [toAbsolutePath(rootPath, expandHome(globalPath, home)), `${commonDirectory}/info/exclude`],
     config.get("core.ignorecase")?.at(-1) === "true",

@@ -1,7 +1,8 @@
+import type { Disk } from "../disk.ts";
 import { inflateSync } from "node:zlib";
 import { InputError } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
-import { listNames, readBytes, readRange, readText, resolveGitPath } from "./git-files.ts";
+import { listNames, readBytes, readRange, readText } from "./git-files.ts";
 import { readOffsetVarint } from "../../git/index-file.ts";
 
 const MAX_OBJECT_BYTES = 16 * 1024 * 1024;
@@ -23,20 +24,22 @@ export interface GitObject {
 /** Reads loose and packed objects: https://git-scm.com/docs/gitformat-pack. It never fetches a missing one. */
 export class ObjectStore {
   readonly hashLength: number;
+  readonly #disk: Disk;
   readonly #directories: string[];
   /** Without their extension. */
   readonly #packPaths: string[];
   readonly #isExpired: () => boolean;
 
-  constructor(directory: string, hashLength: number, isExpired: () => boolean) {
-    const alternates = readText(`${directory}/info/alternates`)?.match(/^[^#\r\n].*/gm) ?? [];
+  constructor(disk: Disk, directory: string, hashLength: number, isExpired: () => boolean) {
+    this.#disk = disk;
+    const alternates = readText(this.#disk, `${directory}/info/alternates`)?.match(/^[^#\r\n].*/gm) ?? [];
     this.hashLength = hashLength;
     this.#isExpired = isExpired;
     this.#directories = [directory, ...alternates.slice(0, MAX_ALTERNATES)].flatMap(
-      (path) => resolveGitPath(toAbsolutePath(directory, path)) ?? [],
+      (path) => this.#disk.resolvePath(toAbsolutePath(directory, path)) ?? [],
     );
     this.#packPaths = this.#directories.flatMap((path) =>
-      listNames(`${path}/pack`).flatMap((name) =>
+      listNames(this.#disk, `${path}/pack`).flatMap((name) =>
         name.endsWith(".idx") ? `${path}/pack/${name.slice(0, -4)}` : [],
       ),
     );
@@ -54,7 +57,11 @@ export class ObjectStore {
     }
     for (const directory of this.#directories) {
       this.#checkLimits(depth);
-      const compressed = readBytes(`${directory}/${id.slice(0, 2)}/${id.slice(2)}`, MAX_OBJECT_BYTES);
+      const compressed = readBytes(
+        this.#disk,
+        `${directory}/${id.slice(0, 2)}/${id.slice(2)}`,
+        MAX_OBJECT_BYTES,
+      );
       const bytes = compressed && inflateSync(compressed, { maxOutputLength: MAX_OBJECT_BYTES });
       if (!bytes) continue;
       return {
@@ -68,7 +75,7 @@ export class ObjectStore {
   /** Returns the ids that start with the lower-case `prefix`: all of them, or at least two. */
   findObjectIds(prefix: string): string[] {
     const looseIds = this.#directories.flatMap((directory) =>
-      listNames(`${directory}/${prefix.slice(0, 2)}`).map((name) => prefix.slice(0, 2) + name),
+      listNames(this.#disk, `${directory}/${prefix.slice(0, 2)}`).map((name) => prefix.slice(0, 2) + name),
     );
     const lowestId = Buffer.from(prefix.padEnd(this.hashLength * 2, "0"), "hex");
     const packedIds = this.#packPaths.flatMap((packPath) => {
@@ -86,13 +93,13 @@ export class ObjectStore {
   }
 
   #readPackId(indexPath: string, index: number): Buffer {
-    return readRange(indexPath, IDS_OFFSET + index * this.hashLength, this.hashLength);
+    return readRange(this.#disk, indexPath, IDS_OFFSET + index * this.hashLength, this.hashLength);
   }
 
   /** Returns the index of the first id that is not less than `id`. */
   #searchPackIndex(indexPath: string, id: Buffer): { index: number; objectCount: number; isFound: boolean } {
     this.#checkLimits(0);
-    const header = readRange(indexPath, 0, IDS_OFFSET);
+    const header = readRange(this.#disk, indexPath, 0, IDS_OFFSET);
     if (header.toString("hex", 0, FANOUT_OFFSET) !== PACK_INDEX_SIGNATURE)
       throw new InputError(`Pack index ${indexPath} is not of version 2`);
     const readFanout = (byte: number): number =>
@@ -113,15 +120,15 @@ export class ObjectStore {
     const { index, objectCount, isFound } = this.#searchPackIndex(indexPath, id);
     if (!isFound) return undefined;
     const offsetsStart = IDS_OFFSET + objectCount * (id.length + 4);
-    const offset = readRange(indexPath, offsetsStart + index * 4, 4).readUInt32BE();
+    const offset = readRange(this.#disk, indexPath, offsetsStart + index * 4, 4).readUInt32BE();
     if (offset < 2 ** 31) return offset;
     const position = offsetsStart + objectCount * 4 + (offset - 2 ** 31) * 8;
-    return Number(readRange(indexPath, position, 8).readBigUInt64BE());
+    return Number(readRange(this.#disk, indexPath, position, 8).readBigUInt64BE());
   }
 
   #readPackedObject(packPath: string, offset: number, depth: number): GitObject {
     this.#checkLimits(depth);
-    const header = readRange(packPath, offset, 64);
+    const header = readRange(this.#disk, packPath, offset, 64);
     const type = (header[0]! >> 4) & 7;
     const sizeRest = header[0]! & 0x80 ? readSizeVarint(header, 1) : { value: 0, end: 1 };
     const size = (header[0]! & 15) + sizeRest.value * 16;
@@ -137,7 +144,7 @@ export class ObjectStore {
       dataStart += this.hashLength;
     }
     // A pack does not store the compressed size, so this reads its upper bound.
-    const compressed = readRange(packPath, offset + dataStart, size + (size >> 3) + 128);
+    const compressed = readRange(this.#disk, packPath, offset + dataStart, size + (size >> 3) + 128);
     const data = inflateSync(compressed, { maxOutputLength: MAX_OBJECT_BYTES });
     return base
       ? { type: base.type, content: applyDelta(base.content, data) }

@@ -1,3 +1,4 @@
+import type { Disk } from "../disk.ts";
 import type { GitDirectories } from "../../git/discovery.ts";
 import { readText } from "./git-files.ts";
 
@@ -7,10 +8,12 @@ const INVALID_REF_NAME = /\.\.|[\s~^:?*[\\]|^\/|^$/;
 
 /** Reads loose and packed refs. */
 export class RefStore {
+  readonly #disk: Disk;
   readonly #directories: GitDirectories;
   #packedRefs: string | undefined;
 
-  constructor(directories: GitDirectories) {
+  constructor(disk: Disk, directories: GitDirectories) {
+    this.#disk = disk;
     this.#directories = directories;
   }
 
@@ -36,7 +39,7 @@ export class RefStore {
     const text = this.#readLooseRef(name);
     if (text?.startsWith("ref: ")) return this.#resolveRef(text.slice(5).trim(), depth + 1);
     if (text !== undefined) return OBJECT_ID.exec(text)?.[0];
-    this.#packedRefs ??= readText(`${this.#directories.commonDirectory}/packed-refs`) ?? "";
+    this.#packedRefs ??= readText(this.#disk, `${this.#directories.commonDirectory}/packed-refs`) ?? "";
     const end = this.#packedRefs.indexOf(` ${name}\n`);
     if (end < 0) return undefined;
     return OBJECT_ID.exec(this.#packedRefs.slice(this.#packedRefs.lastIndexOf("\n", end) + 1, end))?.[0];
@@ -45,7 +48,7 @@ export class RefStore {
   #readLooseRef(name: string): string | undefined {
     const { gitDirectory, commonDirectory } = this.#directories;
     if (INVALID_REF_NAME.test(name)) return undefined;
-    if (name.startsWith("refs/")) return readText(`${commonDirectory}/${name}`);
-    return /^[A-Z_]*HEAD$/.test(name) ? readText(`${gitDirectory}/${name}`) : undefined;
+    if (name.startsWith("refs/")) return readText(this.#disk, `${commonDirectory}/${name}`);
+    return /^[A-Z_]*HEAD$/.test(name) ? readText(this.#disk, `${gitDirectory}/${name}`) : undefined;
   }
 }

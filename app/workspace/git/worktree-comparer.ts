@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
-import { hasErrorCode, isReadError } from "../../text/errors.ts";
-import { readRegularFile } from "../regular-file.ts";
+import type { Disk, FileStatus } from "../disk.ts";
+import { readBytes } from "./git-files.ts";
 import type { LoadedIndex } from "./index-cache.ts";
 import { getEntryId, getEntryStats, type IndexEntry, LINK_MODE } from "../../git/index-file.ts";
 import type { TrackedFile } from "./repository.ts";
@@ -12,7 +11,6 @@ const MAX_HASHED_BYTES = 128 * 1024 * 1024;
 const FILE_COST = 4096;
 /** `Stats` holds times as doubles, which are less precise than the index's nanoseconds. */
 const TIME_TOLERANCE_MS = 0.001;
-const LSTAT_OPTIONS = { throwIfNoEntry: false } as const;
 
 type WorktreeState = TrackedFile["worktreeState"];
 
@@ -20,31 +18,27 @@ type WorktreeState = TrackedFile["worktreeState"];
 export class WorktreeComparer {
   readonly #rootPath: string;
   readonly #index: LoadedIndex;
-  readonly #isExpired: () => boolean;
+  readonly #disk: Disk;
   #byteBudget = MAX_HASHED_BYTES;
 
-  constructor(rootPath: string, index: LoadedIndex, isExpired: () => boolean) {
+  constructor(disk: Disk, rootPath: string, index: LoadedIndex) {
     this.#rootPath = rootPath;
     this.#index = index;
-    this.#isExpired = isExpired;
+    this.#disk = disk;
   }
 
   compareEntry(entry: IndexEntry): WorktreeState {
-    if (this.#isExpired()) return "unknown";
-    try {
-      return this.#compareFile(entry, `${this.#rootPath}/${entry.path}`);
-    } catch (error) {
-      if (!isReadError(error)) throw error;
-      return hasErrorCode(error, "ENOTDIR") ? "deleted" : "unknown";
-    }
+    if (this.#disk.isExpired()) return "unknown";
+    return this.#compareFile(entry, `${this.#rootPath}/${entry.path}`);
   }
 
   #compareFile(entry: IndexEntry, path: string): WorktreeState {
-    const stats = lstatSync(path, LSTAT_OPTIONS);
+    const stats = this.#disk.getStatus(path);
+    if (!stats && !this.#disk.isAbsent(path)) return "unknown";
     // A name that is not valid UTF-8 is decoded lossily, so `path` is not the entry's file.
     if (!stats)
       return entry.skipsWorktree ? "unchanged" : entry.path.includes("\ufffd") ? "unknown" : "deleted";
-    const hasEntryType = stats.isFile() || (entry.mode === LINK_MODE && stats.isSymbolicLink());
+    const hasEntryType = stats.kind === "file" || (entry.mode === LINK_MODE && stats.kind === "link");
     if (entry.isConflicted || !hasEntryType) return "modified";
     const recorded = getEntryStats(this.#index, entry);
     const hasEqualSize = recorded.size === stats.size % 2 ** 32;
@@ -53,26 +47,26 @@ export class WorktreeComparer {
     // A file that was changed in the same clock tick as the index may differ although its stat data is equal.
     const isRacy = recorded.mtimeMs > this.#index.mtimeMs - TIME_TOLERANCE_MS;
     const hasEqualTimes =
-      Math.abs(recorded.mtimeMs - stats.mtimeMs) < TIME_TOLERANCE_MS &&
-      Math.abs(recorded.ctimeMs - stats.ctimeMs) < TIME_TOLERANCE_MS;
+      Math.abs(recorded.mtimeMs - stats.modifiedAt) < TIME_TOLERANCE_MS &&
+      Math.abs(recorded.ctimeMs - stats.changedAt) < TIME_TOLERANCE_MS;
     return hasEqualSize && hasEqualTimes && !isRacy ? "unchanged" : this.#compareContent(entry, path, stats);
   }
 
-  #compareContent(entry: IndexEntry, path: string, stats: Stats): WorktreeState {
+  #compareContent(entry: IndexEntry, path: string, stats: FileStatus): WorktreeState {
     if (stats.size > Math.min(MAX_FILE_BYTES, this.#byteBudget)) return "unknown";
     // A cached result costs the same, so that the outcome does not depend on the cache.
     this.#byteBudget -= stats.size + FILE_COST;
-    const statKey = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const statKey = `${stats.inode} ${stats.size} ${stats.modifiedAt} ${stats.changedAt}`;
     let check = this.#index.contentChecks.get(entry);
     if (check?.statKey !== statKey) {
-      const content = readContent(path, stats);
+      const content = readContent(this.#disk, path, stats);
       if (!content) return "unknown";
       const id = getEntryId(this.#index, entry);
       check = {
         statKey,
         isEqual: this.#hashBlob(content) === id || this.#hashBlob(normalizeLineEnds(content)) === id,
       };
-      this.#index.contentChecks.set(entry, check);
+      if (stats.isSettled) this.#index.contentChecks.set(entry, check);
     }
     return check.isEqual ? "unchanged" : "modified";
   }
@@ -83,10 +77,10 @@ export class WorktreeComparer {
   }
 }
 
-function readContent(path: string, stats: Stats): Uint8Array | undefined {
-  if (stats.isSymbolicLink()) return readlinkSync(path, "buffer");
-  const result = readRegularFile(path, MAX_FILE_BYTES);
-  return result.status === "read" ? result.bytes : undefined;
+function readContent(disk: Disk, path: string, stats: FileStatus): Uint8Array | undefined {
+  return stats.kind === "link"
+    ? Buffer.from(disk.readLink(path) ?? "")
+    : readBytes(disk, path, MAX_FILE_BYTES);
 }
 
 /** Applies the conversion of `core.autocrlf` and the `text` attribute. */
