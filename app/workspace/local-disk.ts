@@ -12,154 +12,10 @@ import {
   type Stats,
 } from "node:fs";
 import { hasErrorCode, InputError, isReadError } from "../text/errors.ts";
-import type { DirectoryListing, Disk, FileReadResult, FileStatus, LinkTrace } from "./disk.ts";
+import type { DirectoryListing, Disk, FileStatus, LinkTrace } from "./disk.ts";
 import { createRepositoryFinder } from "./git/local-repository.ts";
-import { type ReadSet, ReadRecorder } from "./read-set.ts";
+import { ReadRecorder } from "./read-set.ts";
 import { normalizeSeparators, traceLinks } from "./real-path.ts";
-
-/** Opens the real file system for one request. After `timeoutMs`, every read fails. */
-export function openLocalDisk(timeoutMs: number): Disk {
-  return new LocalDisk(timeoutMs);
-}
-
-class LocalDisk implements Disk {
-  readonly findRepository = createRepositoryFinder(this);
-  readonly #deadline: number;
-  readonly #hash = createHash("sha256");
-  readonly #recorder = new ReadRecorder();
-  readonly #traces = new Map<string, LinkTrace | undefined>();
-
-  constructor(timeoutMs: number) {
-    this.#deadline = performance.now() + timeoutMs;
-  }
-
-  isExpired(): boolean {
-    const isExpired = performance.now() > this.#deadline;
-    if (isExpired) this.#recorder.markUnverifiable();
-    return isExpired;
-  }
-
-  getDigest(): string {
-    return this.#hash.copy().digest("hex");
-  }
-
-  getReads(): ReadSet {
-    return this.#recorder.getReads();
-  }
-
-  resolvePath(path: string): string | undefined {
-    return this.traceLinks(path)?.realPath;
-  }
-
-  traceLinks(path: string): LinkTrace | undefined {
-    if (!this.#traces.has(path))
-      this.#traces.set(
-        path,
-        this.#tryRead(() => this.#traceLinks(path)),
-      );
-    return this.#traces.get(path);
-  }
-
-  getStatus(path: string): FileStatus | undefined {
-    const stats = this.#recorder.readStats(path, false);
-    if (typeof stats === "string") return undefined;
-    const kind = getKind(stats);
-    // A directory's size and times change with its entries, on which only a listing depends.
-    if (kind === "directory") return { ...DIRECTORY_STATUS, createdAt: stats.birthtimeMs };
-    this.#recorder.readStats(path, true);
-    return {
-      kind,
-      size: stats.size,
-      createdAt: stats.birthtimeMs,
-      modifiedAt: stats.mtimeMs,
-      changedAt: stats.ctimeMs,
-      inode: stats.ino,
-      isExecutable: (stats.mode & constants.S_IXUSR) !== 0,
-      isSettled: this.#recorder.isSettled(stats),
-    };
-  }
-
-  isAbsent(path: string): boolean {
-    return this.#recorder.readStats(path, false) === "absent";
-  }
-
-  readLink(path: string): string | undefined {
-    if (this.getStatus(path)?.kind !== "link") return undefined;
-    return this.#tryRead(() => normalizeSeparators(readlinkSync(path)));
-  }
-
-  readFile(path: string, maxBytes: number): FileReadResult {
-    const result = this.readUndigestedFile(path, maxBytes);
-    const realPath = this.resolvePath(path);
-    this.#hash.update(JSON.stringify([realPath, result.status, "bytes" in result && result.bytes.length]));
-    if (result.status === "read") this.#hash.update(result.bytes);
-    return result;
-  }
-
-  readUndigestedFile(path: string, maxBytes: number): FileReadResult {
-    if (this.isExpired()) return { status: "timeout" };
-    const realPath = this.resolvePath(path);
-    const status = realPath === undefined ? undefined : this.getStatus(realPath);
-    if (!status) return { status: realPath && this.isAbsent(realPath) ? "missing" : "unreadable" };
-    if (status.kind !== "file") return { status: "not-regular" };
-    if (status.size > maxBytes) return { status: "too-large", size: status.size };
-    // The extra byte reveals a file that has grown since its status was read.
-    const bytes = this.readRange(path, 0, status.size + 1);
-    return bytes?.length === status.size ? { status: "read", bytes } : { status: "unreadable" };
-  }
-
-  readRange(path: string, position: number, length: number): Buffer | undefined {
-    const realPath = this.resolvePath(path);
-    // Opening a device can have side effects, so the type is checked before opening too.
-    if (realPath === undefined || this.getStatus(realPath)?.kind !== "file") return undefined;
-    return this.#tryRead(() => {
-      const descriptor = openSync(realPath, constants.O_RDONLY | constants.O_NONBLOCK);
-      try {
-        if (!fstatSync(descriptor).isFile()) return undefined;
-        const bytes = Buffer.allocUnsafeSlow(length);
-        return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
-      } finally {
-        closeSync(descriptor);
-      }
-    });
-  }
-
-  readStart(path: string, length: number): string | undefined {
-    return this.readRange(path, 0, length)?.toString("latin1");
-  }
-
-  listDirectory(path: string, maxEntries: number): DirectoryListing | undefined {
-    const realPath = this.isExpired() ? undefined : this.resolvePath(path);
-    if (realPath === undefined) return undefined;
-    const stats = this.#recorder.readStats(realPath, true);
-    if (typeof stats === "string" || !stats.isDirectory()) return undefined;
-    return this.#tryRead(() => readEntries(realPath, maxEntries));
-  }
-
-  #traceLinks(path: string): LinkTrace | undefined {
-    const trace = traceLinks(path, (segmentPath) => {
-      const stats = this.#recorder.readStats(segmentPath, false);
-      if (stats === "unreadable") throw new InputError(`${segmentPath} cannot be examined`);
-      if (stats === "absent" || !stats.isSymbolicLink()) return undefined;
-      this.#recorder.readStats(segmentPath, true);
-      return readlinkSync(segmentPath);
-    });
-    if (!trace || this.isAbsent(trace.realPath)) return trace;
-    // `realpathSync.native` restores the letter case on a case-insensitive file system.
-    return { ...trace, realPath: normalizeSeparators(realpathSync.native(trace.realPath)) };
-  }
-
-  #tryRead<Result>(read: () => Result): Result | undefined {
-    try {
-      return read();
-    } catch (error) {
-      if (!isReadError(error)) throw error;
-      // Stat data tells when a permission changes, but not when a failure such as `EMFILE` ends.
-      if (!(error instanceof InputError) && !hasErrorCode(error, "EACCES")) this.#recorder.markUnverifiable();
-      return undefined;
-    }
-  }
-}
 
 const DIRECTORY_STATUS = {
   kind: "directory",
@@ -170,6 +26,133 @@ const DIRECTORY_STATUS = {
   isExecutable: false,
   isSettled: false,
 } as const;
+
+/** Opens the real file system for one request. After `timeoutMs`, every read fails. */
+export function openLocalDisk(timeoutMs: number): Disk {
+  const deadline = performance.now() + timeoutMs;
+  const hash = createHash("sha256");
+  const recorder = new ReadRecorder();
+  const traces = new Map<string, LinkTrace | undefined>();
+  const disk: Disk = {
+    findRepository: (directory, home) => findRepository(directory, home),
+    isExpired() {
+      const isExpired = performance.now() > deadline;
+      if (isExpired) recorder.markUnverifiable();
+      return isExpired;
+    },
+    getDigest() {
+      return hash.copy().digest("hex");
+    },
+    getReads() {
+      return recorder.getReads();
+    },
+    resolvePath(path) {
+      return disk.traceLinks(path)?.realPath;
+    },
+    traceLinks(path) {
+      if (!traces.has(path))
+        traces.set(
+          path,
+          tryRecordedRead(recorder, () => traceRecordedLinks(recorder, path)),
+        );
+      return traces.get(path);
+    },
+    getStatus(path) {
+      const stats = recorder.readStats(path, false);
+      if (typeof stats === "string") return undefined;
+      const kind = getKind(stats);
+      // A directory's size and times change with its entries, on which only a listing depends.
+      if (kind === "directory") return { ...DIRECTORY_STATUS, createdAt: stats.birthtimeMs };
+      recorder.readStats(path, true);
+      return {
+        kind,
+        size: stats.size,
+        createdAt: stats.birthtimeMs,
+        modifiedAt: stats.mtimeMs,
+        changedAt: stats.ctimeMs,
+        inode: stats.ino,
+        isExecutable: (stats.mode & constants.S_IXUSR) !== 0,
+        isSettled: recorder.isSettled(stats),
+      };
+    },
+    isAbsent(path) {
+      return recorder.readStats(path, false) === "absent";
+    },
+    readLink(path) {
+      if (disk.getStatus(path)?.kind !== "link") return undefined;
+      return tryRecordedRead(recorder, () => normalizeSeparators(readlinkSync(path)));
+    },
+    readFile(path, maxBytes) {
+      const result = disk.readUndigestedFile(path, maxBytes);
+      const realPath = disk.resolvePath(path);
+      hash.update(JSON.stringify([realPath, result.status, "bytes" in result && result.bytes.length]));
+      if (result.status === "read") hash.update(result.bytes);
+      return result;
+    },
+    readUndigestedFile(path, maxBytes) {
+      if (disk.isExpired()) return { status: "timeout" };
+      const realPath = disk.resolvePath(path);
+      const status = realPath === undefined ? undefined : disk.getStatus(realPath);
+      if (!status) return { status: realPath && disk.isAbsent(realPath) ? "missing" : "unreadable" };
+      if (status.kind !== "file") return { status: "not-regular" };
+      if (status.size > maxBytes) return { status: "too-large", size: status.size };
+      // The extra byte reveals a file that has grown since its status was read.
+      const bytes = disk.readRange(path, 0, status.size + 1);
+      return bytes?.length === status.size ? { status: "read", bytes } : { status: "unreadable" };
+    },
+    readRange(path, position, length) {
+      const realPath = disk.resolvePath(path);
+      // Opening a device can have side effects, so the type is checked before opening too.
+      if (realPath === undefined || disk.getStatus(realPath)?.kind !== "file") return undefined;
+      return tryRecordedRead(recorder, () => {
+        const descriptor = openSync(realPath, constants.O_RDONLY | constants.O_NONBLOCK);
+        try {
+          if (!fstatSync(descriptor).isFile()) return undefined;
+          const bytes = Buffer.allocUnsafeSlow(length);
+          return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+        } finally {
+          closeSync(descriptor);
+        }
+      });
+    },
+    readStart(path, length) {
+      return disk.readRange(path, 0, length)?.toString("latin1");
+    },
+    listDirectory(path, maxEntries) {
+      const realPath = disk.isExpired() ? undefined : disk.resolvePath(path);
+      if (realPath === undefined) return undefined;
+      const stats = recorder.readStats(realPath, true);
+      if (typeof stats === "string" || !stats.isDirectory()) return undefined;
+      return tryRecordedRead(recorder, () => readEntries(realPath, maxEntries));
+    },
+  };
+  const findRepository = createRepositoryFinder(disk);
+  return disk;
+}
+
+function traceRecordedLinks(recorder: ReadRecorder, path: string): LinkTrace | undefined {
+  const trace = traceLinks(path, (segmentPath) => {
+    const stats = recorder.readStats(segmentPath, false);
+    if (stats === "unreadable") throw new InputError(`${segmentPath} cannot be examined`);
+    if (stats === "absent" || !stats.isSymbolicLink()) return undefined;
+    recorder.readStats(segmentPath, true);
+    return readlinkSync(segmentPath);
+  });
+  if (!trace || recorder.readStats(trace.realPath, false) === "absent") return trace;
+  // `realpathSync.native` restores the letter case on a case-insensitive file system.
+  return { ...trace, realPath: normalizeSeparators(realpathSync.native(trace.realPath)) };
+}
+
+function tryRecordedRead<Result>(recorder: ReadRecorder, read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!isReadError(error)) throw error;
+    // Stat data tells when a permission changes, but not when a failure such as `EMFILE` ends.
+    if (!(error instanceof InputError) && !hasErrorCode(error, "EACCES")) recorder.markUnverifiable();
+    return undefined;
+  }
+}
 
 function getKind(entry: Stats | Dirent): FileStatus["kind"] {
   return entry.isFile()
