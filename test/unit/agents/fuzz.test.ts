@@ -71,6 +71,11 @@ test("a mutated ACP request never throws, and only its one-time options are chos
       cwd: "/",
       messages,
     });
+    // A request that could not be read in full has no answer but a denial, and goes to the editor.
+    if (event?.type === "unrecognized") {
+      expect([undefined, "reject_once"]).toContain(event.partial?.denial?.optionId);
+      return;
+    }
     const answers = ["allow", "deny", "pass"].map(
       (decision) => event?.answer({ decision, by: "user" })?.optionId,
     );
