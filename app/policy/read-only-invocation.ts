@@ -41,6 +41,9 @@ export function parseReadOnlyInvocation(program: string, args: string[]): ReadOn
   const spec = getInnermostCommand(commandLine).readOnly;
   const directories = parsePrefixOptions(commandLine);
   if (!spec || !directories) return undefined;
+  // Which option a prefix stands for depends on the version of the program.
+  if (commandLine.tokens.flat().some((token) => token.type === "option" && token.isAbbreviated))
+    return undefined;
 
   const invocation: ReadOnlyInvocation = {
     spec,

@@ -35,14 +35,22 @@ export function matchesRestriction(
     /^[a-z][\w:-]*$/.test(words[0] ?? "") && (line.spec?.subcommands !== undefined || !line.spec?.effects);
   return candidates.some(
     (invocation) =>
-      [...line.options.keys()].every((option) => hasOption(invocation, option)) &&
-      containsWords(invocation, words, startsWithVerb),
+      [...line.options.keys()].every(
+        (option) =>
+          hasOption(invocation, option) ||
+          (line.spec?.acceptsAbbreviations && hasAbbreviation(invocation, option)),
+      ) && containsWords(invocation, words, startsWithVerb),
   );
 }
 
 function hasOption({ options }: InvocationFact, option: string): boolean {
   const spellings = OPTION_SYNONYMS.find((group) => group.includes(option)) ?? [option];
   return spellings.some((spelling) => options.some((name) => matchesWildcards(spelling, name)));
+}
+
+/** The parser expands only the options that a spec declares, and a pattern may name any. */
+function hasAbbreviation({ options }: InvocationFact, option: string): boolean {
+  return options.some((name) => /^--./.test(name) && option.startsWith(name));
 }
 
 /** Whether `patterns` match words of `invocation` in order. A verb must come first: `git stash push` is not `git push`. */

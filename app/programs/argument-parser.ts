@@ -18,6 +18,8 @@ export interface Grammar {
   valueOptions: ReadonlySet<string>;
   switches: ReadonlySet<string>;
   attachedValueOptions?: readonly string[];
+  /** The long options that may be abbreviated. A prefix of several stands for the first. */
+  abbreviableOptions?: readonly string[];
   acceptsBareNumber?: boolean;
   acceptsPlusOptions?: boolean;
   /** An unknown option takes the next argument as its value, unless that begins with a dash. */
@@ -29,7 +31,8 @@ export interface Grammar {
 }
 
 export type Token<Word> =
-  | { type: "option"; name: string; value?: Word; isAttached?: boolean }
+  /** `isAbbreviated`: only a prefix of `name` was written. */
+  | { type: "option"; name: string; value?: Word; isAttached?: boolean; isAbbreviated?: boolean }
   /** `mayBeValue`: it comes before every certain operand, directly after an option of unknown arity. */
   | { type: "operand"; word: Word; mayBeValue: boolean }
   | { type: "double-dash" };
@@ -54,12 +57,12 @@ export function parseArguments<Word extends Argument>(
   let hasCertainOperand = false;
   let haveOptionsEnded = false;
 
-  const addOption = (name: string): void => {
+  const addOption = (name: string, isAbbreviated = false): void => {
     const next = words[index];
     const guessesValue =
       grammar.unknownOptionsTakeValues && !switches.has(name) && !next?.text.startsWith("-");
     const takesValue = valueOptions.has(name) || guessesValue;
-    tokens.push({ type: "option", name, value: takesValue ? next : undefined });
+    tokens.push({ type: "option", name, value: takesValue ? next : undefined, isAbbreviated });
     if (takesValue) index++;
   };
   const addCluster = (word: Word): void => {
@@ -98,17 +101,26 @@ export function parseArguments<Word extends Argument>(
     else if (grammar.acceptsBareNumber && /^-\d+$/.test(text)) addOption(BARE_NUMBER_OPTION);
     else if (syntax === "words" || text.startsWith("--")) {
       const prefix = ATTACHED_VALUE.exec(text)?.[0];
-      if (prefix === undefined) addOption(text);
+      const written = prefix?.slice(0, -1) ?? text;
+      const name = expandAbbreviation(written, grammar);
+      const isAbbreviated = name !== written;
+      if (prefix === undefined) addOption(name, isAbbreviated);
       else
         tokens.push({
           type: "option",
-          name: prefix.slice(0, -1),
+          name,
           value: slice(word, prefix.length),
           isAttached: true,
+          isAbbreviated,
         });
     } else addCluster(word);
   }
   return { tokens };
+}
+
+function expandAbbreviation(name: string, { abbreviableOptions }: Grammar): string {
+  if (!abbreviableOptions || name.length < 3 || abbreviableOptions.includes(name)) return name;
+  return abbreviableOptions.find((option) => option.startsWith(name)) ?? name;
 }
 
 /** Whether `suffix`, which follows an option letter that takes a value, is that value instead of further letters. */

@@ -5,7 +5,7 @@ import {
   type SliceArgument,
   type Token,
 } from "./argument-parser.ts";
-import type { CommandSpec, OptionNames, ProgramSpec } from "./program-spec.ts";
+import type { CommandSpec, Condition, OptionNames, ProgramSpec } from "./program-spec.ts";
 
 /** A program's arguments, parsed according to its spec. */
 export interface CommandLine<Word extends Argument> {
@@ -116,6 +116,31 @@ export function listSwitches({ switches, readOnlyPrefixOptions, readOnly }: Comm
   return [switches, readOnlyPrefixOptions, readOnly?.switches].flatMap((names) => names ?? []);
 }
 
+/** Returns the option that cancels the long option `name`, as `--no-dry-run` does. */
+export function negateOption(name: string): string {
+  return `--no-${name.slice(2)}`;
+}
+
+/**
+ * Lists the long options that `grammar` and the innermost of `commands` know. Those that turn a condition on come
+ * first, so that an ambiguous prefix, which the program would reject, is never read as a harmless option.
+ */
+function listLongOptions(commands: CommandSpec[], { valueOptions, switches }: Grammar): string[] {
+  const conditions = commands
+    .toReversed()
+    .flatMap(({ risks = [], effects = [], secrets = [], behaviors = {} }): Condition[] => [
+      ...risks,
+      ...effects,
+      ...secrets,
+      ...Object.values(behaviors).filter((condition) => condition !== true),
+    ]);
+  const isLong = (name: string): boolean => name.startsWith("--");
+  const enabling = conditions.flatMap(({ withOption = [] }) => withOption).filter(isLong);
+  const disabling = conditions.flatMap(({ withoutOption = [] }) => withoutOption).filter(isLong);
+  const declared = [...valueOptions, ...switches, "--help", "--version"].filter(isLong);
+  return [...new Set([...enabling, ...disabling, ...declared, ...disabling.map(negateOption)])];
+}
+
 function addOption<Word>(options: Map<string, Word[]>, name: string, value: Word | undefined): void {
   const values = options.get(name) ?? [];
   if (value) values.push(value);
@@ -123,12 +148,14 @@ function addOption<Word>(options: Map<string, Word[]>, name: string, value: Word
 }
 
 function compileProgram(program: ProgramSpec): CompiledCommand {
-  const compiled = compiledPrograms.get(program) ?? compileCommand(program, program);
+  const compiled = compiledPrograms.get(program) ?? compileCommand(program, [program]);
   compiledPrograms.set(program, compiled);
   return compiled;
 }
 
-function compileCommand(program: ProgramSpec, spec: CommandSpec, inherited?: Grammar): CompiledCommand {
+/** Compiles the last of `commands`, which lead from `program` to it. */
+function compileCommand(program: ProgramSpec, commands: CommandSpec[], inherited?: Grammar): CompiledCommand {
+  const spec = commands.at(-1)!;
   const ownSwitches = listSwitches(spec);
   const ownValueOptions = listValueOptions(spec);
   const inherit = (names: Iterable<string> = [], overridden: string[]): string[] =>
@@ -144,8 +171,13 @@ function compileCommand(program: ProgramSpec, spec: CommandSpec, inherited?: Gra
     leadingOperandCount: getLeadingOperandCount(spec),
     subcommands,
   };
+  if (program.acceptsAbbreviations) grammar.abbreviableOptions = listLongOptions(commands, grammar);
   for (const subcommand of spec.subcommands ?? []) {
-    const compiled = compileCommand(program, subcommand, spec.optionsPrecedeSubcommand ? undefined : grammar);
+    const compiled = compileCommand(
+      program,
+      [...commands, subcommand],
+      spec.optionsPrecedeSubcommand ? undefined : grammar,
+    );
     for (const name of subcommand.names) subcommands.set(name, compiled);
   }
   return { spec, grammar, subcommands };

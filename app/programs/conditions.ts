@@ -1,6 +1,6 @@
 import { compileWildcard } from "../text/wildcards.ts";
 import type { Argument } from "./argument-parser.ts";
-import { type CommandLine, hasOption } from "./command-line.ts";
+import { type CommandLine, hasOption, negateOption } from "./command-line.ts";
 import type { Behavior, Condition, OptionNames } from "./program-spec.ts";
 
 /** Stands for the operands that `xargs` or `find -exec` adds. */
@@ -18,7 +18,8 @@ export function matchesCondition(condition: Condition, line: MatchedLine, depth:
   const { verbs, arguments: patterns, ignoreCase, withOption, withoutOption, test } = condition;
   if (condition.onRemoteHost && !line.isOnRemoteHost) return false;
   if (withOption && !hasOptionFrom(line, withOption, depth)) return false;
-  if (withoutOption && hasOptionFrom(line, withoutOption, depth)) return false;
+  if (withoutOption && hasOptionFrom(line, withoutOption, depth) && !isNegated(line, withoutOption))
+    return false;
   const matches = (pattern: string, text: string): boolean => compileWildcard(pattern, ignoreCase).test(text);
   if (patterns && !line.args.some(({ text }) => patterns.some((pattern) => matches(pattern, text))))
     return false;
@@ -47,6 +48,11 @@ function hasOptionFrom(line: MatchedLine, names: OptionNames, depth: number): bo
   return line.tokens
     .slice(depth)
     .some((tokens) => tokens.some((token) => token.type === "option" && names.includes(token.name)));
+}
+
+/** Whether an option such as `--no-dry-run` may cancel one of `names`. */
+function isNegated(line: MatchedLine, names: OptionNames): boolean {
+  return hasOption(line, names.filter((name) => name.startsWith("--")).map(negateOption));
 }
 
 /** Lists the subcommands below `depth`, then the operands. A script's own options, which end up there, are omitted. */

@@ -56,6 +56,8 @@ export interface Effect extends Condition {
   prefix?: string;
   /** Only an argument in this format counts, and the name is the relevant part of it. */
   format?: ArgumentFormat;
+  /** The path that applies if no argument is selected. */
+  defaultPath?: string;
 }
 
 export type ArgumentFormat =
@@ -308,6 +310,8 @@ export interface ProgramSpec extends CommandSpec {
    * `find` does. `tar` also reads a first argument with no dash as a cluster.
    */
   syntax?: "getopt" | "separate-values" | "words" | "tar";
+  /** It takes a prefix of a long option for that option, as git and `getopt_long` do. Smart mode accepts none. */
+  acceptsAbbreviations?: true;
   /** Its name may end in a version or variant, as in `python3.12` and `mkfs.ext4`. */
   acceptsNameSuffix?: true;
   /** The domains that accept the credentials that it prints. Sending one there is not a leak. */

@@ -9,6 +9,7 @@ import { listConverterPrograms } from "./specs/converters.ts";
 import { listCredentialPrograms } from "./specs/credentials.ts";
 import { listDatabasePrograms } from "./specs/databases.ts";
 import { listDevicePrograms } from "./specs/devices.ts";
+import { listEnvironmentFileWriters } from "./specs/environment-files.ts";
 import { listFileReaders } from "./specs/file-readers.ts";
 import { listFileWriters } from "./specs/file-writers.ts";
 import { createGitSpec } from "./specs/git.ts";
@@ -43,6 +44,7 @@ export const SPEC_GROUPS: readonly (() => ProgramSpec[])[] = [
   listCredentialPrograms,
   listDatabasePrograms,
   listDevicePrograms,
+  listEnvironmentFileWriters,
   listFileReaders,
   listFileWriters,
   () => [createGitSpec()],

@@ -1,7 +1,7 @@
 import { getInnermostCommand, getOptionValues, hasOption } from "../../programs/command-line.ts";
 import type { ArgumentFormat, Effect } from "../../programs/program-spec.ts";
 import type { Invocation, ShellWord } from "../graph/model.ts";
-import { blankExpansions, sliceWord } from "../graph/shell-words.ts";
+import { blankExpansions, createFragment, createWord, sliceWord } from "../graph/shell-words.ts";
 import { getRemotePathHost, getUrlHost } from "./hosts.ts";
 import { getSearchRoots } from "./search.ts";
 
@@ -38,13 +38,17 @@ const EXTRACTORS: Record<ArgumentFormat, Extractor> = {
 
 /** Returns the paths or addresses that `effect` selects among the arguments of `invocation`. */
 export function selectArguments(
-  { operands, options, prefix, format }: Effect,
+  { operands, options, prefix, format, defaultPath }: Effect,
   invocation: Invocation,
 ): ShellWord[] {
   let words = [
     ...(operands ? OPERAND_SELECTORS[operands](invocation) : []),
     ...getOptionValues(invocation, options),
   ];
+  if (defaultPath && words.length === 0)
+    return [
+      createWord([createFragment("decoded", defaultPath, invocation.start, invocation.end)], invocation),
+    ];
   if (prefix)
     words = words.filter(({ text }) => text.startsWith(prefix)).map((word) => sliceWord(word, prefix.length));
   if (format) words = words.flatMap((word) => EXTRACTORS[format](word) ?? []);

@@ -18,9 +18,10 @@ import {
   parseCommandLine,
 } from "../../programs/command-line.ts";
 import { getLaunchedCommand, getLaunchedProgramName } from "../../programs/launched-commands.ts";
-import { hasBehavior } from "../../programs/conditions.ts";
+import { hasBehavior, SUPPLIED_OPERAND } from "../../programs/conditions.ts";
 import type { Interpreter, Wrapper } from "../../programs/program-spec.ts";
 import { findProgramSpec, normalizeProgramName } from "../../programs/registry.ts";
+import { findWrappedCommand } from "../../programs/unknown-wrappers.ts";
 import { getWildcardSource } from "../../text/wildcards.ts";
 import { type CodeSource, findCodeSource } from "../code/command-lines.ts";
 import { recordBuiltinEffects, recordAssignmentWord, recordCodeAfterPrefix } from "./builtins.ts";
@@ -87,12 +88,26 @@ export function recordInvocation(words: ShellWord[], scope: Scope, argumentSourc
   const launchedCommand = getLaunchedCommand(name, invocation);
   if (launchedCommand.length > 0)
     recordInvocation(launchedCommand, createNestedScope(innerScope), argumentSource);
+  if (graph.invocations.at(-1) === invocation) recordUndeclaredCommand(invocation, innerScope);
   // A wrapper's output is that of the wrapped command.
   if (scope.output.from.length === outputCount) scope.output.from.push(invocation);
   for (const command of getEmbeddedCommands(invocation))
     recordInvocation(command, createNestedScope(scope), invocation);
   restoreLocation();
   recordEffects(invocation, graph);
+}
+
+/** Records a known command in the arguments of an unknown program or a script file, which may well run it. */
+function recordUndeclaredCommand(invocation: Invocation, scope: Scope): void {
+  const { spec, name, program, args, operands, argumentSource } = invocation;
+  const runsScriptFile = spec?.interpreter && /\.\w+$/.test(operands[0]?.text ?? "");
+  if ((spec && !runsScriptFile) || scope.graph.functions.has(program.text)) return;
+  const wrapped = findWrappedCommand(name, spec ? operands.slice(1) : args);
+  if (!wrapped) return;
+  // What the wrapper prints is unknown, and may or may not include the command's output.
+  scope.output.from.push(invocation);
+  if ("script" in wrapped) recordCodeExecution(wrapped.script, "argument", invocation, scope);
+  else recordInvocation(wrapped.words, createNestedScope(scope), argumentSource);
 }
 
 /** Resolves a program that is a function, a variable, or a file that the script wrote. */
@@ -251,6 +266,7 @@ function recordWrappedCommand(wrapper: Wrapper, invocation: Invocation, scope: S
     const argumentSource = { ...createStream(invocation.stdin && [invocation.stdin]), placeholder };
     recordInvocation(words, { ...createNestedScope(scope), stdin: undefined }, argumentSource);
   } else if (scripts.length > 0 || usesShell) {
+    if (wrapper.operands === "script") recordUnjoinedCommand(words, scope);
     // The words after `env -S '…'` continue its command.
     const tail = wrapper.operands === "first-is-script" ? words.slice(0, 1) : words;
     const last = joinWords([...scripts.slice(-1), ...tail], " ")!;
@@ -258,6 +274,20 @@ function recordWrappedCommand(wrapper: Wrapper, invocation: Invocation, scope: S
       for (const code of [...scripts.slice(0, -1), last])
         recordCodeExecution(code, "argument", invocation, scope);
   } else recordInvocation(words, createNestedScope(scope), invocation.argumentSource);
+}
+
+/**
+ * Joining `words` into a script drops their quotes, which cuts the script of `watch sh -c 'a b'` to `a`. With an option
+ * such as `watch -x` or `parallel -q` the quotes hold, so that reading is recorded too.
+ */
+function recordUnjoinedCommand(words: ShellWord[], scope: Scope): void {
+  const hasQuotedScript = words.some(
+    ({ text }, index) => /^-\w*c$/.test(words[index - 1]?.text ?? "") && /^[^"'\s]+\s/.test(text),
+  );
+  if (!hasQuotedScript || /\s/.test(words[0]!.text) || words.some(({ isReparsed }) => isReparsed)) return;
+  recordInvocation(words, createNestedScope(scope));
+  // A reparsed word would not be parsed again as part of the joined script.
+  for (const word of words) word.isReparsed = false;
 }
 
 /** Records the command of each item in `parallel COMMAND ::: ITEM…`. Returns false if `operands` has another form. */
@@ -268,14 +298,19 @@ function recordItemCommands(
   scope: Scope,
 ): boolean {
   const separatorIndex = itemSeparator ? operands.findIndex(({ text }) => text === itemSeparator) : -1;
-  const command = operands.slice(0, Math.max(0, separatorIndex)).filter(({ text }) => text !== "{}");
+  const command = operands.slice(0, Math.max(0, separatorIndex));
   if (separatorIndex < 0 || command.some(({ text }) => /[\s;&|]/.test(text))) return false;
   const items = operands.slice(separatorIndex).filter(({ text }) => text !== itemSeparator);
   const commandLength = command.reduce((sum, { text }) => sum + text.length, 0);
+  const isPlaceholder = ({ text }: ShellWord): boolean => text === SUPPLIED_OPERAND;
+  const substituteItem = (item: ShellWord): ShellWord[] =>
+    command.some(isPlaceholder)
+      ? command.map((word) => (isPlaceholder(word) ? item : word))
+      : [...command, item];
   for (const item of items) {
-    if (command.length === 0) recordCodeExecution(item, "argument", invocation, scope);
+    if (command.every(isPlaceholder)) recordCodeExecution(item, "argument", invocation, scope);
     else if (scope.graph.consumeBudget(commandLength, 0, invocation))
-      recordInvocation([...command, item], createNestedScope(scope));
+      recordInvocation(substituteItem(item), createNestedScope(scope));
   }
   return true;
 }

@@ -6,12 +6,14 @@ const TAR_WRITE_MODES = ["-c", "-r", "-u", "--create"];
 export const listArchivePrograms = (): ProgramSpec[] => [
   {
     names: ["tar"],
+    acceptsAbbreviations: true,
     behaviors: {
       "changes-working-tree": { withOption: ["-x", "--extract"] },
       "replaces-content": { withOption: ["-c", "--create"] },
     },
     aliases: ["gtar"],
     syntax: "tar",
+    switches: ["--checkpoint"],
     valueOptions: ["-T", "-X", "--exclude"],
     wraps: { operands: "data", scriptOptions: ["-I", "--to-command", "--use-compress-program"] },
     commandSettings: { options: ["--checkpoint-action"], prefixes: ["exec="] },
@@ -76,6 +78,7 @@ export const listArchivePrograms = (): ProgramSpec[] => [
   },
   {
     names: ["gzip", "bzip2", "xz", "zstd"],
+    acceptsAbbreviations: true,
     effects: [
       { access: "read", operands: "all" },
       { access: "write", options: ["-o"] },
@@ -96,6 +99,7 @@ export const listArchivePrograms = (): ProgramSpec[] => [
   },
   {
     names: ["base64", "base32", "basenc"],
+    acceptsAbbreviations: true,
     effects: [
       { access: "read", operands: "all" },
       { access: "write", options: ["-o", "--output"] },

@@ -1,6 +1,7 @@
 import { GITHUB_FORMS } from "../forms/github.ts";
 import { DESTRUCTIVE_VERB } from "../destructive-verbs.ts";
 import type { ProgramSpec, RiskRule } from "../program-spec.ts";
+import { createEnvironmentDownload } from "./environment-files.ts";
 import { GITHUB_PROSE, GITLAB_PROSE } from "./prose.ts";
 
 const FIXED_OPERANDS = { operands: "fixed" } as const;
@@ -243,6 +244,11 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   {
     names: ["heroku"],
     subcommands: [
+      createEnvironmentDownload("config:pull", {
+        options: ["-f", "--file"],
+        defaultPath: ".env",
+        withOption: ["-o", "--overwrite"],
+      }),
       {
         names: ["run"],
         valueOptions: ["-a", "-r", "-e", "--app", "--remote", "--env"],
@@ -262,8 +268,21 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["vercel"],
+    aliases: ["vc"],
+    valueOptions: ["-S", "-t", "--scope", "--token", "--cwd"],
+    subcommands: [
+      {
+        names: ["env"],
+        subcommands: [
+          createEnvironmentDownload("pull", { operands: "first", defaultPath: ".env.local" }, [
+            "--environment",
+            "--git-branch",
+          ]),
+        ],
+      },
+    ],
     risks: [DELETES_RESOURCE, { finding: "publishes", withOption: ["--prod"] }],
-    examples: { "vercel --prod": "publish", "vercel ls": "none" },
+    examples: { "vercel --prod": "publish", "vercel env pull": "credentials", "vercel ls": "none" },
   },
   {
     names: ["netlify", "wrangler", "firebase"],

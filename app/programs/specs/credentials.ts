@@ -1,6 +1,7 @@
 import { OTHER_TOOL_FORMS } from "../forms/build-tools.ts";
 import { DESTRUCTIVE_VERB } from "../destructive-verbs.ts";
 import type { ProgramSpec } from "../program-spec.ts";
+import { createEnvironmentDownload } from "./environment-files.ts";
 import { createMigrationRisks } from "./migrations.ts";
 import { GENERATOR_FORCES_OVERWRITE } from "./scaffolding.ts";
 import { DECODING_OPTIONS, NOT_IN_PLACE } from "./shared.ts";
@@ -8,6 +9,7 @@ import { DECODING_OPTIONS, NOT_IN_PLACE } from "./shared.ts";
 export const listCredentialPrograms = (): ProgramSpec[] => [
   {
     names: ["gpg"],
+    acceptsAbbreviations: true,
     valueOptions: ["-r", "--recipient", "--passphrase"],
     effects: [
       { access: "read", operands: "all" },
@@ -129,6 +131,19 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
     names: ["op", "doppler"],
     subcommands: [
       { names: ["run"], valueOptions: ["--env-file", "-p", "-c"], wraps: { operands: "command" } },
+      createEnvironmentDownload("inject", { options: ["-o", "--out-file"] }, ["-i", "--in-file"]),
+      {
+        names: ["secrets"],
+        subcommands: [
+          createEnvironmentDownload("download", { operands: "first" }, [
+            "-p",
+            "-c",
+            "--project",
+            "--config",
+            "--format",
+          ]),
+        ],
+      },
     ],
     risks: [
       { finding: "prints-credential", verbs: ["read", "secrets get", "secrets download"] },

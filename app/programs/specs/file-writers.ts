@@ -33,24 +33,12 @@ const ATTRIBUTE_EFFECTS: Effect[] = [
 const RECURSIVE = { withOption: ["-R", "--recursive"] };
 const CHANGES_TREE: RiskRule = { finding: "changes-permissions-recursively", ...RECURSIVE };
 
-/** `rm` accepts every abbreviation of a long option. */
-const RECURSIVE_DELETE_OPTIONS = [
-  "-r",
-  "-R",
-  "--r",
-  "--re",
-  "--rec",
-  "--recu",
-  "--recur",
-  "--recurs",
-  "--recursi",
-  "--recursiv",
-  "--recursive",
-];
+const RECURSIVE_DELETE_OPTIONS = ["-r", "-R", "--recursive"];
 
 export const listFileWriters = (): ProgramSpec[] => [
   {
     names: ["rm", "unlink"],
+    acceptsAbbreviations: true,
     aliases: ["grm"],
     effects: DELETES_OPERANDS,
     behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS } },
@@ -78,6 +66,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["shred", "srm"],
+    acceptsAbbreviations: true,
     valueOptions: ["-n", "-s", "--iterations", "--size"],
     effects: DELETES_OPERANDS,
     behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS } },
@@ -126,6 +115,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["tee"],
+    acceptsAbbreviations: true,
     behaviors: { "creates-file": true, "replaces-content": { withoutOption: ["-a", "--append"] } },
     effects: WRITES_OPERANDS,
     rules: FIXED_OPERANDS,
@@ -139,6 +129,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["truncate"],
+    acceptsAbbreviations: true,
     valueOptions: ["-s", "-r", "--size", "--reference"],
     effects: WRITES_OPERANDS,
     behaviors: {
@@ -150,6 +141,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["ln"],
+    acceptsAbbreviations: true,
     valueOptions: ["-S", "--suffix"],
     effects: COPY_EFFECTS,
     behaviors: {
@@ -166,6 +158,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["cp"],
+    acceptsAbbreviations: true,
     valueOptions: ["-S", "--suffix"],
     effects: COPY_EFFECTS,
     behaviors: {
@@ -178,6 +171,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["mv"],
+    acceptsAbbreviations: true,
     valueOptions: ["-S", "--suffix"],
     effects: COPY_EFFECTS,
     behaviors: { ...COPY_BEHAVIORS, moves: true, "replaces-link": true },
@@ -186,6 +180,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["install"],
+    acceptsAbbreviations: true,
     valueOptions: ["-m", "-o", "-g", "--mode", "--owner", "--group"],
     effects: COPY_EFFECTS,
     behaviors: { ...COPY_BEHAVIORS, "replaces-link": true },
@@ -205,6 +200,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["patch"],
+    acceptsAbbreviations: true,
     behaviors: { "changes-working-tree": true, "replaces-content": { withOption: ["-o"] } },
     valueOptions: ["-d", "-i", "-p"],
     effects: [
@@ -212,11 +208,24 @@ export const listFileWriters = (): ProgramSpec[] => [
       { access: "read", operands: "first", withOption: ["-o"] },
       { access: "write", options: ["-o"] },
     ],
+    risks: [
+      {
+        finding: "discards-changes",
+        withOption: ["-R", "--reverse"],
+        withoutOption: ["-o", "--output", "--dry-run"],
+      },
+    ],
     rules: FIXED_OPERANDS,
-    examples: { "patch ~/.bashrc a.diff": "start-up", "patch -p1 -i a.diff": "none" },
+    examples: {
+      "git diff | patch -Rp1": "git-discard",
+      "patch -R --dry-run -i a.diff": "none",
+      "patch ~/.bashrc a.diff": "start-up",
+      "patch -p1 -i a.diff": "none",
+    },
   },
   {
     names: ["chmod"],
+    acceptsAbbreviations: true,
     effects: ATTRIBUTE_EFFECTS,
     behaviors: { "changes-permissions-recursively": RECURSIVE, "changes-only-metadata": true },
     risks: [
@@ -237,6 +246,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   },
   {
     names: ["chown", "chgrp"],
+    acceptsAbbreviations: true,
     effects: ATTRIBUTE_EFFECTS,
     behaviors: { "changes-permissions-recursively": RECURSIVE, "changes-only-metadata": true },
     risks: [CHANGES_TREE],

@@ -33,6 +33,7 @@ const PERSISTENT_SETTINGS = [
 
 export const createGitSpec = (): ProgramSpec => ({
   names: ["git"],
+  acceptsAbbreviations: true,
   behaviors: {
     "changes-working-tree": {
       verbs: "am apply checkout cherry-pick clone merge pull rebase reset restore revert stash switch".split(
@@ -121,6 +122,7 @@ export const createGitSpec = (): ProgramSpec => ({
     {
       names: ["submodule"],
       effects: CONTACTS_REMOTE,
+      risks: [{ finding: "discards-changes", verbs: ["update", "deinit"], withOption: ["-f", "--force"] }],
       subcommands: [
         { names: ["foreach"], behaviors: { "runs-in-other-directory": true }, wraps: { operands: "script" } },
       ],
@@ -151,7 +153,7 @@ export const createGitSpec = (): ProgramSpec => ({
     {
       names: ["switch"],
       valueOptions: ["-c", "-C", "--create", "--force-create", "--orphan"],
-      risks: [FORCED, { finding: "rewrites-history", arguments: ["-C", "--force-create"] }],
+      risks: [FORCED, { finding: "rewrites-history", withOption: ["-C", "--force-create"] }],
     },
     {
       names: ["restore"],
@@ -222,6 +224,18 @@ export const createGitSpec = (): ProgramSpec => ({
       },
       risks: [FORCED],
     },
+    {
+      names: ["apply"],
+      switches: ["--recount", "--reject"],
+      risks: [
+        {
+          finding: "discards-changes",
+          withOption: ["-R", "--reverse"],
+          withoutOption: ["--cached", "--check", "--stat", "--numstat", "--summary"],
+        },
+        { finding: "discards-changes", withOption: ["-R", "--reverse"], arguments: ["--apply"] },
+      ],
+    },
     { names: ["checkout-index"], risks: [FORCED] },
     { names: ["read-tree"], risks: [{ finding: "discards-changes", withOption: ["--reset"] }] },
     { names: ["bisect"], subcommands: [{ names: ["run"], wraps: { operands: "command" } }] },
@@ -266,6 +280,12 @@ export const createGitSpec = (): ProgramSpec => ({
     "git push origin +main": "git-remote",
     "git push --force --dry-run": "none",
     "git reset --hard": "git-discard",
+    "git push --force --dry-run --no-dry-run": "git-remote",
+    "git clean -fd --dry": "none",
+    "git apply --rev fix.diff": "git-discard",
+    "git apply -R --check fix.diff": "none",
+    "git submodule update --init --recursive": "none",
+    "git -C web switch main": "none",
     "git checkout main src": "git-discard",
     "git checkout -b fix main": "none",
     "git config core.hooksPath hooks": "git-config",

@@ -108,6 +108,7 @@ export const listHttpClients = (): ProgramSpec[] => [
   },
   {
     names: ["wget"],
+    acceptsAbbreviations: true,
     valueOptions: [
       "-o",
       "-a",

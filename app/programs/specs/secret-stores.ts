@@ -1,5 +1,6 @@
 import { DESTRUCTIVE_VERB } from "../destructive-verbs.ts";
 import type { ProgramSpec } from "../program-spec.ts";
+import { createEnvironmentDownload } from "./environment-files.ts";
 
 /** Clients of password managers and secret stores. */
 export const listSecretStores = (): ProgramSpec[] => [
@@ -33,6 +34,7 @@ export const listSecretStores = (): ProgramSpec[] => [
         valueOptions: ["--env", "--path"],
         wraps: { operands: "command", keepsPatternRules: true },
       },
+      createEnvironmentDownload("export", { options: ["-o", "--output-file"] }),
     ],
     risks: [{ finding: "prints-credential", verbs: ["secrets get", "export"] }, DESTRUCTIVE_VERB],
     examples: { "infisical secrets get DB": "credentials", "infisical run -- npm test": "none" },

@@ -2,9 +2,8 @@ import type { Condition } from "../program-spec.ts";
 
 export const DRY_RUN_OPTIONS = ["-n", "--dry-run"];
 
-/** `--decode`, `--decompress` and `--decrypt` may be abbreviated. */
 export const DECODING_OPTIONS: Condition = {
-  test: ({ args }) => args.some((argument) => /^(?:-[a-zA-Z]*[dD]|--d)/.test(argument)),
+  withOption: ["-d", "-D", "--decode", "--decompress", "--uncompress", "--decrypt", "--dearmor"],
 };
 
 /** A file that is named twice is the input and the output, as in `sort -o FILE FILE`. */

@@ -11,6 +11,7 @@ const EDITS_FILES: Effect[] = [
 export const listTextFilters = (): ProgramSpec[] => [
   {
     names: ["sed"],
+    acceptsAbbreviations: true,
     aliases: ["gsed"],
     valueOptions: ["-f", "-l", "--expression", "--file"],
     otherArguments: "names",
@@ -104,6 +105,7 @@ export const listTextFilters = (): ProgramSpec[] => [
   },
   {
     names: ["sort"],
+    acceptsAbbreviations: true,
     valueOptions: ["-S", "-T"],
     wraps: { operands: "data", scriptOptions: ["--compress-program"] },
     effects: [READS_OPERANDS, { access: "write", options: ["-o", "--output"] }],

@@ -15,6 +15,7 @@ const ELEVATES: RiskRule[] = [{ finding: "elevates-privileges" }];
 export const listProcessWrappers = (): ProgramSpec[] => [
   {
     names: ["sudo"],
+    acceptsAbbreviations: true,
     valueOptions: [
       "-C",
       "-D",
@@ -61,6 +62,7 @@ export const listProcessWrappers = (): ProgramSpec[] => [
   },
   {
     names: ["su"],
+    acceptsAbbreviations: true,
     behaviors: { "runs-in-other-directory": true },
     wraps: RUNS_LOGIN_SHELL,
     risks: ELEVATES,
@@ -108,6 +110,7 @@ export const listProcessWrappers = (): ProgramSpec[] => [
   },
   {
     names: ["env"],
+    acceptsAbbreviations: true,
     valueOptions: ["-u", "-C", "-P", "-a", "--unset", "--chdir", "--argv0"],
     wraps: {
       operands: "command",
@@ -168,6 +171,7 @@ export const listProcessWrappers = (): ProgramSpec[] => [
   },
   {
     names: ["nice", "ionice"],
+    acceptsAbbreviations: true,
     valueOptions: ["-n", "-c", "-p", "--adjustment", "--class"],
     wraps: RUNS_COMMAND,
     rules: { launchers: NICE_LAUNCHERS },
@@ -187,6 +191,7 @@ export const listProcessWrappers = (): ProgramSpec[] => [
   },
   {
     names: ["timeout", "gtimeout"],
+    acceptsAbbreviations: true,
     valueOptions: ["-k", "-s", "--kill-after", "--signal"],
     wraps: RUNS_AFTER_OPERAND,
     rules: { launchers: TIMEOUT_LAUNCHERS },
@@ -199,6 +204,7 @@ export const listProcessWrappers = (): ProgramSpec[] => [
   },
   {
     names: ["flock"],
+    acceptsAbbreviations: true,
     valueOptions: ["-w", "-E", "--timeout"],
     wraps: { ...RUNS_AFTER_OPERAND, scriptOptions: ["-c", "--command"] },
     examples: { "flock a.lock -c reboot": "shutdown" },
