@@ -9,10 +9,16 @@ import { removeWrappers } from "./launchers.ts";
 import { getPartCoverage, getRuleIdentity, isReadOnlyPart, type PartCoverage } from "./part-coverage.ts";
 import { excludeNestedRepositories } from "./project-paths.ts";
 import { resolveSafePath } from "./resolved-commands.ts";
-import type { CommandContext, CommandRule, CommandRuleMatch, ScopedCommandRule } from "./rule-types.ts";
+import type { CommandContext, CommandRuleMatch, OfferedRule, ScopedCommandRule } from "./rule-types.ts";
 
 export { describeCommandRule } from "./rule-descriptions.ts";
-export type { CommandContext, CommandRule, CommandRuleMatch, ScopedCommandRule } from "./rule-types.ts";
+export type {
+  CommandContext,
+  CommandRule,
+  CommandRuleMatch,
+  OfferedRule,
+  ScopedCommandRule,
+} from "./rule-types.ts";
 
 /** No program name contains a space. */
 const NAMED_RULE_KEY = "named rule";
@@ -34,11 +40,11 @@ export function buildCommandRules(
   commands: StaticCommand[],
   context: CommandContext,
   existing: ScopedCommandRule[],
-): CommandRule[] | undefined {
+): OfferedRule[] | undefined {
   const matcher = new ChainMatcher(existing, context);
   const coverage = matcher.coverChain(commands);
   if (typeof coverage === "string") return undefined;
-  const rules = new Map<string, CommandRule>();
+  const rules = new Map<string, OfferedRule>();
   for (const { part, isOutputAllowed } of coverage.uncoveredParts) {
     const rule = isOutputAllowed ? matcher.getCoverage(part, context.projectRoot)?.offeredRule : undefined;
     if (!rule) return undefined;
@@ -74,8 +80,7 @@ function nameCommand({ program, args }: StaticCommand): string {
   return [program, ...args.slice(0, nonVerbIndex)].join(" ");
 }
 
-export function getRuleLookupKey(rule: CommandRule): string {
-  if (rule.type === undefined) return rule.program;
+export function getRuleLookupKey(rule: OfferedRule): string {
   return rule.type === "named" ? NAMED_RULE_KEY : rule.words[0]!;
 }
 
@@ -179,7 +184,7 @@ class ChainMatcher {
     if (!nearest) return { isMatch: false };
     const { id, rule, root } = nearest;
     const { problem } = this.getCoverage(part, root) ?? {};
-    const variables = rule.type === undefined ? [] : (rule.variables ?? []);
+    const variables = rule.type === "option-list" ? [] : (rule.variables ?? []);
     const directory = rule.type === "pattern" ? rule.directory : undefined;
     let reason = problem ?? "the arguments differ";
     if (!isOutputAllowed) reason = `no edit rule covers writing ${part.outputFiles.join(" and ")}`;

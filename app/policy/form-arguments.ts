@@ -30,16 +30,6 @@ export function listOptions(list: OptionList | undefined): string[] {
   return list?.split(" ") ?? [];
 }
 
-export function isVaryingOption(form: CommandForm, name: string): boolean {
-  const word = /^-[a-z]{2,}$/.test(name) ? name : undefined;
-  const isDeclared = (option: string): boolean =>
-    listOptions(form.switches).includes(option) || findValueTest([form], option) !== undefined;
-  return (
-    isDeclared(name) ||
-    (word !== undefined && Array.from(word.slice(1)).every((letter) => isDeclared(`-${letter}`)))
-  );
-}
-
 /** Returns undefined if `form` does not apply to `args`. */
 export function parseFormArguments(
   form: CommandForm,

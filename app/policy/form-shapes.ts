@@ -2,8 +2,8 @@
 import { BODY_FIELD, TEXT } from "../programs/forms/values.ts";
 import { findProgramSpec } from "../programs/registry.ts";
 import type { CommandForm } from "../programs/rule-spec.ts";
+import { mayStartCommand } from "../programs/started-commands.ts";
 import { type CommandShape, NUMBER_PLACEHOLDER, rejectCommand, type Variation } from "./command-shape.ts";
-import { mayStartCommand } from "./command-template.ts";
 import { type FormArguments, type FormToken, listForms, parseFormArguments } from "./form-arguments.ts";
 import type { LaunchedTool } from "./launchers.ts";
 import { isProjectOperand, listGlobMatches, pathExists } from "./project-paths.ts";

@@ -1,7 +1,7 @@
 // Reduces a command that no form describes. Nearly every word of it is stored, and must be repeated.
 import { findProgramSpec, normalizeProgramName } from "../programs/registry.ts";
+import { mayStartCommand } from "../programs/started-commands.ts";
 import { type CommandShape, FILE_PLACEHOLDER, ID_PLACEHOLDER, rejectCommand } from "./command-shape.ts";
-import { mayStartCommand } from "./command-template.ts";
 import { splitOption } from "./form-arguments.ts";
 import type { LaunchedTool } from "./launchers.ts";
 import { isExistingDataFile, pathExists } from "./project-paths.ts";
@@ -92,8 +92,7 @@ function isEligibleProgram(command: ResolvedCommand): boolean {
   const spec = findProgramSpec(normalizeProgramName(program));
   if (!spec) return true;
   // A reader that smart mode's checks reject may print a credential, so no pattern may cover it instead.
-  if (spec.rules?.operands === "exact-only" || spec.readOnly || parseReadOnlyInvocation(program, args))
-    return false;
+  if (spec.rules?.requiresExactRule || spec.readOnly || parseReadOnlyInvocation(program, args)) return false;
   const [first = ""] = args;
   const subcommand = spec.subcommands?.find(({ names }) => names.includes(first));
   const hasReadOnlyUse = [subcommand, ...(subcommand?.subcommands ?? [])].some((other) => other?.readOnly);

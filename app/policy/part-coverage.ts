@@ -4,23 +4,24 @@ import type { NamedRuleName } from "../programs/rule-spec.ts";
 import { isWithin } from "../text/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { CommandPart } from "./command-parts.ts";
-import { buildCommandPattern, type CommandPattern, coversPattern } from "./command-patterns.ts";
 import { type CommandShape, rejectCommand } from "./command-shape.ts";
 import { buildFormShape } from "./form-shapes.ts";
 import { isInertCommand } from "./harmless-commands.ts";
 import { findLaunchedTool } from "./launchers.ts";
 import { buildLiteralShape } from "./literal-shapes.ts";
+import { matchesOptionListRule } from "./option-list-rules.ts";
+import { isProjectPath } from "./project.ts";
 import { pathExists } from "./project-paths.ts";
 import { parseReadOnlyInvocation } from "./read-only-invocation.ts";
-import { isReadOnly, isReadOnlyCommand } from "./read-only.ts";
+import { isReadOnlyCommand } from "./read-only.ts";
 import type { ResolvedCommand } from "./resolved-commands.ts";
-import type { CommandRule, NamedRule, PatternRule } from "./rule-types.ts";
+import type { CommandRule, NamedRule, OfferedRule, PatternRule } from "./rule-types.ts";
 import { isStorableAssignment } from "./rule-variables.ts";
 
 /** The rules that cover one part, within one directory. */
 export interface PartCoverage {
   /** The widest rule that may be saved for the part. */
-  offeredRule?: NamedRule | PatternRule;
+  offeredRule?: OfferedRule;
   isCoveredBy(rule: CommandRule): boolean;
   /** The named rule for such commands, also if it does not cover this one. */
   relatedRule?: NamedRuleName;
@@ -33,7 +34,7 @@ export function isReadOnlyPart({ command, cwd, assignments }: CommandPart, works
   return (
     assignments.length === 0 &&
     workspace.contains(cwd) &&
-    isProjectDirectory(workspace) &&
+    isProjectPath(workspace.root) &&
     isReadOnlyCommand({ ...command, cwd, workspace })
   );
 }
@@ -61,23 +62,19 @@ export function getPartCoverage(part: CommandPart, workspace: Workspace, project
         }
       : undefined;
   const identities = [namedRule, patternRule].map((rule) => rule && getRuleIdentity(rule));
-  let releasedPatterns: [CommandPattern | undefined] | undefined;
   return {
     offeredRule: shape.isPreview ? patternRule : (namedRule ?? patternRule),
     relatedRule: shape.relatedRule,
     problem: shape.problem,
-    isCoveredBy: (rule) => {
-      if (rule.type !== undefined) return identities.includes(getRuleIdentity(rule));
-      if (rule.program !== command.program || assignments.length > 0) return false;
-      if (part.hasInput && rule.operands !== "read") return false;
-      const [requested] = (releasedPatterns ??= [buildCommandPattern(command)]);
-      return requested !== undefined && coversPattern(rule, requested);
-    },
+    isCoveredBy: (rule) =>
+      rule.type === "option-list"
+        ? assignments.length === 0 && matchesOptionListRule(rule, command, part.hasInput)
+        : identities.includes(getRuleIdentity(rule)),
   };
 }
 
 /** Returns a string that is equal for two rules only if they cover the same commands. */
-export function getRuleIdentity(rule: NamedRule | PatternRule): string {
+export function getRuleIdentity(rule: OfferedRule): string {
   const fields = rule.type === "named" ? [rule.name] : [rule.words, rule.variations, rule.directory];
   return JSON.stringify([rule.type, rule.variables, ...fields]);
 }
@@ -91,7 +88,7 @@ function buildShape(part: CommandPart, command: ResolvedCommand): CommandShape {
       `the variable ${unsafeAssignment.split("=")[0]} may change what runs`,
       shape.relatedRule,
     );
-  if (shape.namedRule && !isProjectDirectory(workspace))
+  if (shape.namedRule && !isProjectPath(workspace.root))
     return { ...shape, namedRule: undefined, problem: "the directory is too broad to be a project" };
   if (shape.words || shape.relatedRule || !parseReadOnlyInvocation(program, args)) return shape;
   return rejectCommand(
@@ -113,9 +110,4 @@ function dependsOnDirectory(command: ResolvedCommand, { words = [] }: CommandSha
   if (isInertCommand(command)) return false;
   if (!findProgramSpec(command.program)?.rules?.ignoresDirectory) return true;
   return words.slice(1).some((word) => pathExists(word, command));
-}
-
-/** Whether smart mode takes the root of `workspace` for a project, and not for a home or system directory. */
-function isProjectDirectory(workspace: Workspace): boolean {
-  return isReadOnly([{ program: "true", args: [] }], workspace);
 }

@@ -6,7 +6,7 @@ import { matchesAgentAskRule } from "./agent-ask-rules.ts";
 import {
   buildCommandRules,
   type CommandContext,
-  type CommandRule,
+  type OfferedRule,
   type CommandRuleMatch,
   matchCommandRules,
   type ScopedCommandRule,
@@ -44,7 +44,7 @@ export interface PolicyJobResult {
   linkPins: Pin[];
   /** Whether git may print a credential file. It is checked only if `linkPaths` is set. */
   mayPrintCredentials?: boolean;
-  proposedRules?: CommandRule[];
+  proposedRules?: OfferedRule[];
 }
 
 export function executePolicyJob(

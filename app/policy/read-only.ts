@@ -2,31 +2,20 @@ import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import { assessPath } from "../analysis/paths/path-rules.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import { EXCLUDING_PATHSPEC } from "../git/pathspecs.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import { readsGitObjects } from "./git-output.ts";
 import { expandArguments } from "./globs.ts";
-import { isProjectPath } from "./project.ts";
 import { startCheckTimer } from "./read-check.ts";
 import { parseReadOnlyInvocation, type ReadOnlyInvocation } from "./read-only-invocation.ts";
 import { isSafeSearch, isSensitivePath } from "./recursive-search.ts";
 import { isSafeGitRead } from "./repository.ts";
-import { joinPath, resolveCommands, type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
+import { joinPath, type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
 
 export interface ChainedCommand extends ResolvedCommand {
   /** The commands before it in its chain. Without them, a git command after an operator may print no contents. */
   earlierCommands?: readonly StaticCommand[];
 }
 
-/** Smart mode: whether all `commands` provably only read, stay inside `workspace`, and read no credentials. */
-export function isReadOnly(commands: StaticCommand[], workspace: Workspace): boolean {
-  if (!isProjectPath(workspace.root)) return false;
-  return (
-    resolveCommands(commands, workspace)?.every((command, index, chain) =>
-      isReadOnlyCommand({ ...command, earlierCommands: chain.slice(0, index) }),
-    ) ?? false
-  );
-}
-
+/** Smart mode: whether `chainedCommand` provably only reads, stays inside its workspace, and reads no credentials. */
 export function isReadOnlyCommand(chainedCommand: ChainedCommand): boolean {
   const isExpired = startCheckTimer();
   const expanded = expandArguments(chainedCommand, isExpired);

@@ -11,38 +11,12 @@ export interface ResolvedCommand extends StaticCommand {
   workspace: Workspace;
 }
 
-/**
- * Resolves each command's working directory. Returns undefined if a command is not plain, or if a `cd` leaves
- * `workspace` or is conditional.
- */
-export function resolveCommands(
-  commands: StaticCommand[],
-  workspace: Workspace,
-): ResolvedCommand[] | undefined {
-  if (!isWithinWordLimit(commands) || !commands.every(isPlainCommand)) return undefined;
-  const resolvedCommands: ResolvedCommand[] = [];
-  let cwd: string | undefined = workspace.root;
-  for (const [index, staticCommand] of commands.entries()) {
-    const command: ResolvedCommand = { ...staticCommand, cwd, workspace };
-    resolvedCommands.push(command);
-    if (command.program !== "cd") continue;
-    cwd = dominatesCommands(command, commands.slice(index + 1)) ? resolveCdTarget(command) : undefined;
-    if (cwd === undefined) return undefined;
-  }
-  return resolvedCommands;
-}
-
 export function isWithinWordLimit(commands: StaticCommand[]): boolean {
   const wordCount = commands.reduce(
     (sum, { args, outputFiles = [] }) => sum + args.length + outputFiles.length + 1,
     0,
   );
   return wordCount > 0 && wordCount <= MAX_WORDS;
-}
-
-/** Whether `command` has no assignment, no redirect to a file and no here-document. */
-function isPlainCommand({ assignments, outputFiles, hasLiteralInput }: StaticCommand): boolean {
-  return !assignments && !outputFiles && !hasLiteralInput;
 }
 
 /** Whether `laterCommands` execute only after the given command, and in the same shell process. */

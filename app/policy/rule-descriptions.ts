@@ -1,7 +1,6 @@
 import type { NamedRuleName } from "../programs/rule-spec.ts";
-import { describePattern } from "./command-patterns.ts";
 import type { Variation } from "./command-shape.ts";
-import type { CommandRule } from "./rule-types.ts";
+import type { OfferedRule } from "./rule-types.ts";
 
 const NAMED_RULE_TITLES: Record<NamedRuleName, string> = {
   read: "Read this project's files and history",
@@ -19,8 +18,7 @@ const VARIATION_PHRASES: Record<Exclude<Variation, "paths">, string> = {
 };
 
 /** Returns a one-line description for the user. It quotes the command, so the caller must sanitize it. */
-export function describeCommandRule(rule: CommandRule): string {
-  if (rule.type === undefined) return describePattern(rule);
+export function describeCommandRule(rule: OfferedRule): string {
   const { variables = [] } = rule;
   if (rule.type === "named")
     return NAMED_RULE_TITLES[rule.name] + (variables.length > 0 ? `, with ${formatList(variables)} set` : "");

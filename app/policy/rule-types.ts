@@ -1,6 +1,5 @@
 import type { NamedRuleName } from "../programs/rule-spec.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { CommandPattern } from "./command-patterns.ts";
 import type { Variation } from "./command-shape.ts";
 
 export interface NamedRule {
@@ -20,8 +19,29 @@ export interface PatternRule {
   directory?: string;
 }
 
-/** What `Commands like this` saves. It is persisted as JSON, and holds no secret and no free text. */
-export type CommandRule = (CommandPattern & { type?: undefined }) | NamedRule | PatternRule;
+/** A pattern that lists its own options instead of relying on a form. Only the store's migration creates one. */
+export interface OptionListRule {
+  type: "option-list";
+  program: string;
+  /** The subcommands, operands and options with values that must be repeated, in order. */
+  words: string[];
+  requiredOptions: string[];
+  optionalOptions: string[];
+  /** The listed options that take no value. Any other takes the next word, unless that begins with a dash. */
+  switches: string[];
+  /** What may follow `words`. `read`: whatever smart mode accepts. `files`: existing source files and documents. */
+  operands: "none" | "read" | "files" | "some-files";
+  /** Set if, directly after `subcommands`, every operand is a path that may vary, as may the values of `textOptions`. */
+  pathSyntax?: { subcommands: string[]; switches: string[]; textOptions: string[] };
+  /** The required working directory, relative to the rule's root. Undefined if any will do. */
+  directory?: string;
+}
+
+/** What `Commands like this` saves. */
+export type OfferedRule = NamedRule | PatternRule;
+
+/** It is persisted as JSON, and holds no secret and no free text. */
+export type CommandRule = OfferedRule | OptionListRule;
 
 export interface CommandContext {
   /** The real path of the request's directory. */

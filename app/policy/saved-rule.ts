@@ -23,16 +23,13 @@ export interface SavedRule {
   reason: DisplayText | null;
 }
 
-/** Parses the `pattern` column, which is empty for an exact rule with no cautions on record. */
 export function parseRulePattern(json: string): RulePattern {
-  return json === "" ? { type: "exact" } : (JSON.parse(json) as RulePattern);
+  return JSON.parse(json) as RulePattern;
 }
 
 export function getPatternType(
   pattern: RulePattern,
 ): "exact" | "edit" | "tool" | "fetch" | "restriction" | "command" {
-  const type = "type" in pattern ? pattern.type : undefined;
-  return type === "exact" || type === "edit" || type === "tool" || type === "fetch" || type === "restriction"
-    ? type
-    : "command";
+  const { type } = pattern;
+  return type === "named" || type === "pattern" || type === "option-list" ? "command" : type;
 }

@@ -1,5 +1,4 @@
 // Decides which words a pattern may store: none that may be a secret or free text, or that leaves the project.
-import { SECRET_OPTION_PATTERN } from "./command-template.ts";
 import { pathExists } from "./project-paths.ts";
 import { type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
 
@@ -8,6 +7,8 @@ const OPTION_NAME_PATTERN =
 const PLAIN_WORD_PATTERN = /^(?!.*:\/)[\w./][\w./:,~^+-]{0,199}$/;
 /** Shorter runs are common in names such as `v2`, `Test1` and `sha256`. */
 const ALPHANUMERIC_RUN = /[a-z\d]{8,}/gi;
+const SECRET_OPTION_PATTERN =
+  /pass|pw|secret|token|key|auth|cred|pin|otp|code|cookie|session|header|^-[aHkKpPstuw]$/i;
 export const SECRET_WORD_PATTERN = /pass|secret|token|cred|login|auth|unlock|vault|key|otp|cookie/i;
 
 export function isStorableOptionName(name: string): boolean {

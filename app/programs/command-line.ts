@@ -90,7 +90,7 @@ export function getInnermostCommand({ commands }: CommandLine<Argument>): Comman
 
 /** Lists every option that takes a value, whichever field of `spec` declares it. */
 export function listValueOptions(spec: CommandSpec): string[] {
-  const { wraps, interpreter, readOnly, rules, effects = [], secrets = [], attachedValueOptions = [] } = spec;
+  const { wraps, interpreter, readOnly, effects = [], secrets = [], attachedValueOptions = [] } = spec;
   return [
     spec.valueOptions,
     spec.commandSettings?.options,
@@ -105,7 +105,6 @@ export function listValueOptions(spec: CommandSpec): string[] {
     readOnly?.pathOptions,
     readOnly?.pairOptions,
     Object.keys(readOnly?.patternOptions ?? {}),
-    rules?.operands === "files" ? rules.textOptions : undefined,
     ...effects.map(({ options }) => options),
     ...secrets.map(({ options }) => options?.filter((name) => !attachedValueOptions.includes(name))),
   ].flatMap((names) => names ?? []);

@@ -297,7 +297,6 @@ export interface CommandSpec {
   /** The most severe risk that holds is reported. Of equally severe ones, the first is. */
   risks?: readonly RiskRule[];
   readOnly?: ReadOnlySpec;
-  rules?: RuleSpec;
 }
 
 /** Everything that Plainsight knows about one program, or about several that take the same arguments. */
@@ -316,6 +315,7 @@ export interface ProgramSpec extends CommandSpec {
   acceptsNameSuffix?: true;
   /** The domains that accept the credentials that it prints. Sending one there is not a leak. */
   credentialDomains?: readonly string[];
+  rules?: RuleSpec;
   /** Set if it runs the tasks that a project defines. */
   tasks?: TaskRunner;
   /** An argument such as `+x` is an option. */

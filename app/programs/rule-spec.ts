@@ -72,16 +72,9 @@ export interface Launcher {
 
 /** What a `Commands like this` rule may vary. */
 export interface RuleSpec {
-  /**
-   * `exact-only`: it takes code or changes the shell, so no pattern may cover it. `fixed`: its operands are targets,
-   * packages, branches or hosts. `files`: in a version 1 pattern, its operands only select files or tests.
-   */
-  operands?: "exact-only" | "fixed" | "files";
-  /** The options without a value in a version 1 pattern. */
-  switches?: readonly string[];
-  /** The options whose value a version 1 pattern does not store. */
-  textOptions?: readonly string[];
-  /** The first that applies is used. Only those of a program are read, not those of a subcommand. */
+  /** It takes code or changes the shell, so no pattern may cover it. */
+  requiresExactRule?: true;
+  /** The first that applies is used. */
   forms?: readonly CommandForm[];
   launchers?: readonly Launcher[];
   /** A pattern that names no existing file holds in every directory of the project. */

@@ -3,7 +3,8 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { getFileIdentity } from "../../app/platform/file-identity.ts";
 import { hasErrorCode } from "../../app/text/errors.ts";
 import { maskLegacyRows } from "./legacy-rows.ts";
-import { ERASURE_MARKER_TABLE, MASKED_ROWS_VERSION, MIGRATIONS } from "./schema.ts";
+import { CONVERTED_RULES_VERSION, ERASURE_MARKER_TABLE, MASKED_ROWS_VERSION, MIGRATIONS } from "./schema.ts";
+import { convertVersion1Rules } from "./version-1-rules.ts";
 
 const BUSY_TIMEOUT_MS = 50;
 const SQLITE_BUSY = 5;
@@ -168,9 +169,12 @@ export class Database {
   #migrateFrom(version: number): void {
     this.runTransaction(() => {
       this.#sqlite.exec(`${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${MIGRATIONS.length}`);
-      if (version === 0 || version >= MASKED_ROWS_VERSION) return;
-      maskLegacyRows(this, version);
-      this.run(`CREATE TABLE ${ERASURE_MARKER_TABLE} (unused ANY) STRICT`);
+      if (version === 0) return;
+      if (version < MASKED_ROWS_VERSION) {
+        maskLegacyRows(this, version);
+        this.run(`CREATE TABLE ${ERASURE_MARKER_TABLE} (unused ANY) STRICT`);
+      }
+      if (version < CONVERTED_RULES_VERSION) convertVersion1Rules(this);
     });
   }
 

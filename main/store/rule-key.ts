@@ -1,24 +1,10 @@
 import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { AGENT_MANIFESTS } from "../../app/agents/manifests.ts";
 import { getRestrictionHashInput } from "../../app/policy/rule-scopes.ts";
 import { type Database, UnrecoverableStoreError } from "./database.ts";
 
-/**
- * `suspect`: rules from schema version 1 fail to re-hash, which is strong evidence of a wrong key but not proof.
- * `unverified`: every rule is from that version, and none can be re-hashed.
- */
-export type KeyStatus = "verified" | "unverified" | "suspect" | "wrong";
-
-interface LegacyRule {
-  key: string;
-  pattern: string;
-  text: string;
-  scope: string;
-}
-
-/** Printable ASCII without a backslash: display text that contains no escape, mask or line break. */
-const VERBATIM_TEXT = /^[ -[\]-~]+$/;
+/** `unverified`: every rule was saved before the store had a check value, so a wrong key cannot be detected. */
+export type KeyStatus = "verified" | "unverified" | "wrong";
 
 export function computeHash(key: Buffer, value: unknown): string {
   return createHmac("sha256", key).update(JSON.stringify(value)).digest("base64");
@@ -47,34 +33,9 @@ export function verifyKey(database: Database, key: Buffer): KeyStatus {
   const mismatchSql = "SELECT 1 FROM rules WHERE effect != 'allow' AND project = '' AND key != ?";
   if (database.queryValue(mismatchSql, globalScopeHash)) return "wrong";
 
-  const legacyRules = database.queryRows<LegacyRule>(
-    `SELECT key, pattern, text, iif(sessionOnly, '', scope) AS scope FROM rules
-     WHERE id <= (SELECT lastLegacyRuleId FROM keyCheck)`,
-  );
-  const results = legacyRules.map((rule) => rehashLegacyRule(rule, key));
-  if (results.length > 0 && !results.includes(true)) {
-    if (results.includes(false)) return "suspect";
-    // Once a rule is saved under `key`, another key must be detected, or a deny rule would silently stop matching.
-    const hasNewerRule = database.queryValue("SELECT 1 FROM rules, keyCheck WHERE id > lastLegacyRuleId");
-    if (!hasNewerRule) return "unverified";
-  }
+  // Storing the check value of a wrong key would lock out the right one. Once a newer rule is saved it must be stored,
+  // or a deny rule would silently stop matching under another key.
+  if (database.queryValue("SELECT max(id) <= lastLegacyRuleId FROM rules, keyCheck")) return "unverified";
   database.run("UPDATE keyCheck SET value = ?", actual);
   return "verified";
-}
-
-/** Whether `key` reproduces a version 1 rule's hash; `undefined` if its display text does not determine the input. */
-function rehashLegacyRule(rule: LegacyRule, key: Buffer): boolean | undefined {
-  const [, agentName, cwd] = /^(.+?) in (.+)$/.exec(rule.scope) ?? [];
-  if (!agentName || !cwd || cwd.includes(", with the same ")) return undefined;
-  const subject = rule.pattern
-    ? { program: (JSON.parse(rule.pattern) as { program: string }).program }
-    : Buffer.from(rule.text).toString("base64");
-  const agents = [
-    agentName,
-    null,
-    ...AGENT_MANIFESTS.filter(({ name }) => name === agentName).map(({ id }) => id),
-  ];
-  if (agents.some((agent) => computeHash(key, [[agent, cwd, [], []], null, subject]) === rule.key))
-    return true;
-  return VERBATIM_TEXT.test(rule.scope + rule.text) ? false : undefined;
 }

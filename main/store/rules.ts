@@ -25,7 +25,7 @@ export interface Rule {
   pattern: string;
   text: DisplayText;
   reason?: DisplayText;
-  project?: DisplayText;
+  project: DisplayText;
   scope: DisplayText;
   sessionOnly: boolean;
   scopeOptions?: ScopeOption[];
@@ -36,6 +36,8 @@ export type ScopeOption = Pick<Rule, "key" | "project" | "scope" | "sessionOnly"
 
 const MIN_SUGGESTION_ALLOW_COUNT = 5;
 const MAX_SUGGESTIONS = 5;
+/** Only a command without a caution is suggested. */
+const SUGGESTED_PATTERN = JSON.stringify({ type: "exact", cautions: [] } satisfies RulePattern);
 /** Agents do not report the end of a session, so a session rule expires after this long without a use. */
 const SESSION_RULE_TTL_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -57,7 +59,7 @@ export function addRule(database: Database, rule: Rule): void {
     pattern,
     text,
     reason ?? null,
-    project ?? null,
+    project,
     scope,
     Number(sessionOnly),
     scopeOptions ? JSON.stringify(scopeOptions) : null,
@@ -105,7 +107,7 @@ export class Rules {
            FROM rules ORDER BY id DESC`,
         )
         .map(toRuleView),
-      suggestions: querySuggestions(database).map(({ key, ...suggestion }) => ({
+      suggestions: querySuggestions(database).map(({ key, directory: _directory, ...suggestion }) => ({
         ...suggestion,
         scope: describeSandboxScope({ type: "exact" }, { key, scope: suggestion.scope }),
       })),
@@ -118,7 +120,7 @@ export class Rules {
     const selection = "FROM rules WHERE id IN (SELECT value FROM json_each(?))";
     this.#store.write((database) => {
       database.run(
-        `INSERT OR IGNORE INTO declined SELECT key ${selection} AND pattern = ''`,
+        `INSERT OR IGNORE INTO declined SELECT key ${selection} AND pattern ->> 'type' = 'exact' AND scopeOptions IS NULL`,
         JSON.stringify(ids),
       );
       database.run(`DELETE ${selection}`, JSON.stringify(ids));
@@ -144,7 +146,7 @@ export class Rules {
       if (!rule || !option) return;
       const key = applySandboxChoice(rule.pattern, option, leavesSandbox);
       const sql = "UPDATE OR REPLACE rules SET key = ?, project = ?, scope = ?, sessionOnly = ? WHERE id = ?";
-      database.run(sql, key, option.project ?? null, option.scope, Number(option.sessionOnly), id);
+      database.run(sql, key, option.project, option.scope, Number(option.sessionOnly), id);
     }, "flush");
   }
 
@@ -152,7 +154,13 @@ export class Rules {
     this.#store.write((database) => {
       const suggestion = querySuggestions(database).find((candidate) => candidate.id === id);
       if (suggestion && accept)
-        addRule(database, { ...suggestion, effect: "allow", pattern: "", sessionOnly: false });
+        addRule(database, {
+          ...suggestion,
+          effect: "allow",
+          pattern: SUGGESTED_PATTERN,
+          project: suggestion.directory || suggestion.scope,
+          sessionOnly: false,
+        });
       else if (suggestion) declineSuggestion(database, suggestion.key);
     }, "flush");
   }
@@ -180,20 +188,17 @@ function readScopeOptions(
   return { key: row.key, pattern: parseRulePattern(row.pattern), options };
 }
 
-type RuleRow = Omit<RuleView, "type" | "kind" | "project" | "leavesSandbox"> & {
+type RuleRow = Omit<RuleView, "type" | "kind" | "leavesSandbox"> & {
   key: string;
   pattern: string;
-  project: DisplayText | null;
 };
 
-function toRuleView({ key, pattern: json, project, ...row }: RuleRow): RuleView {
+function toRuleView({ key, pattern: json, ...row }: RuleRow): RuleView {
   const pattern = parseRulePattern(json);
   return {
     ...row,
     type: getPatternType(pattern) === "exact" ? "exact" : "similar",
     kind: row.effect === "allow" ? undefined : (pattern as Restriction).kind,
-    project:
-      project ?? ((/ in (.+?)(?:, with the same .*)?$/.exec(row.scope)?.[1] ?? row.scope) as DisplayText),
     scope: describeSandboxScope(pattern, { key, scope: row.scope }),
     sessionOnly: Boolean(row.sessionOnly),
     leavesSandbox: coversSandboxExit(pattern, { key, scope: row.scope }),
@@ -201,10 +206,10 @@ function toRuleView({ key, pattern: json, project, ...row }: RuleRow): RuleView 
   };
 }
 
-function querySuggestions(database: Database): (Suggestion & { key: string })[] {
-  type Row = Omit<Suggestion, "scope"> & { key: string; agent: DisplayText; folder: DisplayText };
+function querySuggestions(database: Database): (Suggestion & { key: string; directory: DisplayText })[] {
+  type Row = Omit<Suggestion, "scope"> & { key: string; agent: DisplayText; directory: DisplayText };
   const rows = database.queryRows<Row>(
-    `SELECT id, key, timesAllowed, text, agent, folder FROM (
+    `SELECT id, key, timesAllowed, text, agent, folder AS directory FROM (
        SELECT min(id) AS id, ruleKey AS key, count(*) AS timesAllowed FROM history
        WHERE ruleKey IS NOT NULL GROUP BY ruleKey
        HAVING timesAllowed >= ${MIN_SUGGESTION_ALLOW_COUNT}
@@ -212,8 +217,5 @@ function querySuggestions(database: Database): (Suggestion & { key: string })[] 
        ORDER BY timesAllowed DESC LIMIT ${MAX_SUGGESTIONS}
      ) JOIN history USING (id) ORDER BY timesAllowed DESC`,
   );
-  return rows.map(({ agent, folder, ...row }) => ({
-    ...row,
-    scope: describeScope(agent, folder),
-  }));
+  return rows.map(({ agent, ...row }) => ({ ...row, scope: describeScope(agent, row.directory) }));
 }

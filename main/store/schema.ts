@@ -70,9 +70,14 @@ export const MIGRATIONS = [
   `
   -- No table changes. See MASKED_ROWS_VERSION.
   `,
+  `
+  -- No table changes. See CONVERTED_RULES_VERSION.
+  `,
 ];
 
 /** The migration to this version runs `maskLegacyRows` in its transaction. */
 export const MASKED_ROWS_VERSION = 6;
+/** The migration to this version runs `convertVersion1Rules`, after which every rule has a typed `pattern` and a `project`. */
+export const CONVERTED_RULES_VERSION = 7;
 /** Exists from the commit of that migration until `eraseLegacyText` has finished, so that a crash cannot skip it. */
 export const ERASURE_MARKER_TABLE = "pendingErasure";

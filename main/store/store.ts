@@ -43,10 +43,6 @@ const RESTRICTIONS_UNREAD = toDisplayText(
   "Your deny and always-ask rules are unknown, so every watched call asks until you repair the store, start a new one or pause Plainsight.",
 );
 
-const SUSPECT_KEY = toDisplayText(
-  "The file rule.key does not seem to be the key that the rules were saved with, so they allow nothing. Put the right one back, or revoke them.",
-);
-
 /** History and rules on disk. On failure, `read` and `write` return `undefined` and `problem` gives the cause. */
 export class Store extends EventEmitter<{ written: []; problem: []; restored: [DisplayText] }> {
   readonly #file: string;
@@ -67,7 +63,6 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   get problem(): Problem | undefined {
-    if (!this.#failure && this.#keyStatus === "suspect") return { message: SUSPECT_KEY };
     return (
       this.#failure && {
         message: formatDisplayText`${FAILURE_MESSAGES[this.#failure]} You can still answer, but nothing is recorded and no rule allows. ${this.#restrictions ? RESTRICTIONS_KEPT : RESTRICTIONS_UNREAD}`,
@@ -104,8 +99,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
       const result = database.runTransaction(() => operation(database));
       const { key } = this.#connection!;
       if (flush) this.#restrictions = new Restrictions(database, key);
-      if (this.#keyStatus === "suspect" || (flush && this.#keyStatus === "unverified"))
-        this.#checkKey(database, key);
+      if (flush && this.#keyStatus === "unverified") this.#checkKey(database, key);
       if (flush) database.checkpoint();
       this.#setFailure(undefined);
       this.emit("written");
@@ -169,9 +163,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   #checkKey(database: Database, key: Buffer): void {
     const status = verifyKey(database, key);
     if (status === "wrong") throw new UnrecoverableStoreError("key-wrong");
-    const hasProblemChanged = (this.#keyStatus === "suspect") !== (status === "suspect");
     this.#keyStatus = status;
-    if (hasProblemChanged) this.emit("problem");
   }
 
   /** Opening the database triggers the directory watcher, so each content of the key file is tried only once. */
@@ -193,20 +185,18 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
     if (!this.#connection) return true;
     const { database, key } = this.#connection;
     try {
-      const keyOnDisk = readKeyFile(this.#keyFile);
-      const isKeyChanged = !keyOnDisk?.equals(key);
+      const isKeyChanged = !readKeyFile(this.#keyFile)?.equals(key);
       const isUnlinked = database.isUnlinked();
       if (isKeyChanged || isUnlinked) ensurePrivateDirectory(dirname(this.#file));
-      const isKeyAdopted = isKeyChanged && this.#keyStatus === "suspect" && keyOnDisk?.length === KEY_BYTES;
-      if (isKeyChanged && !isKeyAdopted) {
+      if (isKeyChanged) {
         const message = restoreKey(key, this.#keyFile);
         this.emit("restored", message);
       }
       if (isUnlinked) {
         const message = restoreDatabase(database, this.#file);
         this.emit("restored", message);
+        this.close();
       }
-      if (isUnlinked || isKeyAdopted) this.close();
     } catch (error) {
       this.#setFailure("unrestored", error);
       return false;

@@ -5,7 +5,7 @@ import { generateCommandText } from "./texts.mjs";
 
 const database = new DatabaseSync(process.argv[2]);
 const insertRule = database.prepare(
-  "INSERT INTO rules (key, pattern, text, scope, sessionOnly, createdAt) VALUES (?, '', ?, 'Codex in /srv/shop', 0, ?)",
+  "INSERT INTO rules (key, pattern, text, project, scope, sessionOnly, createdAt) VALUES (?, json_object('type', 'exact'), ?, '/srv/shop', 'Codex in /srv/shop', 0, ?)",
 );
 const insertHistory = database.prepare(
   `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, remote, risk, ending, "by", ruleKey, text)

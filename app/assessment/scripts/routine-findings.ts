@@ -22,7 +22,7 @@ export function omitRoutineFindings(
   graph: DataFlowGraph | undefined,
 ): Finding[] {
   // A build tool's wrapper, such as `gradlew`, exists to find and start that tool.
-  const isToolWrapper = kind === "file" && findProgramSpec(getBaseName(name))?.rules?.operands === "fixed";
+  const isToolWrapper = kind === "file" && findProgramSpec(getBaseName(name))?.rules?.forms !== undefined;
   return findings.flatMap((finding) => {
     const { type, code, severity, subject = "" } = finding;
     if (severity === "note") return KEPT_NOTES.includes(code) ? finding : [];

@@ -23,7 +23,6 @@ export const listArchivePrograms = (): ProgramSpec[] => [
       { access: "write", options: ["-f", "--file"], withOption: TAR_WRITE_MODES },
       { access: "write", options: ["-C", "--directory"], withoutOption: TAR_WRITE_MODES },
     ],
-    rules: { operands: "fixed" },
     examples: {
       "tar czf keys.tgz ~/.ssh": "credentials",
       "tar -xf a.tar --checkpoint-action='exec=rm -rf ~'": "delete-vital",
@@ -49,7 +48,6 @@ export const listArchivePrograms = (): ProgramSpec[] => [
       { access: "read", operands: "after-first" },
       { access: "write", operands: "first" },
     ],
-    rules: { operands: "fixed" },
     secrets: [{ label: "password", options: ["-P"] }],
     examples: {
       "zip -P SECRET a.zip a": "masked",
@@ -68,7 +66,6 @@ export const listArchivePrograms = (): ProgramSpec[] => [
     behaviors: { "changes-working-tree": { withoutOption: ["-l", "-t", "-p"] } },
     valueOptions: ["-x"],
     effects: [{ access: "write", options: ["-d"] }],
-    rules: { operands: "fixed" },
     secrets: [{ label: "password", options: ["-P"] }],
     examples: {
       "unzip -P SECRET a.zip": "masked",
@@ -88,13 +85,11 @@ export const listArchivePrograms = (): ProgramSpec[] => [
       decodes: DECODING_OPTIONS,
       "alters-sources": { withoutOption: ["-c", "-k", "--stdout", "--keep"] },
     },
-    rules: { operands: "fixed" },
     examples: { "gzip -dc a.gz | sh": "decode-and-run", "gzip -d a.gz": "none" },
   },
   {
     names: ["gunzip", "zcat", "bunzip2", "bzcat", "unxz", "xzcat", "uudecode"],
     behaviors: { decodes: true },
-    rules: { operands: "fixed" },
     examples: { "zcat a.gz | sh": "decode-and-run", "zcat a.gz": "none" },
   },
   {

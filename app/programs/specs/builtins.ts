@@ -1,7 +1,7 @@
 import type { ProgramSpec } from "../program-spec.ts";
 import { acceptAnyText, isProgramName, rejectAnyText } from "./shared.ts";
 
-const EXACT_ONLY = { operands: "exact-only" } as const;
+const EXACT_ONLY = { requiresExactRule: true } as const;
 
 /** How these change the shell's variables and directory is part of the bash analyzer. */
 export const listShellBuiltins = (): ProgramSpec[] => [

@@ -4,7 +4,6 @@ import type { ProgramSpec, RiskRule } from "../program-spec.ts";
 import { createEnvironmentDownload } from "./environment-files.ts";
 import { GITHUB_PROSE, GITLAB_PROSE } from "./prose.ts";
 
-const FIXED_OPERANDS = { operands: "fixed" } as const;
 const ACCOUNT_OPTIONS = ["--profile", "--region", "--endpoint-url", "--output", "--query", "--project"];
 const DELETING_VERBS = ["delete", "destroy", "purge", "reset", "remove", "rm", "rb"];
 
@@ -51,7 +50,6 @@ export const listCloudPrograms = (): ProgramSpec[] => [
       },
       { finding: "deletes-cloud-resource", verbs: ["workspace delete"] },
     ],
-    rules: FIXED_OPERANDS,
     examples: {
       "terraform apply -destroy": "destroys-data",
       "terraform -chdir=infra apply": "cloud",
@@ -126,7 +124,6 @@ export const listCloudPrograms = (): ProgramSpec[] => [
       },
       { finding: "prints-credential", verbs: ["ssm get-parameter*"], withOption: ["--with-decryption"] },
     ],
-    rules: FIXED_OPERANDS,
     secrets: [
       { label: "secret", options: ["--secret-string", "--secret-binary"] },
       { label: "secret", options: ["--value"], arguments: ["SecureString", "--type=SecureString"] },
@@ -163,7 +160,6 @@ export const listCloudPrograms = (): ProgramSpec[] => [
       DEPLOYS,
       { finding: "prints-credential", verbs: ["auth print-*-token", "secrets versions access"] },
     ],
-    rules: FIXED_OPERANDS,
     examples: {
       "gcloud projects delete shop": "destroys-data",
       "gcloud compute ssh web --command reboot": "shutdown",
@@ -187,7 +183,6 @@ export const listCloudPrograms = (): ProgramSpec[] => [
         ],
       },
     ],
-    rules: FIXED_OPERANDS,
     secrets: [
       { label: "password", options: ["-p"], arguments: ["login"] },
       { label: "secret", options: ["--value"], verbs: ["keyvault secret set"] },
@@ -304,7 +299,7 @@ export const listCloudPrograms = (): ProgramSpec[] => [
       { finding: "prints-credential", verbs: ["auth token"] },
       { finding: "prints-credential", verbs: ["auth status"], withOption: ["-t", "--show-token"] },
     ],
-    rules: { ...FIXED_OPERANDS, forms: GITHUB_FORMS, ignoresDirectory: true },
+    rules: { forms: GITHUB_FORMS, ignoresDirectory: true },
     examples: {
       "gh repo delete acme/shop": "destroys-data",
       "gh -R acme/shop pr merge 1": "publish",
@@ -323,7 +318,6 @@ export const listCloudPrograms = (): ProgramSpec[] => [
     valueOptions: ["-R", "--repo"],
     prose: GITLAB_PROSE,
     risks: FORGE_RISKS,
-    rules: FIXED_OPERANDS,
     examples: {
       "glab mr merge 1": "publish",
       "glab mr list": "none",

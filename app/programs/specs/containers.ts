@@ -146,7 +146,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
       { finding: "publishes", verbs: ["push", "image push"] },
       { finding: "publishes", verbs: ["build", "buildx"], withOption: ["--push"] },
     ],
-    rules: { operands: "fixed", forms: DOCKER_FORMS },
+    rules: { forms: DOCKER_FORMS },
     examples: {
       "docker login -u me -p SECRET": "masked",
       "docker run -v /:/host alpine": "container",
@@ -205,7 +205,6 @@ export const listContainerPrograms = (): ProgramSpec[] => [
         withOption: ["-o", "--output"],
       },
     ],
-    rules: { operands: "fixed" },
     examples: {
       "kubectl create secret generic a --from-literal=db=SECRET": "masked",
       "oc login -u me -p SECRET": "masked",
@@ -223,7 +222,6 @@ export const listContainerPrograms = (): ProgramSpec[] => [
       { finding: "changes-infrastructure", verbs: ["install", "upgrade"], withoutOption: ["--dry-run"] },
       { finding: "publishes", verbs: ["push"] },
     ],
-    rules: { operands: "fixed" },
     examples: {
       "helm --kube-context live uninstall shop": "cloud",
       "helm registry login -p SECRET a.example": "masked",

@@ -6,7 +6,7 @@ import { DJANGO_OPTIONS, DJANGO_RISKS } from "./migrations.ts";
 import { selectAfterVerb } from "./password-clients.ts";
 import { GENERATOR_FORCES_OVERWRITE } from "./scaffolding.ts";
 
-const EXACT_ONLY = { operands: "exact-only" } as const;
+const EXACT_ONLY = { requiresExactRule: true } as const;
 const HOST_OPTION: Effect = { access: "contact", options: ["-h", "--host"] };
 const CONNECTION_URL: Effect = { access: "contact", operands: "arguments", format: "url" };
 const SERVER_CLIENT = { "queries-database": true, "prints-response": true } as const;
@@ -198,7 +198,7 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
   {
     names: ["rake"],
     risks: [RAILS_RESET, RAILS_ROLLBACK],
-    rules: { operands: "fixed", forms: PLAIN_TARGET_FORMS },
+    rules: { forms: PLAIN_TARGET_FORMS },
     examples: { "rake db:reset": "database", "rake test": "none" },
   },
   {

@@ -218,12 +218,12 @@ export const listFileReaders = (): ProgramSpec[] => [
   {
     names: ["less", "more"],
     effects: READS_OPERANDS,
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: { "less .env": "credentials" },
   },
   {
     names: ["man"],
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: { "man rm": "none" },
   },
   {
@@ -283,7 +283,6 @@ export const listFileReaders = (): ProgramSpec[] => [
   },
   {
     names: ["open", "xdg-open"],
-    rules: { operands: "fixed" },
     examples: { "open index.html": "none" },
   },
 ];

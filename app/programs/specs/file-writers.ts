@@ -1,7 +1,6 @@
 import { MKDIR_FORMS, TOUCH_FORMS } from "../forms/build-tools.ts";
 import type { Effect, ProgramSpec, RiskRule } from "../program-spec.ts";
 
-const FIXED_OPERANDS = { operands: "fixed" } as const;
 const DELETES_OPERANDS: Effect[] = [{ access: "delete", operands: "all" }];
 const WRITES_OPERANDS: Effect[] = [{ access: "write", operands: "all" }];
 
@@ -42,7 +41,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     aliases: ["grm"],
     effects: DELETES_OPERANDS,
     behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS } },
-    rules: FIXED_OPERANDS,
     examples: { "rm --rec build": "delete-recursive", "rm -rf ~": "delete-vital", "rm a.txt": "none" },
   },
   {
@@ -61,7 +59,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     names: ["rmdir"],
     effects: DELETES_OPERANDS,
     behaviors: { "deletes-only-empty-directories": true },
-    rules: FIXED_OPERANDS,
     examples: { "rmdir ~": "none" },
   },
   {
@@ -79,7 +76,7 @@ export const listFileWriters = (): ProgramSpec[] => [
     otherArguments: "names",
     effects: WRITES_OPERANDS,
     behaviors: { "creates-directory": true },
-    rules: { operands: "files", switches: ["-p"], forms: MKDIR_FORMS, ignoresDirectory: true },
+    rules: { forms: MKDIR_FORMS, ignoresDirectory: true },
     examples: { "mkdir /etc/shop": "system-change", "mkdir -p ~/.ssh": "none" },
   },
   {
@@ -87,7 +84,7 @@ export const listFileWriters = (): ProgramSpec[] => [
     valueOptions: ["-d", "-r", "-t", "--date", "--reference"],
     behaviors: { "creates-file": true, "changes-only-metadata": true },
     effects: WRITES_OPERANDS,
-    rules: { operands: "files", switches: ["-p"], forms: TOUCH_FORMS, ignoresDirectory: true },
+    rules: { forms: TOUCH_FORMS, ignoresDirectory: true },
     examples: { "touch ~/.bashrc": "start-up", "touch -r ~/.bashrc a": "none" },
   },
   {
@@ -110,7 +107,7 @@ export const listFileWriters = (): ProgramSpec[] => [
   {
     names: ["vi", "vim", "nvim", "emacs", "ed", "ex"],
     effects: WRITES_OPERANDS,
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: { "vim ~/.bashrc": "start-up" },
   },
   {
@@ -118,7 +115,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     acceptsAbbreviations: true,
     behaviors: { "creates-file": true, "replaces-content": { withoutOption: ["-a", "--append"] } },
     effects: WRITES_OPERANDS,
-    rules: FIXED_OPERANDS,
     examples: { "tee -a ~/.ssh/authorized_keys": "grants-access", "tee build.log": "none" },
   },
   {
@@ -136,7 +132,6 @@ export const listFileWriters = (): ProgramSpec[] => [
       "empties-files": { arguments: ["0", "-s0", "-cs0", "--size=0"] },
       "replaces-content": { test: ({ args }) => !args.some((text) => /^(?:-s|--size=)?[+>%]/.test(text)) },
     },
-    rules: FIXED_OPERANDS,
     examples: { "truncate -s 0 ~/.bash_history": "covers-tracks" },
   },
   {
@@ -153,7 +148,6 @@ export const listFileWriters = (): ProgramSpec[] => [
         withOption: [...NO_TARGET_DIRECTORY_OPTIONS, "-n", "-h", "--no-dereference"],
       },
     },
-    rules: FIXED_OPERANDS,
     examples: { "ln -sf a ~/.bashrc": "start-up" },
   },
   {
@@ -166,7 +160,6 @@ export const listFileWriters = (): ProgramSpec[] => [
       "copies-recursively": { withOption: ["-r", "-R", "-a", "--recursive", "--archive"] },
       "replaces-link": { withOption: ["--remove-destination"] },
     },
-    rules: FIXED_OPERANDS,
     examples: { "cp settings.json ~/.claude/": "agent-settings", "cp -t build a b": "none" },
   },
   {
@@ -175,7 +168,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     valueOptions: ["-S", "--suffix"],
     effects: COPY_EFFECTS,
     behaviors: { ...COPY_BEHAVIORS, moves: true, "replaces-link": true },
-    rules: FIXED_OPERANDS,
     examples: { "mv ~ /tmp/old": "delete-vital", "mv a b": "none" },
   },
   {
@@ -184,7 +176,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     valueOptions: ["-m", "-o", "-g", "--mode", "--owner", "--group"],
     effects: COPY_EFFECTS,
     behaviors: { ...COPY_BEHAVIORS, "replaces-link": true },
-    rules: FIXED_OPERANDS,
     examples: { "install -m 755 tool /usr/bin/tool": "system-change" },
   },
   {
@@ -215,7 +206,6 @@ export const listFileWriters = (): ProgramSpec[] => [
         withoutOption: ["-o", "--output", "--dry-run"],
       },
     ],
-    rules: FIXED_OPERANDS,
     examples: {
       "git diff | patch -Rp1": "git-discard",
       "patch -R --dry-run -i a.diff": "none",
@@ -236,7 +226,6 @@ export const listFileWriters = (): ProgramSpec[] => [
       },
       CHANGES_TREE,
     ],
-    rules: FIXED_OPERANDS,
     examples: {
       "chmod u+s tool": "permissions",
       "chmod 777 a": "permissions",
@@ -250,7 +239,6 @@ export const listFileWriters = (): ProgramSpec[] => [
     effects: ATTRIBUTE_EFFECTS,
     behaviors: { "changes-permissions-recursively": RECURSIVE, "changes-only-metadata": true },
     risks: [CHANGES_TREE],
-    rules: FIXED_OPERANDS,
     examples: { "chown -R app src": "permissions", "chown app a": "none" },
   },
   {

@@ -74,16 +74,11 @@ export const createGitSpec = (): ProgramSpec => ({
     {
       names: ["add"],
       effects: [{ access: "read", operands: "all" }],
-      rules: { operands: "files", switches: ["-A", "-u", "-N", "--update"] },
     },
     {
       names: ["commit"],
       behaviors: { "preserves-files": true },
-      rules: {
-        operands: "files",
-        switches: ["-a", "-s", "--amend", "--signoff"],
-        textOptions: [...MESSAGE_OPTIONS, "-am"],
-      },
+      valueOptions: MESSAGE_OPTIONS,
     },
     {
       names: ["rm"],
@@ -274,7 +269,7 @@ export const createGitSpec = (): ProgramSpec => ({
     },
     { finding: "prints-credential", verbs: ["credential fill"] },
   ],
-  rules: { operands: "fixed", forms: GIT_FORMS, ignoresDirectory: true },
+  rules: { forms: GIT_FORMS, ignoresDirectory: true },
   examples: {
     "git -C web push --force": "git-remote",
     "git push origin +main": "git-remote",

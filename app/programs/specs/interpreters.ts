@@ -92,7 +92,7 @@ export const listInterpreters = (): ProgramSpec[] => [
     interpreter: EVALUATING_RUNTIME,
     subcommands: [
       { names: ["run"], interpreter: EVALUATING_RUNTIME },
-      { names: ["test"], rules: { operands: "files", textOptions: TEST_FILTER_OPTIONS } },
+      { names: ["test"], valueOptions: TEST_FILTER_OPTIONS },
       { names: ["x"], wraps: { operands: "command" } },
       { names: ["install", "i", "add", "publish"] },
     ],
@@ -102,7 +102,7 @@ export const listInterpreters = (): ProgramSpec[] => [
       CREATES_OVER_FILES,
       { finding: "installs-packages", verbs: ["install *", "i *", "add *"] },
     ],
-    rules: { operands: "fixed", forms: [BUN_TEST_FORM, ...BUN_SCRIPT_FORMS], launchers: BUN_LAUNCHERS },
+    rules: { forms: [BUN_TEST_FORM, ...BUN_SCRIPT_FORMS], launchers: BUN_LAUNCHERS },
     examples: {
       "bun --cwd web publish": "publish",
       "bun x rimraf ~": "delete-vital",

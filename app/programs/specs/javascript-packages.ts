@@ -27,7 +27,7 @@ const COMMON_SWITCHES = ["-s", "-q", "-g", "-y", "--silent", "--quiet", "--globa
 
 const TEST: CommandSpec = {
   names: ["test", "t"],
-  rules: { operands: "files", textOptions: TEST_FILTER_OPTIONS },
+  valueOptions: TEST_FILTER_OPTIONS,
 };
 /** Declared so that the name of a script is not mistaken for a verb. */
 const RUN_SCRIPT: CommandSpec = { names: ["run", "run-script"] };
@@ -47,7 +47,7 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
       { names: ["exec", "x"], valueOptions: PACKAGE_OPTIONS, wraps: RUNS_PACKAGE },
     ],
     risks: PACKAGE_RISKS,
-    rules: { operands: "fixed", forms: NPM_FORMS, launchers: NPM_LAUNCHERS },
+    rules: { forms: NPM_FORMS, launchers: NPM_LAUNCHERS },
     examples: {
       "npm --workspace web exec -- rm -rf ~": "delete-vital",
       "npm --otp 123456 publish": "publish",
@@ -67,7 +67,7 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
     switches: [...COMMON_SWITCHES, "-r", "-w", "--recursive", "--workspace-root"],
     subcommands: [TEST, RUN_SCRIPT, EXEC, DLX],
     risks: PACKAGE_RISKS,
-    rules: { operands: "fixed", forms: PNPM_FORMS, launchers: PNPM_LAUNCHERS },
+    rules: { forms: PNPM_FORMS, launchers: PNPM_LAUNCHERS },
     examples: {
       "pnpm --filter api exec rm -rf ~": "delete-vital",
       "pnpm -r publish": "publish",
@@ -82,7 +82,7 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
     switches: COMMON_SWITCHES,
     subcommands: [TEST, RUN_SCRIPT, EXEC, DLX],
     risks: PACKAGE_RISKS,
-    rules: { operands: "fixed", forms: YARN_FORMS, launchers: PNPM_LAUNCHERS },
+    rules: { forms: YARN_FORMS, launchers: PNPM_LAUNCHERS },
     examples: { "yarn --cwd web npm publish": "publish", "yarn test": "none" },
   },
   {

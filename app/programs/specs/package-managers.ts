@@ -3,7 +3,6 @@ import { COMPOSER_FORMS, MISE_FORMS } from "../forms/tasks.ts";
 import type { CommandSpec, ProgramSpec, RiskRule } from "../program-spec.ts";
 import { MISE_TASKS } from "./task-runners.ts";
 
-const FIXED_OPERANDS = { operands: "fixed" } as const;
 const INSTALLS: RiskRule = { finding: "installs-packages", verbs: ["install", "add"] };
 const PUBLISHES: RiskRule = { finding: "publishes", verbs: ["publish"], withoutOption: ["--dry-run"] };
 const RUNS_URL: RiskRule = { finding: "download-and-run", verbs: ["run http://*", "run https://*"] };
@@ -51,14 +50,12 @@ export const listPackageManagers = (): ProgramSpec[] => [
     names: ["pip"],
     acceptsNameSuffix: true,
     risks: [INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "pip3 install rich": "installs", "pip list": "none" },
   },
   {
     names: ["pipx"],
     subcommands: [RUN_PYTHON_TOOL],
     risks: [RUNS_URL, INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "pipx run twine upload dist/a.whl": "publish", "pipx list": "none" },
   },
   {
@@ -71,7 +68,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
       RUNS_URL,
       { finding: "installs-packages", verbs: ["add", "pip install", "tool install"] },
     ],
-    rules: { ...FIXED_OPERANDS, launchers: UV_LAUNCHERS },
+    rules: { launchers: UV_LAUNCHERS },
     examples: {
       "uv --directory pkg publish": "publish",
       "uv run --with rich dropdb shop": "destroys-data",
@@ -96,7 +93,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
         trigger: /http-basic|pypi-token/,
       },
     ],
-    rules: { ...FIXED_OPERANDS, launchers: VIRTUAL_ENVIRONMENT_LAUNCHERS },
+    rules: { launchers: VIRTUAL_ENVIRONMENT_LAUNCHERS },
     examples: {
       "poetry config http-basic.shop ann SECRET": "masked",
       "poetry -C pkg publish": "publish",
@@ -129,24 +126,22 @@ export const listPackageManagers = (): ProgramSpec[] => [
     names: ["conda", "mamba", "micromamba"],
     subcommands: [{ ...RUN, valueOptions: ["-n", "-p", "--name", "--prefix", "--cwd"] }],
     risks: [INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "conda run -n shop dropdb shop": "destroys-data", "conda list": "none" },
   },
   {
     names: ["gem"],
     risks: [{ finding: "publishes", verbs: ["push", "yank"] }, INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "gem push a.gem": "publish", "gem list": "none" },
   },
   {
     names: ["bundle"],
     subcommands: [EXEC],
-    rules: { ...FIXED_OPERANDS, launchers: [{ prefix: /^exec /, ecosystem: "ruby" }] },
+    rules: { launchers: [{ prefix: /^exec /, ecosystem: "ruby" }] },
     examples: { "bundle exec rails db:drop": "database" },
   },
   {
     names: ["composer"],
-    rules: { ...FIXED_OPERANDS, forms: COMPOSER_FORMS },
+    rules: { forms: COMPOSER_FORMS },
     examples: { "composer install": "none" },
   },
   {
@@ -157,14 +152,12 @@ export const listPackageManagers = (): ProgramSpec[] => [
   {
     names: ["brew", "apk"],
     risks: [INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "brew install jq": "installs", "brew list": "none" },
   },
   {
     names: ["apt", "apt-get", "dnf", "yum", "zypper"],
     switches: ["-y", "-q"],
     risks: [REMOVES_SYSTEM_PACKAGES, INSTALLS],
-    rules: FIXED_OPERANDS,
     examples: { "apt-get -o Debug=1 purge git": "system-change", "apt list": "none" },
   },
   {

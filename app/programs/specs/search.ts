@@ -270,7 +270,7 @@ export const listSearchPrograms = (): ProgramSpec[] => [
       operandsPrecedeOptions: true,
       printsOnlyMetadata: true,
     },
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: {
       "find ~ -delete": "delete-vital",
       "find . -name '*.o' -exec rm {} +": "delete-recursive",
@@ -304,7 +304,7 @@ export const listSearchPrograms = (): ProgramSpec[] => [
       textOptions: ["-e", "-t", "-E", "--extension", "--type", "--exclude"],
       printsOnlyMetadata: true,
     },
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: { "fd -e o -x rm": "delete-recursive", "fd -H -t f .env": "read-only" },
   },
   {

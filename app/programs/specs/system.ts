@@ -144,7 +144,6 @@ export const listSystemPrograms = (): ProgramSpec[] => [
         withoutOption: ["-0"],
       },
     ],
-    rules: { operands: "fixed" },
     examples: {
       "kill -9 -1": "stops-processes",
       "kill $(pgrep node)": "stops-processes",

@@ -153,7 +153,7 @@ export const listTaskRunners = (): ProgramSpec[] => [
       nonExecutingOptions: ["-h", "-v", "--help", "--version"],
       valueOptions: ["-I", "-o", "-W", "--include-dir"],
     },
-    rules: { operands: "fixed", forms: MAKE_FORMS },
+    rules: { forms: MAKE_FORMS },
     examples: { "make test": "none" },
   },
   {
@@ -170,7 +170,7 @@ export const listTaskRunners = (): ProgramSpec[] => [
       ),
       valueOptions: ["-E", "--shell", "--shell-arg", "--dotenv-path", "--dotenv-filename", "--color"],
     },
-    rules: { operands: "fixed", forms: PLAIN_TARGET_FORMS },
+    rules: { forms: PLAIN_TARGET_FORMS },
     examples: { "just test": "none" },
   },
   {

@@ -22,7 +22,7 @@ export const listTextFilters = (): ProgramSpec[] => [
       textOptions: ["-e"],
       isSafeProgram: isPrintingSedScript,
     },
-    rules: { operands: "exact-only" },
+    rules: { requiresExactRule: true },
     examples: {
       "sed -i '' s/a/b/ ~/.bashrc": "start-up",
       "sed s/a/date/e a": "unknown-code",

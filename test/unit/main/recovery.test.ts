@@ -125,28 +125,37 @@ test("no rule allows after the database is truncated in place", async () => {
   expect(core.store.problem.message).toMatch(/overwritten/);
 });
 
-test.each([
-  [4, "exact"],
-  [1, "exact"],
-  [1, "similar"],
-] as const)(
-  "a wrong key is reported until the right one is back (version %i, %s rule)",
-  async (version, type) => {
+test("a wrong key is reported until the right one is back", async () => {
+  const original = await openCoreWithRule();
+  original.store.close();
+  const keyFile = join(original.data, "rule.key");
+  const key = readFileSync(keyFile);
+  writeFileSync(keyFile, randomBytes(32));
+
+  const core = openCore(original.home);
+  expect(core.store.problem?.message).toMatch(/rule\.key is not the key that the rules were saved with/);
+  expect(await isRuleApplied(core)).toBe(false);
+  writeFileSync(keyFile, key);
+  core.store.checkFiles();
+  expect(core.store.problem).toBeUndefined();
+  expect(await isRuleApplied(core)).toBe(true);
+});
+
+test.each(["exact", "similar"] as const)(
+  "a wrong key does not lock out the right one of a version 1 %s rule",
+  async (type) => {
     const original = await openCoreWithRule(type);
     original.store.close();
-    if (version === 1)
-      downgradeToVersion1(original.data, original.request("git status", { agent: "claude-code" }), type);
+    downgradeToVersion1(original.data, original.request("git status", { agent: "claude-code" }), type);
     const keyFile = join(original.data, "rule.key");
     const key = readFileSync(keyFile);
     writeFileSync(keyFile, randomBytes(32));
 
     const core = openCore(original.home);
-    expect(core.store.problem?.message).toMatch(/rule\.key .* the key that the rules were saved with/);
     expect(await isRuleApplied(core)).toBe(false);
+    core.store.close();
     writeFileSync(keyFile, key);
-    core.store.checkFiles();
-    expect(core.store.problem).toBeUndefined();
-    expect(await isRuleApplied(core)).toBe(true);
+    expect(await isRuleApplied(openCore(original.home))).toBe(true);
   },
 );
 

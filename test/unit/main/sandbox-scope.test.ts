@@ -95,7 +95,14 @@ test("a rule for Codex from release 0.1.0 lets it leave its sandbox", async () =
   const scope = getVersion1Scope(buildRequest("report", FROM_CODEX), { directory: cwd }, [[], []]);
   core.store.write((database) => {
     const key = core.store.computeKeyedHash(scope.getHashInput(btoa("report")));
-    const rule = { key, effect: "allow", pattern: "", text: "report", sessionOnly: false };
+    const rule = {
+      key,
+      effect: "allow",
+      pattern: JSON.stringify({ type: "exact" }),
+      project: cwd,
+      text: "report",
+      sessionOnly: false,
+    };
     addRule(database, { ...rule, scope: `Codex in ${cwd}` });
   });
   expect(await getDecision("report", FROM_CODEX)).toBe("allow");

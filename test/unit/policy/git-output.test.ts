@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test, vi } from "vitest";
-import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
-import { isReadOnly, isReadOnlyCommand, mayPrintGitCredentials } from "../../../app/policy/read-only.ts";
+import { isReadOnlyCommand, mayPrintGitCredentials } from "../../../app/policy/read-only.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { createTestRepository } from "../test-repository.ts";
+import { isAllowedBySmartMode } from "./project.ts";
 
 const SECRET = "made-up-password";
 const ADD_SECRET = `echo ${SECRET} > .env`;
@@ -16,8 +16,7 @@ function createRepository(script: string) {
   vi.stubEnv("HOME", repository.home);
   vi.stubEnv("XDG_CONFIG_HOME", "");
   const workspace = openWorkspace(repository.cwd)!;
-  const isAllowed = (command: string): boolean =>
-    isReadOnly(analyzeBashScript(command).staticCommands!, workspace);
+  const isAllowed = (command: string): boolean => isAllowedBySmartMode(command, workspace);
   const printsSecret = (command: string): boolean => {
     const env = { HOME: repository.home, PATH: process.env.PATH };
     return spawnSync("sh", ["-c", command], { cwd: repository.cwd, env }).stdout.includes(SECRET);
@@ -170,7 +169,7 @@ test("a proof does not hold after a command that may change the repository", () 
 
 test("asks about a patch of a repository that contains the project", () => {
   const { cwd } = createRepository("true");
-  expect(isReadOnly([{ program: "git", args: ["show"] }], openWorkspace(`${cwd}/src`)!)).toBe(false);
+  expect(isAllowedBySmartMode("git show", openWorkspace(`${cwd}/src`)!)).toBe(false);
 });
 
 test("asks once the timeout is exceeded", () => {

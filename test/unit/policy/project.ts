@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
 import type { StaticCommand } from "../../../app/languages/analyzer.ts";
 import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
+import { type CommandContext, matchCommandRules } from "../../../app/policy/command-rules.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import type { Workspace } from "../../../app/workspace/workspace.ts";
 
@@ -44,4 +45,16 @@ export function runGit({ root }: Workspace, ...args: string[]): void {
 export function parseStaticCommands(command: string, { root }: Workspace): StaticCommand[] | undefined {
   const { findings, staticCommands } = analyzeBashScript(command, { cwd: root });
   return findings.some(({ severity }) => severity !== "note") ? undefined : staticCommands;
+}
+
+/** Returns the context of a request in the root of `workspace`, with no edit rule. */
+export function createCommandContext({ root }: Workspace): CommandContext {
+  return { cwd: root, projectRoot: root, openWorkspace, isEditAllowed: () => false };
+}
+
+/** Whether smart mode alone allows `command`. It ignores findings, because the proof must hold without them. */
+export function isAllowedBySmartMode(command: string, workspace: Workspace): boolean {
+  const { staticCommands } = analyzeBashScript(command);
+  const context = { ...createCommandContext(workspace), smartModeRoot: workspace.root };
+  return staticCommands !== undefined && matchCommandRules([], staticCommands, context).isMatch;
 }

@@ -1,19 +1,11 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
-import { isReadOnly } from "../../../app/policy/read-only.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import type { Workspace } from "../../../app/workspace/workspace.ts";
 import { parseCommandTable } from "../command-table.ts";
-import { runGit, createProject, removeProjectsAfterAll } from "./project.ts";
+import { isAllowedBySmartMode, runGit, createProject, removeProjectsAfterAll } from "./project.ts";
 
 removeProjectsAfterAll();
-
-/** Ignores findings, because `isReadOnly` must be correct without them. */
-function isAutoApproved(command: string, workspace: Workspace): boolean {
-  const { staticCommands } = analyzeBashScript(command);
-  return staticCommands !== undefined && isReadOnly(staticCommands, workspace);
-}
 
 function createRepository(files: Record<string, string>): Workspace {
   const workspace = createProject(files);
@@ -97,12 +89,12 @@ describe("smart mode", () => {
     printf '%s' done; sleep 1
     command -v node && node --version
     ps -o pid,comm -p 1
-  `)("allows %s", (command) => expect(isAutoApproved(command, workspace)).toBe(true));
+  `)("allows %s", (command) => expect(isAllowedBySmartMode(command, workspace)).toBe(true));
 
   test("allows an absolute path inside the workspace", () => {
-    expect(isAutoApproved(`cd ${workspace.root}/src && cat ${workspace.root}/README.md`, workspace)).toBe(
-      true,
-    );
+    expect(
+      isAllowedBySmartMode(`cd ${workspace.root}/src && cat ${workspace.root}/README.md`, workspace),
+    ).toBe(true);
   });
 
   test.each(parseCommandTable`
@@ -241,15 +233,17 @@ describe("smart mode", () => {
     ps -o pid,args
     fd -x id
     hostname other
-  `)("asks about %s", (command) => expect(isAutoApproved(command, workspace)).toBe(false));
+  `)("asks about %s", (command) => expect(isAllowedBySmartMode(command, workspace)).toBe(false));
 
   test("rejects a search if an ignore file reincludes a credential file", () => {
-    expect(isAutoApproved("rg KEY", createProject({ ".env": "" }))).toBe(true);
-    expect(isAutoApproved("rg KEY", createProject({ ".env": "", ".ignore": "!.env" }))).toBe(false);
-    expect(isAutoApproved("rg KEY", createRepository({ ".env": "", ".gitignore": "!.env" }))).toBe(false);
+    expect(isAllowedBySmartMode("rg KEY", createProject({ ".env": "" }))).toBe(true);
+    expect(isAllowedBySmartMode("rg KEY", createProject({ ".env": "", ".ignore": "!.env" }))).toBe(false);
+    expect(isAllowedBySmartMode("rg KEY", createRepository({ ".env": "", ".gitignore": "!.env" }))).toBe(
+      false,
+    );
     const nested = { ".gitignore": "keys/", "a/.gitignore": "!keys/", "a/keys/a.pem": "" };
-    expect(isAutoApproved("rg KEY", createRepository(nested))).toBe(false);
-    expect(isAutoApproved("rg KEY", createProject({ "a.pem": "", ".gitignore": "a.pem" }))).toBe(false);
+    expect(isAllowedBySmartMode("rg KEY", createRepository(nested))).toBe(false);
+    expect(isAllowedBySmartMode("rg KEY", createProject({ "a.pem": "", ".gitignore": "a.pem" }))).toBe(false);
   });
 
   test.each([
@@ -260,24 +254,24 @@ describe("smart mode", () => {
   ])("asks about git where the repository's settings say %j", (settings) => {
     const configured = createRepository({ "a.txt": "" });
     appendFileSync(`${configured.root}/.git/config`, settings);
-    expect(isAutoApproved("git status", configured)).toBe(false);
+    expect(isAllowedBySmartMode("git status", configured)).toBe(false);
   });
 
   test("asks about git where a hook, or a repository inside the project, could run something", () => {
     const hooked = createRepository({ "bare/HEAD": "ref: refs/heads/main", "bare/config": "" });
-    expect(isAutoApproved("git status", hooked)).toBe(true);
-    expect(isAutoApproved("cd bare && git status", hooked)).toBe(false);
+    expect(isAllowedBySmartMode("git status", hooked)).toBe(true);
+    expect(isAllowedBySmartMode("cd bare && git status", hooked)).toBe(false);
     runGit(hooked, "config", "core.hooksPath", "bare");
     writeFileSync(`${hooked.root}/bare/post-index-change`, "");
-    expect(isAutoApproved("git status", hooked)).toBe(false);
+    expect(isAllowedBySmartMode("git status", hooked)).toBe(false);
   });
 
   test("asks before reading a repository's settings that hold a remote's password", () => {
     const cloned = createRepository({ "a.txt": "" });
     const reading = ["cat .git/config", "grep url .git/config", "grep -r url ."];
-    expect(reading.filter((command) => isAutoApproved(command, cloned))).toEqual(reading);
+    expect(reading.filter((command) => isAllowedBySmartMode(command, cloned))).toEqual(reading);
     runGit(cloned, "remote", "add", "origin", "https://me:demo0000@example.com/a.git");
-    expect(reading.filter((command) => isAutoApproved(command, cloned))).toEqual([]);
+    expect(reading.filter((command) => isAllowedBySmartMode(command, cloned))).toEqual([]);
   });
 
   test("follows a worktree to its repository", () => {
@@ -285,9 +279,9 @@ describe("smart mode", () => {
     runGit(main, "commit", "-m", "first");
     runGit(main, "worktree", "add", "../second");
     const second = openWorkspace(`${main.root}/../second`)!;
-    expect(isAutoApproved("git diff", second)).toBe(true);
+    expect(isAllowedBySmartMode("git diff", second)).toBe(true);
     runGit(main, "config", "diff.external", "id");
-    expect(isAutoApproved("git diff", second)).toBe(false);
+    expect(isAllowedBySmartMode("git diff", second)).toBe(false);
   });
 
   test.each([
@@ -295,18 +289,18 @@ describe("smart mode", () => {
     ["format.pretty", "%h %G?"],
   ])("asks if %s makes git start gpg", (name, value) => {
     const repository = createRepository({ "a.txt": "" });
-    expect(isAutoApproved("git log", repository)).toBe(true);
+    expect(isAllowedBySmartMode("git log", repository)).toBe(true);
     runGit(repository, "config", name, value);
-    expect(isAutoApproved("git log", repository)).toBe(false);
+    expect(isAllowedBySmartMode("git log", repository)).toBe(false);
   });
 
   test("asks for rg --files with --json, which makes ripgrep 15 search instead", () => {
-    expect(isAutoApproved("rg --files src", workspace)).toBe(true);
-    expect(isAutoApproved("rg --files --json src", workspace)).toBe(false);
+    expect(isAllowedBySmartMode("rg --files src", workspace)).toBe(true);
+    expect(isAllowedBySmartMode("rg --files --json src", workspace)).toBe(false);
   });
 
   test("does not treat a top-level system directory as a project", () => {
-    expect(isAutoApproved("cat etc/hosts", openWorkspace("/")!)).toBe(false);
-    expect(isAutoApproved("cat hosts", openWorkspace("/etc")!)).toBe(false);
+    expect(isAllowedBySmartMode("cat etc/hosts", openWorkspace("/")!)).toBe(false);
+    expect(isAllowedBySmartMode("cat hosts", openWorkspace("/etc")!)).toBe(false);
   });
 });
