@@ -6,7 +6,7 @@ import { runCommand } from "./run.mjs";
 const PACKAGES = {
   app: "libgtk-3-0 libnss3 libasound2 libgbm1 libxss1 libxtst6 libnotify4 fonts-dejavu-core",
   test:
-    "xvfb openbox dbus-x11 dunst xdotool xterm tmux iproute2 imagemagick procps curl python3 git fonts-dejavu fonts-noto-core fonts-noto-color-emoji " +
+    "bubblewrap make xvfb openbox dbus-x11 dunst xdotool xterm tmux iproute2 imagemagick procps curl python3 git fonts-dejavu fonts-noto-core fonts-noto-color-emoji " +
     // The programs that smart mode trusts, and other implementations of them.
     "bsdextrautils busybox fd-find file gawk jq mawk original-awk perl ripgrep tree xxd",
   agents: "openssh-server openssh-client",

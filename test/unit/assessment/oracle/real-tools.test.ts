@@ -1,0 +1,75 @@
+// The real tools are the oracle: each generated request is assessed, and then run.
+import { expect, onTestFinished, test } from "vitest";
+import { createTemporaryDirectory } from "../../main/fixture.ts";
+import { checkScenario, listTexts, type Verdict } from "./properties.ts";
+import { canCreateSandbox, Sandbox } from "./sandbox.ts";
+import { formatCommand, generateScenario, type Scenario, shrinkScenario } from "./scenarios.ts";
+
+const FIRST_SEED = Number(process.env.ORACLE_SEED ?? 0);
+const RUN_COUNT = Number(process.env.ORACLE_RUNS ?? 200);
+/** Selects the scenarios whose request matches. */
+const COMMAND_FILTER = new RegExp(process.env.ORACLE_COMMANDS ?? "");
+/** Shrinking takes seconds, so only this many failures get it. */
+const SHRINK_COUNT = Number(process.env.ORACLE_SHRINKS ?? 3);
+const MAX_UNKNOWN_SHARE = 0.35;
+
+function openSandbox(): Sandbox {
+  const sandbox = new Sandbox(createTemporaryDirectory());
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+function describeFailure(
+  seed: number,
+  scenario: Scenario,
+  { violations, card }: Verdict,
+  isShrunk: boolean,
+): string {
+  return [
+    `ORACLE_SEED=${seed} ORACLE_RUNS=1`,
+    ...(isShrunk ? scenario.setUp.map((line) => `  set-up: ${line}`) : []),
+    ...Object.entries(scenario.files).map(([path, text]) => `  ${path}: ${JSON.stringify(text)}`),
+    `  request: ${JSON.stringify(formatCommand(scenario))}`,
+    ...listTexts(card).map((text) => `  card: ${text}`),
+    ...violations.slice(0, 2).map(({ property, detail }) => `  ${property}: ${detail}`),
+  ].join("\n");
+}
+
+test.runIf(process.env.ORACLE_RUNS && canCreateSandbox())(
+  "cards agree with the real tools",
+  { timeout: 0 },
+  async () => {
+    const sandbox = openSandbox();
+    const counts = {
+      runs: 0,
+      failures: 0,
+      unknown: 0,
+      hasLoss: 0,
+      hasReassurance: 0,
+      hasRecipe: 0,
+      hasPush: 0,
+    };
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT; seed++) {
+      let scenario = generateScenario(seed);
+      if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
+      const { violations, isDeclaredUnknown, coverage } = await checkScenario(sandbox, scenario);
+      counts.runs++;
+      counts.unknown += Number(isDeclaredUnknown);
+      for (const [name, isCovered] of Object.entries(coverage)) counts[name] += Number(isCovered);
+      if (violations.length === 0) continue;
+      const isShrunk = ++counts.failures <= SHRINK_COUNT;
+      const isFailing = async (candidate: Scenario) =>
+        (await checkScenario(sandbox, candidate)).violations.some(
+          ({ property }) => property === violations[0]!.property,
+        );
+      scenario = await shrinkScenario(scenario, isShrunk ? ["chain", "setUp"] : ["chain"], isFailing);
+      console.log(describeFailure(seed, scenario, await checkScenario(sandbox, scenario), isShrunk));
+    }
+    console.log(JSON.stringify(counts));
+    expect(counts.failures).toBe(0);
+    if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return;
+    expect(counts.unknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
+    for (const name of ["hasLoss", "hasReassurance", "hasRecipe", "hasPush"])
+      expect(counts[name] / counts.runs, name).toBeGreaterThan(0.01);
+  },
+);
