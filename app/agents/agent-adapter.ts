@@ -23,7 +23,7 @@ export type HookBuilder = (mode: HookMode, option?: string, variables?: readonly
 
 /** A `HookEvent` without the fields that `parseHookEvent` derives from the manifest. */
 export type AdapterEvent =
-  | Extract<HookEvent, { type: "ask" | "screen" }>
+  | Extract<HookEvent, { type: "ask" | "screen" | "unrecognized" }>
   | ({ type: "answered-elsewhere" } & Omit<CallReport, "agent">);
 
 /** Returns the value at `path` in `file`, a JSON or TOML file relative to the settings directory. */

@@ -54,6 +54,7 @@ export function parseHookActivity(
 
 /** Sets the fields of `event` that follow from the manifest of the agent that sent it. */
 function attributeEvent(event: AdapterEvent, { id, readOnlyTools }: Agent): HookEvent {
+  if (event.type === "unrecognized") return event;
   if (event.type === "answered-elsewhere") return { ...event, agent: id };
   const subject = markReadOnlyTool(event.request.subject, readOnlyTools);
   return { ...event, request: { ...event.request, subject, agent: id } };

@@ -1,6 +1,15 @@
-// Splits a command's arguments according to a `CommandForm`, without accessing the disk.
+// Checks the tokens of the argument parser against the allow lists of a `CommandForm`, without accessing the disk.
+import {
+  type Argument,
+  type Grammar,
+  parseArguments,
+  sliceArgument,
+  type Token,
+  toArguments,
+} from "../programs/argument-parser.ts";
 import { findProgramSpec } from "../programs/registry.ts";
 import type { CommandForm, FormOptions, OptionList, ValueTest } from "../programs/rule-spec.ts";
+import { mayContainOption } from "../programs/started-commands.ts";
 
 export type FormToken =
   | { type: "operand"; text: string; index: number }
@@ -16,10 +25,25 @@ export interface FormArguments {
   tokens: FormToken[];
 }
 
-interface ParsedOption {
-  tokens: FormToken[];
+interface ParsedOption<Result = FormToken> {
+  tokens: Result[];
   wordCount: number;
 }
+
+/** The options that may vary. */
+interface AllowList {
+  switches: Set<string>;
+  valueTests: Map<string, ValueTest | "path">;
+  /** The readings of an option, of which the first that yields only listed options applies. */
+  grammars: Grammar[];
+}
+
+const UNKNOWN_OPTION_GRAMMAR: Grammar = {
+  syntax: "words",
+  valueOptions: new Set(),
+  switches: new Set(),
+  unknownOptionsTakeValues: true,
+};
 
 export function listForms(program: string): CommandForm[] {
   const forms = findProgramSpec(program)?.rules?.forms ?? [];
@@ -40,14 +64,23 @@ export function parseFormArguments(
     const head = parseVerb(form, verb, args);
     const tokens = head && parseTokens(form, args, head.nextIndex, splitsClusters);
     if (!tokens) continue;
-    const hasOption = (list: OptionList | undefined): boolean =>
-      tokens.some((token) => token.type !== "operand" && listOptions(list).includes(token.name));
-    if ((form.withOption && !hasOption(form.withOption)) || hasOption(form.withoutOption)) return undefined;
-    if (tokens.some((token) => token.type === "operand" && form.requiredOperands?.test(token.text) === false))
-      return undefined;
-    return { verbWords: head.verbWords, tokens: [...head.tokens, ...tokens] };
+    return meetsConditions(form, tokens)
+      ? { verbWords: head.verbWords, tokens: [...head.tokens, ...tokens] }
+      : undefined;
   }
   return undefined;
+}
+
+function meetsConditions(
+  { withOption, withoutOption, requiredOperands }: CommandForm,
+  tokens: FormToken[],
+): boolean {
+  const names = tokens.flatMap((token) => (token.type === "operand" ? [] : token.name));
+  return (
+    (!withOption || listOptions(withOption).some((option) => names.includes(option))) &&
+    !listOptions(withoutOption).some((option) => names.some((name) => mayContainOption(name, option))) &&
+    tokens.every((token) => token.type !== "operand" || requiredOperands?.test(token.text) !== false)
+  );
 }
 
 /** Only `globalOptions` may precede the verb: any other option could take the verb as its value, or not take its own. */
@@ -61,8 +94,9 @@ function parseVerb(
     .filter(Boolean)
     .map((word): ValueTest => (word === "*" ? /^@?\w[\w/-]*$/ : { test: (text) => text === word }));
   const head = { verbWords: [] as string[], tokens: [] as FormToken[], nextIndex: 0 };
+  const allowList = compileAllowList([globalOptions], false);
   for (const expected of task ? [...tests, task] : tests) {
-    for (let option; (option = parseKnownOption([globalOptions], args, head.nextIndex));) {
+    for (let option; (option = parseVaryingOption(allowList, args, head.nextIndex));) {
       head.tokens.push(...option.tokens);
       head.nextIndex += option.wordCount;
     }
@@ -80,6 +114,7 @@ function parseTokens(
   splitsClusters: boolean,
 ): FormToken[] | undefined {
   const tokens: FormToken[] = [];
+  const allowList = compileAllowList([form, form.globalOptions ?? {}], splitsClusters);
   let haveOptionsEnded = false;
   for (let index = startIndex; index < args.length;) {
     const text = args[index]!;
@@ -90,7 +125,7 @@ function parseTokens(
       tokens.push({ type: "varying", name: text });
       index++;
     } else {
-      const option = parseOption(form, args, index, splitsClusters);
+      const option = parseOption(form, allowList, args, index);
       tokens.push(...option.tokens);
       index += option.wordCount;
     }
@@ -98,84 +133,82 @@ function parseTokens(
   return tokens;
 }
 
-function parseOption(
-  form: CommandForm,
-  args: string[],
-  index: number,
-  splitsClusters: boolean,
-): ParsedOption {
+function parseOption(form: CommandForm, allowList: AllowList, args: string[], index: number): ParsedOption {
   const text = args[index]!;
   if (listOptions(form.previewSwitches).includes(text))
     return { tokens: [{ type: "preview", name: text }], wordCount: 1 };
   if (listOptions(form.fixedSwitches).includes(text))
     return { tokens: [{ type: "fixed", name: text }], wordCount: 1 };
-  const grammars = [form, form.globalOptions ?? {}];
-  const known =
-    parseKnownOption(grammars, args, index) ?? (splitsClusters && parseCluster(grammars, args, index));
-  if (known) return known;
-  const [name, attachedValue] = splitOption(text);
-  if (attachedValue !== undefined)
-    return { tokens: [{ type: "fixed", name, value: attachedValue, isAttached: true }], wordCount: 1 };
-  // The arity of the option is unknown, so the next word is stored with it. An option is also parsed on its own.
-  const value = args[index + 1];
-  if (value?.startsWith("-") && parseKnownOption(grammars, args, index + 1))
-    return {
-      tokens: [name, splitOption(value)[0]].map((word) => ({ type: "fixed", name: word })),
-      wordCount: 1,
-    };
-  if (value === undefined || value.startsWith("-")) {
-    const isKnownNext =
-      value === "--" || (value !== undefined && splitsClusters && parseCluster(grammars, args, index + 1));
-    return {
-      tokens: (isKnownNext ? [name, value] : [name]).map((word) => ({ type: "fixed", name: word })),
-      wordCount: 1,
-    };
+  const varying = parseVaryingOption(allowList, args, index);
+  if (varying) return varying;
+
+  const { name, value, isAttached } = parseUnknownOption(args, index);
+  if (value !== undefined)
+    return { tokens: [{ type: "fixed", name, value, isAttached }], wordCount: isAttached ? 1 : 2 };
+  // Its arity is unknown, so a following option may be its value, and is stored although it could vary.
+  const nextText = args[index + 1] ?? "";
+  const nextName = parseUnknownOption(args, index + 1).name;
+  const isNextVarying = nextText === "--" || parseVaryingOption(allowList, args, index + 1);
+  const names = isNextVarying ? [name, allowList.valueTests.has(nextName) ? nextName : nextText] : [name];
+  return { tokens: names.map((word) => ({ type: "fixed", name: word })), wordCount: 1 };
+}
+
+function parseUnknownOption(
+  args: string[],
+  index: number,
+): { name: string; value?: string; isAttached?: boolean } {
+  const [token] = tokenizeOption(args, index, UNKNOWN_OPTION_GRAMMAR)?.tokens ?? [];
+  return token?.type === "option" ? { ...token, value: token.value?.text } : { name: args[index]! };
+}
+
+/** Returns undefined unless each option in `args[index]` is listed, with a value that its test accepts. */
+function parseVaryingOption(
+  { switches, valueTests, grammars }: AllowList,
+  args: string[],
+  index: number,
+): ParsedOption | undefined {
+  const toVaryingToken = (token: Token<Argument>): FormToken | undefined => {
+    if (token.type !== "option") return undefined;
+    const { name, value } = token;
+    if (!value) return switches.has(name) ? { type: "varying", name } : undefined;
+    const valueTest = valueTests.get(name);
+    if (valueTest === "path") return { type: "varying", name, path: value.text };
+    return valueTest?.test(value.text) ? { type: "varying", name } : undefined;
+  };
+  for (const grammar of grammars) {
+    const parsed = tokenizeOption(args, index, grammar);
+    const tokens = parsed?.tokens.map(toVaryingToken);
+    if (tokens?.every((token) => token !== undefined)) return { tokens, wordCount: parsed!.wordCount };
   }
-  return { tokens: [{ type: "fixed", name, value }], wordCount: 2 };
+  return undefined;
 }
 
-function parseKnownOption(grammars: FormOptions[], args: string[], index: number): ParsedOption | undefined {
-  const text = args[index] ?? "";
-  if (isSwitch(grammars, text)) return { tokens: [{ type: "varying", name: text }], wordCount: 1 };
-  const [name, attachedValue] = splitOption(text);
-  const token = parseValue(grammars, name, attachedValue ?? args[index + 1]);
-  return token && { tokens: [token], wordCount: attachedValue === undefined ? 2 : 1 };
+/** Returns the tokens of `args[index]`, and of the next word if that is its value. */
+function tokenizeOption(
+  args: string[],
+  index: number,
+  grammar: Grammar,
+): ParsedOption<Token<Argument>> | undefined {
+  const words = toArguments(args.slice(index, index + 2));
+  // In `-a=b`, `=` may be part of the value.
+  if (words.length === 0 || (grammar.syntax === "words" && /^-.?=/.test(words[0]!.text))) return undefined;
+  const alone = parseArguments(words.slice(0, 1), grammar, sliceArgument).tokens;
+  const { tokens } = parseArguments(words, grammar, sliceArgument);
+  return tokens.length === alone.length
+    ? { tokens, wordCount: words.length }
+    : { tokens: alone, wordCount: 1 };
 }
 
-/** Parses a word such as `-xvs`, `-am` or `-j8`, if each letter is a varying option. */
-function parseCluster(grammars: FormOptions[], args: string[], index: number): ParsedOption | undefined {
-  const text = args[index]!;
-  const tokens: FormToken[] = [];
-  for (let offset = 1; offset < text.length; offset++) {
-    const name = `-${text.charAt(offset)}`;
-    const rest = text.slice(offset + 1);
-    const token = parseValue(grammars, name, rest || args[index + 1]);
-    if (token) return { tokens: [...tokens, token], wordCount: rest ? 1 : 2 };
-    if (!isSwitch(grammars, name)) return undefined;
-    tokens.push({ type: "varying", name });
-  }
-  return tokens.length > 0 ? { tokens, wordCount: 1 } : undefined;
-}
-
-function parseValue(grammars: FormOptions[], name: string, value: string | undefined): FormToken | undefined {
-  const valueTest = findValueTest(grammars, name);
-  if (valueTest === undefined || value === undefined) return undefined;
-  if (valueTest === "path") return { type: "varying", name, path: value };
-  return valueTest.test(value) ? { type: "varying", name } : undefined;
-}
-
-function isSwitch(grammars: FormOptions[], name: string): boolean {
-  return grammars.some(({ switches }) => listOptions(switches).includes(name));
-}
-
-function findValueTest(grammars: FormOptions[], name: string): ValueTest | "path" | undefined {
-  return grammars
-    .flatMap(({ values = {} }) => Object.entries(values))
-    .find(([names]) => listOptions(names).includes(name))?.[1];
-}
-
-/** Splits `--name=value`. A one-letter option is not split, since `=` would be part of its value. */
-export function splitOption(text: string): [name: string, value?: string] {
-  const separatorIndex = text.indexOf("=");
-  return separatorIndex > 2 ? [text.slice(0, separatorIndex), text.slice(separatorIndex + 1)] : [text];
+function compileAllowList(lists: FormOptions[], splitsClusters: boolean): AllowList {
+  const switches = new Set(lists.flatMap((list) => listOptions(list.switches)));
+  const valueTests: AllowList["valueTests"] = new Map();
+  for (const [names, valueTest] of lists.flatMap(({ values = {} }) => Object.entries(values)))
+    for (const name of listOptions(names)) if (!valueTests.has(name)) valueTests.set(name, valueTest);
+  const valueOptions = new Set([...valueTests.keys()].filter((name) => !switches.has(name)));
+  const grammars: Grammar[] = [{ syntax: "words", switches, valueOptions }];
+  // In a cluster, an option that is in both lists takes a value if there is a valid one.
+  if (splitsClusters)
+    for (const names of [new Set(valueTests.keys()), valueOptions])
+      grammars.push({ syntax: "getopt", switches, valueOptions: names });
+  return { switches, valueTests, grammars };
 }

@@ -2,7 +2,6 @@
 import { findProgramSpec, normalizeProgramName } from "../programs/registry.ts";
 import { mayStartCommand } from "../programs/started-commands.ts";
 import { type CommandShape, FILE_PLACEHOLDER, ID_PLACEHOLDER, rejectCommand } from "./command-shape.ts";
-import { splitOption } from "./form-arguments.ts";
 import type { LaunchedTool } from "./launchers.ts";
 import { isExistingDataFile, pathExists } from "./project-paths.ts";
 import { parseReadOnlyInvocation } from "./read-only-invocation.ts";
@@ -81,6 +80,12 @@ export function buildLiteralShape({ command, leadingWords }: LaunchedTool, hasIn
     words.push(word);
   }
   return { words: [...leadingWords, ...words], variations: switches.length > 0 ? ["options"] : [] };
+}
+
+/** Splits `--name=value`. A one-letter option is not split, since `=` would be part of its value. */
+function splitOption(text: string): [name: string, value?: string] {
+  const separatorIndex = text.indexOf("=");
+  return separatorIndex > 2 ? [text.slice(0, separatorIndex), text.slice(separatorIndex + 1)] : [text];
 }
 
 function isEligibleProgram(command: ResolvedCommand): boolean {

@@ -19,7 +19,8 @@ export function mayStartCommand(spec: CommandSpec | undefined, args: string[]): 
 }
 
 /** A short option may be part of a cluster, and a long one abbreviated. */
-function mayContainOption(word: string, option: string): boolean {
+export function mayContainOption(word: string, option: string): boolean {
+  if (option === "--") return word === option;
   return option.length === 2
     ? /^-[^-]/.test(word) && word.includes(option.charAt(1))
     : /^--./.test(word) && option.startsWith(word.split("=")[0]!);

@@ -16,7 +16,7 @@ const approvalSchema = z.object({
   command: z.string(),
   description: z.optional(z.string()),
   session: z.optional(z.string()),
-  /** Sent only by the 0.1.0 plugin: the directory where Hermes started, which is wrong after a `cd`. */
+  /** Only an outdated plugin sends it. That one forwards gateway requests, and reports neither directory nor backend. */
   cwd: z.optional(z.string()),
   /** The directory that the call's `workdir` is relative to. */
   directory: z.optional(z.string()),
@@ -44,6 +44,9 @@ const TOOL_PARSERS_WITHOUT_DIRECTORY = {
   ...TOOL_PARSERS,
   terminal: createShellParser({ bashOnWindows: true }),
 };
+
+const OUTDATED_PLUGIN_REASON =
+  "the plugin is outdated, so run `plainsight connect hermes` and restart Hermes";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const ANSWER_MARGIN_MS = 1000;
@@ -74,10 +77,8 @@ function isAbsolutePathString(path: unknown): path is string {
 }
 
 /** Returns the local directory against which the call's `workdir` resolves, or `undefined` if it is unknown. */
-function getBaseDirectory({ call, cwd, directory, backend }: Approval): string | undefined {
-  // The 0.1.0 plugin, recognized by `cwd`, reports no backend.
-  if (backend !== "local" && cwd === undefined) return undefined;
-  if (call?.tool !== "terminal") return undefined;
+function getBaseDirectory({ call, directory, backend }: Approval): string | undefined {
+  if (backend !== "local" || call?.tool !== "terminal") return undefined;
   const workdir = call.args.workdir ?? "";
   if (isAbsolutePathString(workdir)) return workdir;
   // The shell resolves `~` and `-` from its own HOME and OLDPWD.
@@ -123,20 +124,12 @@ function getTimeoutMs({ timeout_seconds: seconds }: Approval): number | undefine
   return Math.max(1, Math.floor(Math.max(totalMs - ANSWER_MARGIN_MS, totalMs / 2)));
 }
 
-/**
- * The 0.1.0 plugin forwards gateway requests, and sends no `surface`. Two kinds can still be recognized:
- * `execute_code`, which only the gateway asks about, and a request identified by a gateway session key.
- */
-function isGatewayRequest({ surface, cwd, command, session = "" }: Approval): boolean {
-  if (surface !== undefined) return surface === "gateway";
-  return cwd !== undefined && (SCRIPT_PATTERN.test(command) || session.startsWith("agent:"));
-}
-
 function parseHookPayload(payload: unknown): AdapterEvent | undefined {
   const event = eventSchema.parse(payload);
   const call = event.request_id;
   if (event.event === "withdrawn") return { type: "answered-elsewhere", session: event.session, call };
-  if (isGatewayRequest(event)) return undefined;
+  if (event.cwd !== undefined) return { type: "unrecognized", reason: OUTDATED_PLUGIN_REASON };
+  if (event.surface === "gateway") return undefined;
   const raw = describeRawCall(event);
   const baseRequest = raw ?? describeMaskedCommand(event);
   const { backend = "local" } = event;
@@ -144,7 +137,7 @@ function parseHookPayload(payload: unknown): AdapterEvent | undefined {
     description: event.description,
     ...baseRequest,
     ...(backend !== "local" && { arguments: { ...baseRequest.arguments, "terminal backend": backend } }),
-    sessionDirectory: event.session_directory ?? event.cwd ?? event.directory ?? "",
+    sessionDirectory: event.session_directory ?? event.directory ?? "",
     session: event.session,
     timeoutMs: getTimeoutMs(event),
     hook: {

@@ -11,7 +11,7 @@ export const GIT_FORMS: CommandForm[] = [
     switches: "-A -u -N -v --all --update --intent-to-add --verbose",
     fixedSwitches: "-n --dry-run",
     // It stages ignored files, so its operands must not vary.
-    withoutOption: "-f --force -Af -fA",
+    withoutOption: "-f --force",
     operands: "paths",
   },
   {

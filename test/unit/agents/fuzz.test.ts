@@ -15,7 +15,18 @@ const SAMPLES: [string, unknown][] = [
     getPayloadAgent(name),
     loadRecordedPayload(name),
   ]),
-  ["hermes", { event: "approval", request_id: "r", command: "ls", session: "s", cwd: "/", call }],
+  [
+    "hermes",
+    {
+      event: "approval",
+      request_id: "r",
+      command: "ls",
+      session: "s",
+      backend: "local",
+      directory: "/",
+      call,
+    },
+  ],
 ];
 
 /** The value with one part, at any depth, replaced, removed or added. */

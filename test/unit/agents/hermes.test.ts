@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { applyPlan, planConnect, planDisconnect } from "../../../app/agents/connection.ts";
-import { parseHookEvent } from "../../../app/agents/hooks.ts";
+import { findFailureFormatter, parseHookEvent } from "../../../app/agents/hooks.ts";
 import { describeAgent } from "../../../app/agents/status.ts";
 import { useTemporaryHome } from "./temporary-home.ts";
 
@@ -29,14 +29,12 @@ function readAskEvent(fields: object, args?: object) {
 }
 
 const LOCAL = { surface: "cli", backend: "local", directory: "/srv/shop" };
-const RELEASED = { cwd: "/start" };
 
 describe("the directory", () => {
   test.each([
     [LOCAL, undefined, "/srv/shop"],
     [LOCAL, "../other", "/srv/other"],
     [LOCAL, "/opt", "/opt"],
-    [RELEASED, "/opt", "/opt"],
   ])("of %j with workdir %s is %s", (fields, workdir, cwd) => {
     expect(readAskEvent(fields, { workdir }).request).toMatchObject({
       cwd,
@@ -45,8 +43,6 @@ describe("the directory", () => {
   });
 
   test.each([
-    [RELEASED, undefined],
-    [RELEASED, "sub"],
     [LOCAL, "~/sub"],
     [LOCAL, "-"],
     [{ ...LOCAL, directory: "." }, undefined],
@@ -66,10 +62,17 @@ test("the card expires before Hermes's deadline, with a denial", () => {
   expect(answer({ decision: "deny", by: "timeout" })).toEqual({ choice: "deny" });
 });
 
-test.each([{ command: "execute_code <<'PY'\nprint(1)\nPY" }, { session: "agent:main:telegram:dm:1" }])(
-  "a recognizable gateway request from the 0.1.0 plugin is handed back: %j",
-  (fields) => expect(readEvent({ ...RELEASED, ...fields })).toBeUndefined(),
-);
+test("a request from an outdated plugin is left to Hermes, with the step to update", () => {
+  expect(readEvent({ cwd: "/start" })).toEqual({
+    type: "unrecognized",
+    reason: expect.stringContaining("plainsight connect hermes"),
+  });
+  expect(findFailureFormatter("hermes", new URLSearchParams())).toBeUndefined();
+});
+
+test("a gateway request is handed back", () => {
+  expect(readEvent({ ...LOCAL, surface: "gateway" })).toBeUndefined();
+});
 
 describe("profiles", () => {
   function activateProfile(name: string): string {
