@@ -149,7 +149,9 @@ function parseOption(form: CommandForm, allowList: AllowList, args: string[], in
   const nextText = args[index + 1] ?? "";
   const nextName = parseUnknownOption(args, index + 1).name;
   const isNextVarying = nextText === "--" || parseVaryingOption(allowList, args, index + 1);
-  const names = isNextVarying ? [name, allowList.valueTests.has(nextName) ? nextName : nextText] : [name];
+  const names = isNextVarying
+    ? [name, allowList.switches.has(nextText) || allowList.valueTests.has(nextName) ? nextName : nextText]
+    : [name];
   return { tokens: names.map((word) => ({ type: "fixed", name: word })), wordCount: 1 };
 }
 
