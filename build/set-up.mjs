@@ -1,28 +1,35 @@
-/** All that a fresh clone needs. This file and those it imports use nothing but Node. */
+/** All that a fresh clone needs. This file and those it imports use nothing but Node until the dependencies are installed. */
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { writeAppCodeCaches } from "./code-cache.mjs";
 import { ROOT, runCommand } from "./run.mjs";
 import { ensureSystemPackages } from "./system-packages.mjs";
 
 /**
- * Installs, builds and obtains Electron. Returns its path, and the app's own code for starting it.
+ * Installs the dependencies and obtains Electron. Returns its path, and the app's own code for starting it.
  * @param {Parameters<typeof ensureSystemPackages>[0]} purposes
  */
-export function setUp(purposes) {
+export async function setUp(purposes) {
   ensureSystemPackages(purposes);
   installDependencies();
-  runCommand([process.execPath, "build/build.mjs"]);
-  /** @type {typeof import("../app/cli/runtime/app-command.ts")} */
-  const runtime = createRequire(import.meta.url)(join(ROOT, "dist", "cli", "runtime.cjs"));
-  const electron = callOrExit(runtime.obtainElectron);
-  writeAppCodeCaches(electron);
+  const runtime = await importRuntime();
   return {
-    electron,
+    electron: callOrExit(runtime.obtainElectron),
     getAppCommand: () => callOrExit(runtime.getAppCommand),
   };
+}
+
+/**
+ * Loads the TypeScript source, which Node 20 cannot import itself.
+ * @returns {Promise<typeof import("../app/cli/runtime/app-command.ts")>}
+ */
+async function importRuntime() {
+  const { runnerImport } = await import("vite");
+  const { NODE_ENV } = process.env;
+  const { module } = await runnerImport(join(ROOT, "app", "cli", "runtime", "app-command.ts"));
+  // Vite sets it to "development", and a build that inherited that would bundle React's development code.
+  if (NODE_ENV === undefined) delete process.env.NODE_ENV;
+  return module;
 }
 
 function installDependencies() {

@@ -1,6 +1,6 @@
 /** The npm scripts that must work as the first command typed in a fresh clone. */
 import { join } from "node:path";
-import { writeCliCodeCaches } from "./code-cache.mjs";
+import { writeAppCodeCaches, writeCliCodeCaches } from "./code-cache.mjs";
 import { runCommand, getToolCommand } from "./run.mjs";
 import { setUp } from "./set-up.mjs";
 
@@ -27,7 +27,7 @@ function buildPackages(electron, targets) {
   runCommand([process.execPath, "build/package.mjs", dist, ...targets]);
 }
 
-/** @type {Record<string, (setup: ReturnType<typeof setUp>) => void>} */
+/** @type {Record<string, (setup: Awaited<ReturnType<typeof setUp>>) => void>} */
 const TASKS = {
   "set-up": () => {},
   start({ getAppCommand }) {
@@ -64,4 +64,12 @@ const TASK_PACKAGE_GROUPS = {
   hermes: ["app", "test", "agents"],
 };
 
-TASKS[task]?.(setUp(TASK_PACKAGE_GROUPS[task] ?? ["app", "test"]));
+/** The tasks that do not use `dist/`. */
+const SOURCE_TASKS = ["set-up", "unit", "replay"];
+
+const setup = await setUp(TASK_PACKAGE_GROUPS[task] ?? ["app", "test"]);
+if (!SOURCE_TASKS.includes(task)) {
+  runCommand([process.execPath, "build/build.mjs"]);
+  writeAppCodeCaches(setup.electron);
+}
+TASKS[task]?.(setup);

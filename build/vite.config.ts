@@ -136,7 +136,6 @@ export default defineConfig({
     cli: createBundleOptions("cli", {
       index: "app/cli/launcher.ts",
       main: "app/cli/index.ts",
-      runtime: "app/cli/runtime/app-command.ts",
     }),
     library: createBundleOptions("library", { index: "app/inspect/index.ts" }, ["es", "cjs"]),
   },

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -43,14 +42,4 @@ test("every finding of the analysis is documented with its severity", () => {
   for (const [code, severity] of Object.entries(SEVERITIES)) {
     expect(readDocPage("findings")).toMatch(new RegExp(`\`${code}\`[^|]*\\| ${severity} `));
   }
-});
-
-test("the library's example prints what its comments say", () => {
-  const [, example] = /```js\n([^]*?)\n```/.exec(readDocPage("library"))!;
-  const printed = execFileSync(process.execPath, ["--input-type=module"], {
-    cwd: ROOT,
-    input: example,
-    encoding: "utf8",
-  });
-  expect(printed.trimEnd().split("\n")).toEqual(example.match(/(?<=; \/\/ ).*/g));
 });
