@@ -11,20 +11,24 @@ const LOADER_PREFIX = "\0lazy-loader:";
  * named exports, which the bundler cannot list.
  */
 export function createLazyModulesPlugin(environments: string[]): Plugin {
-  const emittedFiles = new Set<string>();
+  /** The names of the files that each environment's current build has emitted. */
+  const emittedFiles = new Map<string, Set<string>>();
   return {
     name: "lazy-modules",
     enforce: "pre",
     applyToEnvironment: ({ name }) => environments.includes(name),
+    buildStart() {
+      emittedFiles.set(this.environment.name, new Set());
+    },
     resolveId(source, importer, { kind }) {
       if (source.startsWith(CHUNK_PREFIX)) return source;
       if (importer?.startsWith(LOADER_PREFIX)) return { id: source, external: "absolute" };
       if (kind !== "require-call" || !importer || importer.includes("/node_modules/")) return undefined;
       const fileName = `lazy-${source.replaceAll(/\W+/g, "-").replace(/^-/, "")}.cjs`;
-      const key = `${this.environment.name}/${fileName}`;
-      if (!emittedFiles.has(key))
+      const fileNames = emittedFiles.get(this.environment.name)!;
+      if (!fileNames.has(fileName))
         this.emitFile({ type: "chunk", id: CHUNK_PREFIX + source, fileName, preserveSignature: "strict" });
-      emittedFiles.add(key);
+      fileNames.add(fileName);
       return LOADER_PREFIX + fileName;
     },
     load(id) {

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, runCommand } from "./run.mjs";
 import { ensureSystemPackages } from "./system-packages.mjs";
+import { ensureTestTools } from "./test-tools.mjs";
 
 /**
  * Installs the dependencies and obtains Electron. Returns its path, and the app's own code for starting it.
@@ -12,6 +13,8 @@ import { ensureSystemPackages } from "./system-packages.mjs";
 export async function setUp(purposes) {
   ensureSystemPackages(purposes);
   installDependencies();
+  // A test has neither the registry settings nor the proxy to install them with.
+  if (purposes.includes("test") && process.platform === "linux") ensureTestTools();
   const runtime = await importRuntime();
   return {
     electron: callOrExit(runtime.obtainElectron),

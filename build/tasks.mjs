@@ -27,13 +27,20 @@ function buildPackages(electron, targets) {
   runCommand([process.execPath, "build/package.mjs", dist, ...targets]);
 }
 
-/** @type {Record<string, (setup: Awaited<ReturnType<typeof setUp>>) => void>} */
+/** @type {Record<string, (setup: Awaited<ReturnType<typeof setUp>>) => void | Promise<void>>} */
 const TASKS = {
   "set-up": () => {},
   start({ getAppCommand }) {
     const command = getAppCommand();
     console.error("Plainsight is starting. In another terminal, try: npm run plainsight demo");
     runCommand([...command, ...args], { ELECTRON_RUN_AS_NODE: undefined });
+  },
+  async dev({ getAppCommand }) {
+    const command = getAppCommand();
+    console.error("Watching the source. In another terminal, try: npm run dev:cli demo");
+    // It imports Vite, which a fresh clone has only after the set-up.
+    const { runWatcher } = await import("./dev/watch.mjs");
+    await runWatcher([...command, ...args]);
   },
   test({ electron }) {
     runUnitTests(electron);
@@ -58,6 +65,7 @@ const TASKS = {
 const TASK_PACKAGE_GROUPS = {
   "set-up": ["app", "test", "lint"],
   start: ["app"],
+  dev: ["app"],
   package: ["package"],
   packages: ["app", "test", "package"],
   agents: ["app", "test", "agents"],
@@ -65,11 +73,11 @@ const TASK_PACKAGE_GROUPS = {
 };
 
 /** The tasks that do not use `dist/`. */
-const SOURCE_TASKS = ["set-up", "unit", "replay"];
+const SOURCE_TASKS = ["set-up", "dev", "unit", "replay"];
 
 const setup = await setUp(TASK_PACKAGE_GROUPS[task] ?? ["app", "test"]);
 if (!SOURCE_TASKS.includes(task)) {
   runCommand([process.execPath, "build/build.mjs"]);
   writeAppCodeCaches(setup.electron);
 }
-TASKS[task]?.(setup);
+await TASKS[task]?.(setup);

@@ -11,6 +11,7 @@ const NAMELESS = /[\p{Cn}\p{Co}\p{Cs}\p{Ideographic}\uac00-\ud7a3]/u;
  * In `lazyEnvironments`, the string is in a file that is loaded on first use.
  */
 export function createUnicodeNamesPlugin(lazyEnvironments: string[] = []): Plugin {
+  let tableLiteral: string | undefined;
   return {
     name: "unicode-names",
     resolveId: (id) => (id === ID || id === TABLE_ID ? `\0${id}` : undefined),
@@ -18,7 +19,7 @@ export function createUnicodeNamesPlugin(lazyEnvironments: string[] = []): Plugi
       if (id === `\0${ID}` && lazyEnvironments.includes(this.environment.name))
         return `export default () => require("${TABLE_ID}").default();`;
       const hasTable = id === `\0${ID}` || id === `\0${TABLE_ID}`;
-      return hasTable ? `export default () => ${JSON.stringify(listNames())};` : undefined;
+      return hasTable ? `export default () => ${(tableLiteral ??= JSON.stringify(listNames()))};` : undefined;
     },
   };
 }

@@ -1,24 +1,30 @@
-import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
+import { defineConfig, type EnvironmentOptions, type Plugin, type UserConfig } from "vite";
 import * as secretTriggers from "../app/programs/secret-triggers.ts";
 import * as specIndex from "../app/programs/spec-index.ts";
+import { DEV_DIST_DIRECTORY } from "./dev/directory.mjs";
 import { discordWebSocketPlugin } from "./discord-websocket.ts";
 import { createLazyModulesPlugin } from "./lazy-modules.ts";
+import { ROOT } from "./run.mjs";
 import { createUnicodeNamesPlugin } from "./unicode-names.ts";
 
-const ROOT = join(import.meta.dirname, "..");
-const DIST = join(ROOT, "dist");
 /** V8 keeps a script's source, at two bytes a character unless all are ASCII. */
 const MINIFY_OPTIONS = { compress: true, codegen: { asciiOnly: true } };
 const LAZY_ENVIRONMENTS = ["main", "cli"];
 const LICENSES = { fileName: "THIRD-PARTY-LICENSES.md" };
+
+interface BuildTarget {
+  distDirectory: string;
+  /** For `npm run dev`: nothing is minified or precomputed, and each bundle is rebuilt when its source changes. */
+  isDevelopment: boolean;
+}
 
 /**
  * Everything is bundled, so the package has no dependencies to install or load. CommonJS starts faster than
  * ES modules, and a sandboxed preload can be nothing else.
  */
 function createBundleOptions(
+  { distDirectory, isDevelopment }: BuildTarget,
   outputDirectory: string,
   entries: Record<string, string>,
   formats: ("cjs" | "es")[] = ["cjs"],
@@ -29,7 +35,7 @@ function createBundleOptions(
     return {
       format,
       // Function names stay for stack traces, which the CLI does not log.
-      minify: { ...MINIFY_OPTIONS, mangle: { keepNames: outputDirectory !== "cli" } },
+      minify: !isDevelopment && { ...MINIFY_OPTIONS, mangle: { keepNames: outputDirectory !== "cli" } },
       comments: { annotation: format === "es" },
       codeSplitting: { groups: [{ name: "names", test: /unicode-names/ }] },
       entryFileNames: `[name].${extension}`,
@@ -41,9 +47,9 @@ function createBundleOptions(
     // The `main` of jsonc-parser is a UMD file whose imports no bundler can follow.
     resolve: { noExternal: true, mainFields: ["module", "main"] },
     build: {
-      outDir: join(DIST, outputDirectory),
+      outDir: join(distDirectory, outputDirectory),
       target: "node20",
-      license: LICENSES,
+      license: !isDevelopment && LICENSES,
       rolldownOptions: {
         input,
         output,
@@ -96,54 +102,72 @@ function createConstantsPlugin(id: RegExp, values: object): Plugin {
   return { name: "constants", load: { filter: { id }, handler: () => exports.join("\n") } };
 }
 
-export default defineConfig({
-  root: join(ROOT, "renderer"),
-  base: "./",
-  logLevel: "warn",
-  plugins: [
-    createConstantsPlugin(/\/secret-triggers\.ts$/, secretTriggers),
-    createConstantsPlugin(/\/spec-index\.ts$/, specIndex),
-    createLazyModulesPlugin(LAZY_ENVIRONMENTS),
-    createUnicodeNamesPlugin(LAZY_ENVIRONMENTS),
-    asciiTemplatesPlugin,
-    classicScript,
-    discordWebSocketPlugin,
-    piscinaWorkerPath,
-  ],
-  build: { emptyOutDir: false, reportCompressedSize: false },
-  environments: {
-    client: {
-      build: {
-        outDir: join(DIST, "renderer"),
-        target: "chrome146",
-        assetsDir: "",
-        assetsInlineLimit: 0,
-        cssCodeSplit: false,
-        modulePreload: false,
-        rolldownOptions: { checks: { moduleLevelDirective: false }, output: { format: "iife" } },
-        license: LICENSES,
+function createConfig(target: BuildTarget): UserConfig {
+  const { distDirectory, isDevelopment } = target;
+  return {
+    root: join(ROOT, "renderer"),
+    base: "./",
+    logLevel: "warn",
+    plugins: [
+      // These values are computed once, so a rebuild would keep those of the old specs.
+      !isDevelopment && [
+        createConstantsPlugin(/\/secret-triggers\.ts$/, secretTriggers),
+        createConstantsPlugin(/\/spec-index\.ts$/, specIndex),
+      ],
+      createLazyModulesPlugin(LAZY_ENVIRONMENTS),
+      createUnicodeNamesPlugin(LAZY_ENVIRONMENTS),
+      asciiTemplatesPlugin,
+      classicScript,
+      discordWebSocketPlugin,
+      piscinaWorkerPath,
+    ],
+    build: {
+      emptyOutDir: isDevelopment,
+      reportCompressedSize: false,
+      ...(isDevelopment && { watch: {}, minify: false }),
+    },
+    environments: {
+      client: {
+        build: {
+          outDir: join(distDirectory, "renderer"),
+          target: "chrome146",
+          assetsDir: "",
+          assetsInlineLimit: 0,
+          cssCodeSplit: false,
+          modulePreload: false,
+          rolldownOptions: { checks: { moduleLevelDirective: false }, output: { format: "iife" } },
+          license: !isDevelopment && LICENSES,
+        },
+      },
+      main: createBundleOptions(target, "main", {
+        index: "main/launcher.ts",
+        main: "main/index.ts",
+        jobs: "main/core/jobs.ts",
+        worker: "main/core/worker.ts",
+        "pool-worker": "node_modules/piscina/dist/worker.js",
+      }),
+      chat: createBundleOptions(target, "chat", { index: "main/chat/process/index.ts" }),
+      preload: createBundleOptions(target, "preload", { index: "main/window/preload.ts" }),
+      cli: createBundleOptions(target, "cli", {
+        index: "app/cli/launcher.ts",
+        main: "app/cli/index.ts",
+      }),
+      library: createBundleOptions(target, "library", { index: "app/inspect/index.ts" }, ["es", "cjs"]),
+    },
+    builder: {
+      async buildApp(builder) {
+        await Promise.all(
+          Object.values(builder.environments).map((environment) => builder.build(environment)),
+        );
       },
     },
-    main: createBundleOptions("main", {
-      index: "main/launcher.ts",
-      main: "main/index.ts",
-      jobs: "main/core/jobs.ts",
-      worker: "main/core/worker.ts",
-      "pool-worker": "node_modules/piscina/dist/worker.js",
-    }),
-    chat: createBundleOptions("chat", { index: "main/chat/process/index.ts" }),
-    preload: createBundleOptions("preload", { index: "main/window/preload.ts" }),
-    cli: createBundleOptions("cli", {
-      index: "app/cli/launcher.ts",
-      main: "app/cli/index.ts",
-    }),
-    library: createBundleOptions("library", { index: "app/inspect/index.ts" }, ["es", "cjs"]),
-  },
-  builder: {
-    async buildApp(builder) {
-      rmSync(DIST, { recursive: true, force: true });
-      await Promise.all(Object.values(builder.environments).map((environment) => builder.build(environment)));
-      cpSync(join(ROOT, "build", "icons", "runtime"), join(DIST, "icons"), { recursive: true });
-    },
-  },
+  };
+}
+
+export default defineConfig(({ mode }) => {
+  const isDevelopment = mode === "development";
+  return createConfig({
+    distDirectory: isDevelopment ? DEV_DIST_DIRECTORY : join(ROOT, "dist"),
+    isDevelopment,
+  });
 });

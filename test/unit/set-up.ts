@@ -7,7 +7,7 @@ import { createIsolatedEnvironment } from "../../build/isolated-environment.mjs"
 
 /** The test runner's own variables, and the tests' parameters. */
 const INHERITED_PATTERN =
-  /^(?:ELECTRON_RUN_AS_NODE$|NODE_ENV$|NO_COLOR$|VITEST|FUZZ_|PLAINSIGHT_(?:TEST|REPLAY)_)/;
+  /^(?:ELECTRON_RUN_AS_NODE$|NODE_ENV$|NO_COLOR$|VITEST|FUZZ_|ORACLE_|PLAINSIGHT_(?:TEST|REPLAY)_)/;
 
 const parentDirectory = realpathSync(mkdtempSync(join(tmpdir(), "ps-")));
 
