@@ -4,8 +4,8 @@ import { findAgentManifest } from "../agents/manifests.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import { findProgramSpec } from "../programs/registry.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
-import { compileGlob } from "../text/globs.ts";
 import { getBaseName, getParentPath, isWithin, toAbsolutePath } from "../text/paths.ts";
+import { matchesWildcards } from "../text/wildcards.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import {
   type AgentRule,
@@ -33,7 +33,7 @@ export function matchesAgentAskRule(
   const rules = readAgentRules(manifest, sources, context);
   if (!rules) return true;
   const selectRules = (...toolNames: string[]): AgentRule[] =>
-    rules.filter(({ tool }) => toolNames.some((name) => matchesWildcard(tool, name)));
+    rules.filter(({ tool }) => toolNames.some((name) => matchesWildcards(tool, name)));
 
   const commandTexts = listCommandTexts(request, commands);
   const shellRules = selectRules(sources.shellTool, request.hook?.toolName ?? sources.shellTool);
@@ -46,10 +46,6 @@ export function matchesAgentAskRule(
     pathMatchers.length > 0 &&
     mayReadPath(commands, cwd, workspace, (path) => pathMatchers.some((matches) => matches(path)))
   );
-}
-
-function matchesWildcard(pattern: string, text: string): boolean {
-  return compileGlob(pattern.replaceAll(/[\\?[]/g, "\\$&"))(text);
 }
 
 /** Removes quotes and collapses whitespace, so that a rule and a command compare equal however they are quoted. */
@@ -80,12 +76,12 @@ function matchesSpecifier(specifier: string, commandTexts: string[], request: Ap
   const parameters: Record<string, unknown> = { ...request.arguments, description: request.description };
   const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
   const valueText = typeof value === "string" ? value : JSON.stringify(value);
-  if (value !== undefined && matchesWildcard(valuePattern, valueText)) return true;
+  if (value !== undefined && matchesWildcards(valuePattern, valueText)) return true;
 
   // A trailing `:*` or ` *` also matches the command without further arguments.
   const pattern = normalizeCommandText(specifier.replace(/:\*$/, " *"));
   const patterns = [pattern, pattern.replace(/ \*$/, ""), normalizeCommandText(specifier)];
-  return commandTexts.some((text) => patterns.some((candidate) => matchesWildcard(candidate, text)));
+  return commandTexts.some((text) => patterns.some((candidate) => matchesWildcards(candidate, text)));
 }
 
 /** A specifier is a gitignore pattern: `//` is the file system root, `~/` the home, and `/` the settings' source. */

@@ -3,6 +3,7 @@ import { parseCommandLine } from "../programs/command-line.ts";
 import { findProgramSpec, normalizeProgramName } from "../programs/registry.ts";
 import type { InvocationFact, RequestFacts } from "../protocol/request-facts.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
+import { matchesWildcards } from "../text/wildcards.ts";
 import type { Restriction } from "./saved-rule.ts";
 
 /** Spellings of one option. Taking two different options for the same can only deny more. */
@@ -78,17 +79,4 @@ function matchesPath(pattern: string, path: string): boolean {
     else if (name !== "." && name !== "") segments.push(name);
   const trimmed = pattern.replace(/^(?:\.|~)\/|\/$/g, "");
   return matchesWildcards(`${trimmed.startsWith("/") ? "" : "*/"}${trimmed}/*`, `/${segments.join("/")}/`);
-}
-
-/** `*` matches any text. It does not backtrack, so the time is linear. */
-function matchesWildcards(pattern: string, text: string): boolean {
-  const [first = "", ...parts] = pattern.split("*");
-  const last = parts.pop();
-  if (last === undefined) return pattern === text;
-  let offset = text.startsWith(first) ? first.length : -1;
-  for (const part of parts) {
-    const index = offset < 0 ? -1 : text.indexOf(part, offset);
-    offset = index < 0 ? -1 : index + part.length;
-  }
-  return offset >= 0 && text.length - last.length >= offset && text.endsWith(last);
 }

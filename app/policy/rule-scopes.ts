@@ -15,9 +15,9 @@ export interface RuleScope {
 }
 
 export const SCOPE_CHOICES = (["directory", "repository", "everywhere"] as const).flatMap(
-  (place): ScopeChoice[] => [
-    { place, agents: "one", sessionOnly: true },
-    ...(["one", "most", "all"] as const).map((agents) => ({ place, agents, sessionOnly: false })),
+  (scopeKind): ScopeChoice[] => [
+    { scopeKind, agents: "one", sessionOnly: true },
+    ...(["one", "most", "all"] as const).map((agents) => ({ scopeKind, agents, sessionOnly: false })),
   ],
 );
 
@@ -26,20 +26,20 @@ export function getRuleScope(
   request: ApprovalRequest,
   project: Project,
   extras: RuleContext["extras"] | undefined,
-  { place, agents, sessionOnly }: ScopeChoice,
+  { scopeKind, agents, sessionOnly }: ScopeChoice,
 ): RuleScope | undefined {
   const { agent = null, session } = request;
-  if ((place === "repository" && project.repositoryId === undefined) || (sessionOnly && !session))
+  if ((scopeKind === "repository" && project.repositoryId === undefined) || (sessionOnly && !session))
     return undefined;
   if (!sessionOnly && agents === "most" && isExcludedByDefault(request)) return undefined;
   const location = { repository: project.repositoryId, directory: project.directory, everywhere: null }[
-    place
+    scopeKind
   ];
   const callers = sessionOnly ? [agent, session] : agents === "one" ? [agent] : agents;
   return {
-    root: place === "directory" ? project.directory : project.root,
+    root: scopeKind === "directory" ? project.directory : project.root,
     isSingleAgent: Array.isArray(callers),
-    getHashInput: (matchKey) => [place, location, callers, extras ?? null, matchKey],
+    getHashInput: (matchKey) => [scopeKind, location, callers, extras ?? null, matchKey],
   };
 }
 
@@ -71,9 +71,9 @@ export function listAllowScopes(
   ];
 }
 
-/** Returns the hash input of the deny and always-ask rules of `place`. They apply to every caller. */
-export function getRestrictionHashInput(place: "project" | "everywhere", project?: Project): unknown {
-  return ["restriction", place === "project" ? getProjectId(project!) : null];
+/** Returns the hash input of the deny and always-ask rules of `scopeKind`. They apply to every caller. */
+export function getRestrictionHashInput(scopeKind: "project" | "everywhere", project?: Project): unknown {
+  return ["restriction", scopeKind === "project" ? getProjectId(project!) : null];
 }
 
 export function getProjectId({ repositoryId, directory }: Project): string {

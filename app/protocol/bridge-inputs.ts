@@ -44,7 +44,7 @@ const historyFilterSchema = z.strictObject({
 });
 
 const scopeChoiceShape = {
-  place: z.enum(["repository", "directory", "everywhere"]),
+  scopeKind: z.enum(["repository", "directory", "everywhere"]),
   /** `most` is every local agent but those whose own deny rules an allow would outrank. */
   agents: z.enum(["one", "most", "all"]),
   sessionOnly: z.boolean(),

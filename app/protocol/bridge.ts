@@ -160,7 +160,7 @@ export interface RuleOffer {
   /** The agents that `most` leaves out. */
   excludedAgents: DisplayText;
   /** The request has a caution, so its rule stays bound to its directory and agent. */
-  isBound: boolean;
+  requiresExactScope: boolean;
   /** The rule is also bound to the environment and the tool arguments that were sent. */
   hasExtras: boolean;
   hasSession: boolean;

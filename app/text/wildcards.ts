@@ -21,3 +21,16 @@ export function compileWildcard(pattern: string, ignoreCase = false): RegExp {
 export function combinePatterns(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"));
 }
+
+/** `*` matches any text. It does not backtrack, so the time is linear, and `pattern` may be a caller's text. */
+export function matchesWildcards(pattern: string, text: string): boolean {
+  const [first = "", ...parts] = pattern.split("*");
+  const last = parts.pop();
+  if (last === undefined) return pattern === text;
+  let offset = text.startsWith(first) ? first.length : -1;
+  for (const part of parts) {
+    const index = offset < 0 ? -1 : text.indexOf(part, offset);
+    offset = index < 0 ? -1 : index + part.length;
+  }
+  return offset >= 0 && text.length - last.length >= offset && text.endsWith(last);
+}

@@ -81,8 +81,8 @@ export class RuleEditor {
     }));
     if (result.mayPrintCredentials) return undefined;
     const { project } = result;
-    const isBound = isFlagged(view.summary.risk);
-    const similarDrafts = isBound ? undefined : this.#buildSimilarDrafts(pending, context, result);
+    const requiresExactScope = isFlagged(view.summary.risk);
+    const similarDrafts = requiresExactScope ? undefined : this.#buildSimilarDrafts(pending, context, result);
     const hasSession = Boolean(request.session);
     const offer: RuleOffer = {
       kind: context.kind,
@@ -90,12 +90,12 @@ export class RuleEditor {
       repository: project.repositoryId === undefined ? undefined : formatProject(project),
       directory: view.directory,
       excludedAgents: EXCLUDED_AGENTS,
-      isBound,
+      requiresExactScope,
       hasExtras: context.hasExtras,
       hasSession,
       defaultScope: {
-        place: isBound || project.repositoryId === undefined ? "directory" : "repository",
-        agents: isBound || isExcludedByDefault(request) ? "one" : "most",
+        scopeKind: requiresExactScope || project.repositoryId === undefined ? "directory" : "repository",
+        agents: requiresExactScope || isExcludedByDefault(request) ? "one" : "most",
         sessionOnly: context.kind === "edit" && hasSession,
         leavesSandbox: mayLeaveCodexSandbox(request),
       },
@@ -117,11 +117,12 @@ export class RuleEditor {
       ? [{ matchKey: context.matchKey, pattern: exactPattern, text: view.transcript }]
       : similarDrafts;
     const buildScopeOption = (scopeChoice: ScopeChoice, matchKey: unknown): ScopeOption[] => {
-      const { place, agents, sessionOnly } = scopeChoice;
+      const { scopeKind, agents, sessionOnly } = scopeChoice;
       const scope = getRuleScope(request, project, context.extras, scopeChoice);
-      if (!scope || (offer.isBound && (place !== "directory" || agents !== "one"))) return [];
+      if (!scope || (offer.requiresExactScope && (scopeKind !== "directory" || agents !== "one"))) return [];
       const key = this.#store.computeKeyedHash(scope.getHashInput(matchKey));
-      const projectText = place === "everywhere" ? toDisplayText("") : (offer.repository ?? offer.directory);
+      const projectText =
+        scopeKind === "everywhere" ? toDisplayText("") : (offer.repository ?? offer.directory);
       return [
         {
           key,
@@ -251,7 +252,7 @@ function formatProject({ repositoryId, directory }: Project): DisplayText {
 function describeScope(
   agent: DisplayText,
   offer: RuleOffer,
-  { place, agents, sessionOnly }: ScopeChoice,
+  { scopeKind, agents, sessionOnly }: ScopeChoice,
 ): DisplayText {
   const most = formatDisplayText`every local agent but ${offer.excludedAgents}`;
   const callers = sessionOnly ? agent : { one: agent, most, all: toDisplayText("every local agent") }[agents];
@@ -261,7 +262,7 @@ function describeScope(
       ? formatDisplayText` in ${offer.directory}`
       : toDisplayText(", with no folder given"),
     everywhere: toDisplayText(", everywhere"),
-  }[place];
+  }[scopeKind];
   const extras = toDisplayText(offer.hasExtras ? ", with the same environment and arguments" : "");
   return formatDisplayText`${callers}${location}${extras}`;
 }

@@ -107,7 +107,7 @@ export class History {
 
   async search(filter: HistoryFilter, before?: number): Promise<ActionResults["searchHistory"]> {
     const entries: HistoryEntry[] = [];
-    for await (const entry of this.entries(filter, before)) {
+    for await (const entry of this.listEntries(filter, before)) {
       if (entries.length === PAGE_SIZE) return { entries, more: true };
       entries.push(entry);
     }
@@ -115,7 +115,7 @@ export class History {
   }
 
   /** Yields the newest entry first. Throws if a read fails, so that a partial result is not taken as complete. */
-  async *entries(filter: HistoryFilter, before = Infinity): AsyncGenerator<HistoryEntry> {
+  async *listEntries(filter: HistoryFilter, before = Infinity): AsyncGenerator<HistoryEntry> {
     const { conditions, values } = buildConditions(filter);
     const sql = `SELECT ${COLUMNS} FROM history NOT INDEXED WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
     const minId = this.#queryBoundaryId("min");

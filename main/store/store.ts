@@ -119,7 +119,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   /** Renames an unusable database and its key to backup paths, and creates an empty store. */
-  replace(): void {
+  replaceDatabase(): void {
     if (!this.#isReplaceable()) return;
     const backupPath = createBackupPath(this.#file);
     for (const suffix of ["", "-wal", "-shm"]) {

@@ -76,7 +76,7 @@ export function connectWindow(
     listHistoryFilters: () => history.listFilters(),
     exportHistory: (filter) => captureResult(() => exportHistory(window, core, filter)),
     clearHistory: () => captureResult(() => history.clear()),
-    replaceStore: () => store.replace(),
+    replaceStore: () => store.replaceDatabase(),
     dismissAlert: ({ alertId }) => core.alerts.dismissAlert(alertId),
     changeSettings: (change) => settings.change(change),
     pairChat: async ({ platform, ...credentials }) =>
@@ -112,5 +112,5 @@ async function exportHistory(
     filters: [{ name: "JSON Lines", extensions: ["jsonl"] }],
     properties: ["showOverwriteConfirmation"],
   });
-  return filePath ? exportEntries(history.entries(filter), filePath) : undefined;
+  return filePath ? exportEntries(history.listEntries(filter), filePath) : undefined;
 }

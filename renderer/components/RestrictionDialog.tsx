@@ -100,9 +100,9 @@ export function RestrictionDialog({ title, initial, ruleId, requestId, onDeny, o
         />
         {requestId !== undefined && (
           <>
-            <label htmlFor="restriction-place">Where</label>
+            <label htmlFor="restriction-scope-kind">Where</label>
             <select
-              id="restriction-place"
+              id="restriction-scope-kind"
               value={isForProject ? "project" : "everywhere"}
               onChange={({ target }) => setIsForProject(target.value === "project")}
             >

@@ -103,15 +103,15 @@ function hasSandboxChoice({ kind, defaultScope }: RuleOffer, { agents, sessionOn
   return defaultScope.leavesSandbox === true || (!sessionOnly && agents !== "one");
 }
 
-function listCaveats({ kind, isBound, hasExtras, similar }: RuleOffer): string[] {
+function listCaveats({ kind, requiresExactScope, hasExtras, similar }: RuleOffer): string[] {
   const caveats = [
     kind === "command" &&
       "Tests and builds run code that the agent can edit. The rule asks again if a task or script that it starts changes.",
     kind === "edit" &&
       "Never credentials, agent or editor settings, git’s own files, CI workflows, task definitions, scripts that a rule runs, or an edit with a warning.",
-    isBound &&
+    requiresExactScope &&
       "With a warning, a rule stays bound to this folder and agent, and asks whenever work would be lost.",
-    !isBound && !similar && "No wider rule fits this command.",
+    !requiresExactScope && !similar && "No wider rule fits this command.",
     hasExtras && "Only with the same environment and arguments.",
   ];
   return caveats.filter((caveat) => caveat !== false);
@@ -125,18 +125,19 @@ interface ScopeFieldsProps {
 }
 
 function ScopeFields({ request, offer, scope, onChange }: ScopeFieldsProps): ReactNode {
-  const { place, agents, sessionOnly } = scope;
-  const location = place === "repository" ? offer.repository : place === "directory" && offer.directory;
+  const { scopeKind, agents, sessionOnly } = scope;
+  const location =
+    scopeKind === "repository" ? offer.repository : scopeKind === "directory" && offer.directory;
   const isExcluded = offer.defaultScope.agents === "one";
   return (
     <>
       <div className="fields">
-        <label htmlFor="rule-place">Where</label>
+        <label htmlFor="rule-scope-kind">Where</label>
         <select
-          id="rule-place"
-          value={place}
-          disabled={offer.isBound}
-          onChange={({ target }) => onChange({ place: target.value as ScopeChoice["place"] })}
+          id="rule-scope-kind"
+          value={scopeKind}
+          disabled={offer.requiresExactScope}
+          onChange={({ target }) => onChange({ scopeKind: target.value as ScopeChoice["scopeKind"] })}
         >
           {offer.repository && <option value="repository">This repository, with its worktrees</option>}
           <option value="directory">This folder only</option>
@@ -151,7 +152,7 @@ function ScopeFields({ request, offer, scope, onChange }: ScopeFieldsProps): Rea
         <select
           id="rule-agents"
           value={sessionOnly ? "one" : agents}
-          disabled={offer.isBound || sessionOnly}
+          disabled={offer.requiresExactScope || sessionOnly}
           onChange={({ target }) => onChange({ agents: target.value as ScopeChoice["agents"] })}
         >
           {!isExcluded && <option value="most">Every local agent but {offer.excludedAgents}</option>}

@@ -52,7 +52,7 @@ test("a script that changes just before Allow refreshes the card instead", async
   expect(entry.view.summary.risk).toBe("danger");
   expect(await session.openRequest({ id: entry.id })).toMatchObject({ hasChanged: true });
   expect(await tryAllow(session, entry.id)).toBe(true);
-  const [row] = await Array.fromAsync(core.history.entries({}));
+  const [row] = await Array.fromAsync(core.history.listEntries({}));
   expect(row).toMatchObject({ risk: "danger", text: "sh run.sh" });
 });
 
@@ -132,7 +132,7 @@ async function storeEdit(core, change, overrides = {}) {
   const { outcome, withdraw } = await submitRequest(core, core.request("", { subject, ...overrides }));
   withdraw();
   await outcome;
-  return (await Array.fromAsync(core.history.entries({})))[0].text;
+  return (await Array.fromAsync(core.history.listEntries({})))[0].text;
 }
 
 const SETTINGS = 'PASSWORD = "changeme"\nPIN = "1234"\nretries = first\n';

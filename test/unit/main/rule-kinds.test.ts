@@ -44,12 +44,25 @@ test("a tool rule covers one tool, and a fetch rule one host", async () => {
     expect([url, await getDecision(callTool("WebFetch", { url }))]).toEqual([url, "ask"]);
 });
 
+test("a rule does not extend to an unknown wrapper, or to an abbreviation of an excluded option", async () => {
+  const { save, getDecision } = openRepositoryCore();
+  await save("git add src");
+  await save("git add --forc README.md");
+  expect(await getDecision("git add README.md")).toBe("allow");
+  expect(await getDecision("rtk git add README.md")).toBe("ask");
+  expect(await getDecision("git add --forc README.md src")).toBe("ask");
+});
+
 test.each([
   ["git push --force", "git push --force origin main", "deny"],
   ["git push --force", "git -C . push origin main -fu", "deny"],
   ["git push --force", "ls && timeout 5 sh -c 'env A=1 /usr/bin/git push -f'", "deny"],
   ["git push --force", "npm run ship", "deny"],
   ["git push --force", "python3 -c 'import os; os.system(\"git push -f\")'", "deny"],
+  ["git push --force", "rtk git push --forc origin main", "deny"],
+  ["git commit --no-verify", "git commit --no-veri -m fix", "deny"],
+  ["git push", "rtk git push", "deny"],
+  ["git push", "man git push", "ask"],
   ["git push --force", "git push", "ask"],
   ["git push", "git stash push", "ask"],
   ["git push", "git commit -m push", "ask"],

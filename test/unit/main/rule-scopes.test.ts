@@ -30,9 +30,9 @@ test.each([
   [{ agents: "all" }, ["same", "subdirectory", "worktree", "codex", "copilot", "session"]],
   [{ agents: "one" }, ["same", "subdirectory", "worktree", "session"]],
   [{ sessionOnly: true }, ["same", "subdirectory", "worktree"]],
-  [{ place: "directory" }, ["same", "codex", "session"]],
+  [{ scopeKind: "directory" }, ["same", "codex", "session"]],
   [
-    { place: "everywhere" },
+    { scopeKind: "everywhere" },
     ["same", "subdirectory", "worktree", "nested", "unlisted", "outside", "codex", "session"],
   ],
 ])("a rule with the scope %j allows in %j", async (scope, expected) => {
@@ -47,7 +47,7 @@ test.each([
 
 test("an exact rule with a caution stays bound, and asks whenever it would lose work", async () => {
   const { save, writeFile, decide, getDecision } = openRepositoryCore();
-  expect(await save("git reset --hard", "exact", { place: "repository" })).toBe(false);
+  expect(await save("git reset --hard", "exact", { scopeKind: "repository" })).toBe(false);
   expect(await save("git reset --hard", "exact")).toBe(true);
   expect(await getDecision("git reset --hard")).toBe("allow");
   expect(await getDecision("git reset --hard", { agent: "codex" })).toBe("ask");

@@ -69,12 +69,12 @@ test.each(KINDS)("the sandbox choice of a stored rule of kind %s can be changed"
 test.each([
   [{ agents: "one", leavesSandbox: undefined }, "allow", "also outside Codex’s sandbox"],
   [{ sessionOnly: true, leavesSandbox: undefined }, "allow", "also outside Codex’s sandbox"],
-  [{ agents: "one", place: "everywhere", leavesSandbox: true }, "allow", "also outside Codex’s sandbox"],
+  [{ agents: "one", scopeKind: "everywhere", leavesSandbox: true }, "allow", "also outside Codex’s sandbox"],
   [{ agents: "one", leavesSandbox: false }, "ask", "only inside its sandbox"],
   [{ sessionOnly: true, leavesSandbox: false }, "ask", "only inside its sandbox"],
-  [{ agents: "most", place: "everywhere", leavesSandbox: undefined }, "ask", "everywhere"],
-  [{ agents: "all", place: "everywhere", leavesSandbox: undefined }, "ask", "everywhere"],
-  [{ agents: "all", place: "everywhere", leavesSandbox: false }, "ask", "everywhere"],
+  [{ agents: "most", scopeKind: "everywhere", leavesSandbox: undefined }, "ask", "everywhere"],
+  [{ agents: "all", scopeKind: "everywhere", leavesSandbox: undefined }, "ask", "everywhere"],
+  [{ agents: "all", scopeKind: "everywhere", leavesSandbox: false }, "ask", "everywhere"],
 ])("a rule from Codex's card with the scope %j gives %s", async (scope, decision, suffix) => {
   const { rules, saveFrom, decideFrom } = openRuleFixture("exact");
   await saveFrom(FROM_CODEX, scope);

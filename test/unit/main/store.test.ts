@@ -69,7 +69,8 @@ test("history pages through every entry once, and retention erases only what is 
       );
     }
   });
-  const listIds = async (filter) => (await Array.fromAsync(core.history.entries(filter))).map(({ id }) => id);
+  const listIds = async (filter) =>
+    (await Array.fromAsync(core.history.listEntries(filter))).map(({ id }) => id);
   expect(await listIds({})).toEqual(Array.from({ length: 5000 }, (_, index) => 5000 - index));
   expect(await listIds({ search: "NEEDLE" })).toHaveLength(125);
   await core.history.deleteExpired(0);

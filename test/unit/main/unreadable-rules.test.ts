@@ -150,7 +150,7 @@ describe("at start", () => {
       canReplaceStore: true,
     });
 
-    core.store.replace();
+    core.store.replaceDatabase();
     expect(core.store.problem).toBeUndefined();
     expect(await getWatchedDecision(core, "ls")).toBe("pass");
   });

@@ -35,7 +35,7 @@ function openFixture(prepare = (_databasePath) => {}) {
 test("every history row, rule and setting of version 1 is preserved", async () => {
   const core = openFixture();
   expect(core.store.problem).toBeUndefined();
-  expect(await Array.fromAsync(core.history.entries({}))).toEqual(expectedHistory);
+  expect(await Array.fromAsync(core.history.listEntries({}))).toEqual(expectedHistory);
   expect(core.rules.listRules()).toMatchObject({ rules: expected.rules, suggestions: expected.suggestions });
   expect(core.settings.current).toMatchObject(
     JSON.parse(readFileSync(join(FIXTURE, "data", "settings.json"), "utf8")),
@@ -85,7 +85,7 @@ test.each(MIGRATIONS.slice(1).map((_sql, index) => index + 1))(
     const core = openFixture((path) =>
       expect(spawnSync(process.execPath, ["-e", script, path, sql]).signal).toBe("SIGKILL"),
     );
-    expect(await Array.fromAsync(core.history.entries({}))).toEqual(expectedHistory);
+    expect(await Array.fromAsync(core.history.listEntries({}))).toEqual(expectedHistory);
     expect(core.rules.listRules().rules).toMatchObject(expected.rules);
   },
 );

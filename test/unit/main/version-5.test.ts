@@ -33,7 +33,7 @@ test("every history row, rule and setting of version 5 is preserved", async () =
   const core = openFixture();
   expect(core.store.problem).toBeUndefined();
   expect(core.store.read((database) => database.queryValue("PRAGMA user_version"))).toBe(MIGRATIONS.length);
-  expect(await Array.fromAsync(core.history.entries({}))).toEqual(expected.history);
+  expect(await Array.fromAsync(core.history.listEntries({}))).toEqual(expected.history);
   expect(core.rules.listRules()).toMatchObject({ rules: expected.rules, suggestions: expected.suggestions });
   expect(core.settings.current).toMatchObject({ theme: "dark", retentionDays: 365 });
 });
