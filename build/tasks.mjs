@@ -5,8 +5,7 @@ import { runCommand, getToolCommand } from "./run.mjs";
 import { setUp } from "./set-up.mjs";
 
 const [task = "", ...args] = process.argv.slice(2);
-const ON_DESKTOP = [process.execPath, "build/desktop.mjs"];
-const PLAYWRIGHT = [...ON_DESKTOP, ...getToolCommand("@playwright/test/cli.js"), "test"];
+const PLAYWRIGHT = [...getToolCommand("@playwright/test/cli.js"), "test"];
 
 /**
  * Electron's own Node has `node:sqlite`, and the Unicode tables that ship.

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AcpEditor, INITIALIZE_PARAMS } from "../e2e/acp-editor.ts";
-import { clickUntilAnswered } from "../e2e/dialogs.ts";
 import { type App, CLI } from "../e2e/harness.ts";
 import { ACP_DRIVERS } from "./acp-drivers.ts";
 import { type ModelScript, startMockModel, type ToolCall } from "./mock-model.ts";
@@ -57,7 +56,7 @@ for (const [id, driver] of Object.entries(ACP_DRIVERS)) {
 
   test(`${id} over ACP: a denial runs nothing`, async ({ app, startTurn }) => {
     const { turn } = await startTurn(id, touchCall);
-    await clickUntilAnswered(app, "Deny");
+    await app.answerByButton("Deny");
     await turn;
     expect(existsSync(join(app.projectDirectory, MARKER))).toBe(false);
   });
@@ -97,7 +96,7 @@ for (const [id, hookId] of [
     const { editor, turn } = await startTurn(id, ACP_DRIVERS[id].createShellCall(`touch ${MARKER}`), [
       hookId,
     ]);
-    await clickUntilAnswered(app, /^Answer in (?:editor|terminal)/);
+    await app.answerByButton(/^Answer in (?:editor|terminal)/);
     await answerInEditor(editor);
     await turn;
     await expectMarker(app);
@@ -161,7 +160,7 @@ for (const [setup, connectArgs] of Object.entries({
     const replies = createReplies("pushd docs && touch a", "pushd docs && touch b", "touch c");
     const { turn } = await startTurn("claude", replies, connectArgs);
     await expectCard(app, "touch a", "");
-    await clickUntilAnswered(app, "Deny");
+    await app.answerByButton("Deny");
     await expectCard(app, "touch b", "");
     await app.allow();
     await expectCard(app, "touch c", connectArgs && "docs");

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clickUntilAnswered } from "../e2e/dialogs.ts";
 import type { App } from "../e2e/harness.ts";
 import { DRIVERS } from "./drivers.ts";
 import { DONE } from "./mock-model.ts";
@@ -41,7 +40,7 @@ for (const id of ["claude-code", "opencode"] as const) {
     await app.page.getByRole("checkbox", { name: "e2e" }).check();
     await app.page.getByRole("checkbox", { name: "lint" }).check();
     await app.page.getByLabel("Your own answer").last().fill("three");
-    await clickUntilAnswered(app, "Send answer");
+    await app.answerByButton("Send answer");
     await expect.poll(session.getToolResults).toContain(String.raw`\"Which file?\"=\"${MARKER}\"`);
     expect(session.getToolResults()).toContain(String.raw`\"Which checks?\"=\"lint, e2e\"`);
     expect(session.getToolResults()).toContain(String.raw`\"Which name?\"=\"three\"`);
@@ -60,7 +59,7 @@ for (const id of ["claude-code", "opencode"] as const) {
   test(`${id}: Deny closes the question in the terminal`, async ({ app, agent }) => {
     const session = await agent(id, [call]);
     await expect.poll(session.getScreen).toMatch(/Type (something|your own)/);
-    await clickUntilAnswered(app, "Deny");
+    await app.answerByButton("Deny");
     await expect.poll(session.getScreen).not.toMatch(/Type (something|your own)/);
   });
 }
@@ -76,7 +75,7 @@ test("Claude Code receives the plan that was shown, though its file has changed"
   const session = await agent("claude-code", [createPlanCalls], { args: PLAN_MODE_ARGS });
   await expect(app.requestText).toContainText("Create the file.");
   writeFileSync(findPlanFile(app), "# Another plan\n");
-  await clickUntilAnswered(app, "Approve plan");
+  await app.answerByButton("Approve plan");
   await expect.poll(session.getToolResults).toMatch(/Approved Plan[^"]*Create the file/);
   expect(session.getToolResults()).not.toContain("Another plan");
   expect(readFileSync(findPlanFile(app), "utf8")).toBe(`${PLAN}\n`);
@@ -110,7 +109,7 @@ for (const [mode, acceptsEdits] of [
     );
     await expect(app.requestText).toContainText("Create the file.");
     await app.page.getByLabel("Let it edit files without asking").setChecked(acceptsEdits);
-    await clickUntilAnswered(app, "Approve plan");
+    await app.answerByButton("Approve plan");
     if (!acceptsEdits) {
       await expect(app.requestText).toContainText("planned");
       expect(existsSync(path)).toBe(false);
@@ -156,7 +155,7 @@ for (const id of ["claude-code", "copilot", "gemini"] as const) {
         return [];
       },
     ]);
-    await clickUntilAnswered(app, "Deny and stop");
+    await app.answerByButton("Deny and stop");
     await expect.poll(session.getScreen).toMatch(STOP_MESSAGES[id]);
     // If the turn had continued, the model's next request would lack this prompt.
     session.press("secondprompt");

@@ -58,10 +58,8 @@ test("claude -p: Deny stops a flagged call, and an unflagged one gets no card", 
 test("claude -p: Deny and stop ends the turn", async ({ app, agent }) => {
   const session = await agent("claude-code", [touch], { args: PRINT_ARGS });
   await expect(app.requestText).toContainText(ESCAPED);
-  await expect(async () => {
-    await app.getButton("Deny and stop").click({ timeout: 2000 });
-    await expect.poll(() => listEndings(app), { timeout: 2000 }).toEqual(["denied by user"]);
-  }).toPass();
+  await app.answerByButton("Deny and stop");
+  await expect.poll(() => listEndings(app)).toEqual(["denied by user"]);
   await expect.poll(session.getScreen).toContain(EXITED);
   expect(session.getToolResults()).toBe("");
   expect(readdirSync(app.projectDirectory)).toEqual([]);

@@ -22,8 +22,7 @@ test("consecutive requests are answered in the window, and no key reaches Claude
 
   xdotool("key", "ctrl+alt+p");
   await expect.poll(getFocusedWindowTitle).toBe("Plainsight");
-  await app.page.waitForTimeout(600);
-  await expect(app.getButton("Allow")).toBeEnabled();
+  await app.waitUntilAllowEnabled();
   xdotool("key", "ctrl+Return");
   await expect(app.page.getByRole("status")).toHaveText(/Allowed\s*touch first/);
 

@@ -1,7 +1,6 @@
 // Pi has no prompt of its own, so it is not among the `DRIVERS`, whose shared specs expect one.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clickUntilAnswered } from "../e2e/dialogs.ts";
 import { type App, ELECTRON } from "../e2e/harness.ts";
 import { DONE, type MockModel, startMockModel, type ToolCall } from "./mock-model.ts";
 import {
@@ -48,7 +47,7 @@ const test = base.extend<{ startPi: StartPi }>({
 
 async function handBack(app: App): Promise<void> {
   await app.expectWaiting(1);
-  await clickUntilAnswered(app, /^Answer in terminal$/);
+  await app.answerByButton(/^Answer in terminal$/);
 }
 
 function getSessionItems({ page }: App) {
@@ -82,7 +81,7 @@ test.describe("pi", () => {
       createShellCall("touch later"),
     ]);
     await app.expectWaiting(1);
-    await clickUntilAnswered(app, "Deny and stop");
+    await app.answerByButton("Deny and stop");
     await expect.poll(pi.getScreen).toMatch(/aborted/i);
     await app.navigateTo("Requests");
     await expect(getSessionItems(app)).toContainText(["Idle"]);

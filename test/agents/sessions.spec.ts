@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { clickUntilAnswered } from "../e2e/dialogs.ts";
 import type { App } from "../e2e/harness.ts";
 import { getActiveWindowId, provideTerminals, type TestTerminals } from "../e2e/terminals.ts";
 import { DRIVERS } from "./drivers.ts";
@@ -29,7 +28,7 @@ for (const id of Object.keys(DRIVERS) as AgentId[]) {
     const flags = id === "gemini" || id === "copilot" ? ["--all"] : [];
     const session = await agent(id, [DRIVERS[id].createShellCall("touch marker")], { connect: flags });
     await expect(app.page.locator(".caller")).toContainText("Task: go");
-    await clickUntilAnswered(app, /^Answer in terminal/);
+    await app.answerByButton(/^Answer in terminal/);
     await app.navigateTo("Requests");
     await expect(getSessionItems(app)).toContainText([/shop.*go.*Waiting in its terminal/]);
     await answerPrompt(session, DRIVERS[id].prompt, "Enter");
@@ -116,9 +115,9 @@ test("three Claude Code sessions and one Codex, in two worktrees, are run from P
 
     await selectRequest("Choose a database");
     await app.page.getByRole("radio", { name: "SQLite" }).check();
-    await clickUntilAnswered(app, "Send answer");
+    await app.answerByButton("Send answer");
     await selectRequest("Plan the fix");
-    await clickUntilAnswered(app, "Approve plan");
+    await app.answerByButton("Approve plan");
     for (const task of ["Create the marker", "Stamp the worktree", "Plan the fix"]) {
       await selectRequest(task);
       await app.allow();

@@ -1,14 +1,17 @@
 import { openSync, readFileSync, readSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** The X server's framebuffer file, in XWD format. */
-const FRAMEBUFFER_PATH = process.env.PLAINSIGHT_TEST_SCREEN!;
 /** The screen region that contains both apps' text: below the title bar and left of the notifications. */
 const TEXT_AREA = { top: 125, bottom: 300, right: 1090 };
 const PAINT_TIMEOUT_MS = 10_000;
 
+/** Returns the X server's framebuffer file, in XWD format. The worker's desktop starts after this module loads. */
+function getFramebufferPath(): string {
+  return process.env.PLAINSIGHT_TEST_SCREEN!;
+}
+
 export function captureFrame() {
-  return readFileSync(FRAMEBUFFER_PATH);
+  return readFileSync(getFramebufferPath());
 }
 
 /**
@@ -44,7 +47,7 @@ let descriptor: number | undefined;
 export async function waitUntilPainted(expected: Buffer, { start, end }: { start: number; end: number }) {
   const actual = Buffer.alloc(end - start);
   const startedAt = performance.now();
-  descriptor ??= openSync(FRAMEBUFFER_PATH, "r");
+  descriptor ??= openSync(getFramebufferPath(), "r");
   for (; performance.now() - startedAt < PAINT_TIMEOUT_MS; await sleep(1)) {
     readSync(descriptor, actual, 0, actual.length, start);
     if (actual.equals(expected.subarray(start, end))) return;

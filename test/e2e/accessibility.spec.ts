@@ -15,7 +15,7 @@ for (const theme of ["light", "dark"]) {
     for (const [scenario, ask] of Object.entries(REQUESTS)) {
       const { withdraw } = ask(app);
       await expect(app.requestText).toBeVisible();
-      await page.waitForTimeout(500);
+      await app.waitForAllowDelay();
       await expectNoViolation(app, scenario);
       withdraw();
       await app.expectWaiting(0);

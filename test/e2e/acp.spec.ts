@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AcpEditor } from "./acp-editor.ts";
-import { clickUntilAnswered } from "./dialogs.ts";
 import { type App, CLI, expect, test } from "./harness.ts";
 
 const OPTIONS = [
@@ -47,7 +46,7 @@ test("requests become cards, are answered with the one-time options, and obey ru
   updateCall({ sessionUpdate: "tool_call", toolCallId: "edit", kind: "edit", content });
   requestPermission("edit", {});
   await expect(app.requestText).toContainText(/Edit a\.txt.*one.*two.*2/);
-  await clickUntilAnswered(app, "Deny");
+  await app.answerByButton("Deny");
   await expectOutcome("edit", { outcome: "selected", optionId: "no" });
 
   requestPermission("first", createCommand("touch marker"));
@@ -68,7 +67,7 @@ test("the editor gets what is handed back, unknown, changed or left by a stopped
   const { editor, requestPermission, updateCall } = await startEchoSession(app);
   const expectForwarded = (id) => expect.poll(() => editor.permissionRequests.at(-1)?.id).toBe(id);
   requestPermission("handed-back", createCommand("touch a"));
-  await clickUntilAnswered(app, "Answer in editor");
+  await app.answerByButton("Answer in editor");
   await expectForwarded("handed-back");
   requestPermission("always-only", createCommand("touch b"), OPTIONS.slice(0, 2));
   await expectForwarded("always-only");

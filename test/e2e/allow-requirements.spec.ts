@@ -118,7 +118,7 @@ test("the end of two million lines can be reached", async ({ app }) => {
 test("a danger must be acknowledged, and a masked value that could run must be revealed", async ({ app }) => {
   const { answer } = app.ask('TOKEN=demo0000fake1111; rm "$TOKEN"');
   await app.page.getByLabel("I have read the warning").check();
-  await app.page.waitForTimeout(600);
+  await app.waitForAllowDelay();
   await expect(app.getButton("Allow")).toBeDisabled();
   await app.getButton("Show masked values").click();
   await expect(app.requestText).toContainText("demo0000fake1111");

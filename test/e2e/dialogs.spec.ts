@@ -1,5 +1,5 @@
 import { expectNoViolation } from "./accessibility.ts";
-import { CHECKS_QUESTION, clickUntilAnswered, DATABASE_QUESTION, PLAN, postToolCall } from "./dialogs.ts";
+import { CHECKS_QUESTION, DATABASE_QUESTION, PLAN, postToolCall } from "./dialogs.ts";
 import { type App, expect, test } from "./harness.ts";
 import { resizeWindow } from "./sample-requests.ts";
 
@@ -7,14 +7,6 @@ const askQuestions = (app: App, ...questions: object[]) =>
   postToolCall(app, "AskUserQuestion", { questions });
 const proposePlan = (app: App, plan = PLAN) =>
   postToolCall(app, "ExitPlanMode", { plan, planFilePath: "/home/me/.claude/plans/orders.md" });
-
-/** Presses `key` until no request is pending, because a key just after the window gains focus is ignored. */
-async function pressUntilAnswered({ page }: App, key: string): Promise<void> {
-  await expect(async () => {
-    await page.keyboard.press(key);
-    await expect(page.locator(".review")).toHaveCount(0, { timeout: 1000 });
-  }).toPass({ timeout: 15_000 });
-}
 
 test("several questions are answered by keyboard, with nothing preselected", async ({ app }) => {
   const { page } = app;
@@ -32,7 +24,8 @@ test("several questions are answered by keyboard, with nothing preselected", asy
   for (const key of ["Space", "Tab", "Space"]) await page.keyboard.press(key);
   await page.getByLabel("Your own answer").last().pressSequentially("audit typo");
   for (const key of ["Enter", "ControlOrMeta+t", "Control+Backspace", "x"]) await page.keyboard.press(key);
-  await pressUntilAnswered(app, "ControlOrMeta+Enter");
+  await app.waitUntilAllowEnabled();
+  await app.answerByKey("ControlOrMeta+Enter");
   expect((await decision).updatedInput.answers).toEqual({
     [DATABASE_QUESTION.question]: "SQLite",
     [CHECKS_QUESTION.question]: expect.stringMatching(/^Lint, Unit\u200b tests, audit (typo)?x$/),
@@ -48,7 +41,7 @@ test("typed text replaces a single choice, survives a change of page, and is not
   await app.navigateTo("History");
   await app.navigateTo("Requests");
   await expect(page.getByLabel("Your own answer")).toHaveValue("swordfish");
-  await clickUntilAnswered(app, "Send answer");
+  await app.answerByButton("Send answer");
   expect((await decision).updatedInput.answers).toEqual({ [DATABASE_QUESTION.question]: "swordfish" });
   await app.navigateTo("History");
   await expect(page.getByRole("listitem")).toHaveText([/Which database.*Answered by you/s]);
@@ -65,7 +58,7 @@ test("a finding in a question can be located, and a masked label revealed", asyn
   await app.page.getByRole("radio").first().check();
   await app.getButton("Show masked values").click();
   await expect(app.page.getByRole("radio", { name: token })).toBeChecked();
-  await clickUntilAnswered(app, "Send answer");
+  await app.answerByButton("Send answer");
   expect((await decision).updatedInput.answers).toEqual({ "Which token?": token });
 });
 
@@ -85,7 +78,7 @@ test("a plan shows every character, loads and links nothing, and leaves prompts 
   expect(lines.slice(0, -1)).toEqual(PLAN.trimEnd().split("\n"));
   await expect(app.requestText.locator("a, img")).toHaveCount(0);
   await app.page.keyboard.press("End");
-  await clickUntilAnswered(app, "Approve plan");
+  await app.answerByButton("Approve plan");
   expect(await decision).toMatchObject({
     updatedInput: { plan: `${PLAN}\n` },
     updatedPermissions: [{ mode: "default" }],
@@ -103,7 +96,7 @@ test("a long plan must be read to its end, and accepting edits is an explicit ch
   await expect(app.getButton("Approve plan")).toBeEnabled();
   expect(await acceptEdits.boundingBox()).toEqual(position);
   await acceptEdits.check();
-  await clickUntilAnswered(app, "Approve plan");
+  await app.answerByButton("Approve plan");
   expect((await decision).updatedPermissions).toMatchObject([{ mode: "acceptEdits" }]);
 });
 
@@ -111,7 +104,7 @@ test("Deny and stop sends the reason, and is absent for a caller that cannot sto
   const { decision } = postToolCall(app, "Bash", { command: "make deploy" });
   await app.page.getByLabel("Reason for denying").fill("wrong branch");
   await app.page.locator(".review-body").focus();
-  await pressUntilAnswered(app, "ControlOrMeta+Shift+Backspace");
+  await app.answerByKey("ControlOrMeta+Shift+Backspace");
   expect(await decision).toEqual({
     behavior: "deny",
     message: expect.stringContaining("wrong branch"),

@@ -1,14 +1,4 @@
-import { type App, expect } from "./harness.ts";
-
-/** Clicks the button `name` until the request is removed, because a click just after the window gains focus is ignored. */
-export async function clickUntilAnswered(app: App, name: string | RegExp): Promise<void> {
-  const review = (await app.page.locator(".review").elementHandle())!;
-  const isDisplayed = () => review.evaluate((element) => element.isConnected);
-  await expect(async () => {
-    if (await isDisplayed()) await app.getButton(name).click({ timeout: 5000 });
-    await expect.poll(isDisplayed, { timeout: 2000, intervals: [10, 50] }).toBe(false);
-  }).toPass({ timeout: 15_000 });
-}
+import type { App } from "./harness.ts";
 
 /** Posts a `PermissionRequest` of Claude Code. `decision` is undefined if the request is handed back. */
 export function postToolCall(app: App, toolName: string, toolInput: object, overrides: object = {}) {

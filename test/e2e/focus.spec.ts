@@ -13,10 +13,9 @@ async function switchToRequest(app: App, command: string) {
 test("the window receives key events each time it is shown again", async ({ app }) => {
   for (const command of ["make one", "make two", "make three"]) {
     const asked = await switchToRequest(app, command);
-    await expect(async () => {
-      xdotool("key", "ctrl+Return");
-      await expect.poll(() => asked.isAnswered, { timeout: 500 }).toBe(true);
-    }).toPass({ timeout: 5000 });
+    await app.waitUntilAllowEnabled();
+    xdotool("key", "ctrl+Return");
+    await expect.poll(() => asked.isAnswered).toBe(true);
     expect((await asked.answer).decision).toBe("allow");
     xdotool("key", "Escape");
     await expect.poll(() => app.isVisible()).toBe(false);

@@ -5,8 +5,10 @@ import { request } from "node:http";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { _electron, test as base, type ElectronApplication, expect, type Page } from "@playwright/test";
+import { _electron, type ElectronApplication, expect, type Page } from "@playwright/test";
+import { ALLOW_DELAY_MS } from "../../app/protocol/limits.ts";
 import { waitForExit } from "./processes.ts";
+import { test as base } from "./virtual-desktop.ts";
 
 export { expect };
 export const ROOT = join(import.meta.dirname, "..", "..");
@@ -68,7 +70,10 @@ export class App {
         ),
       )
       .toBe(200);
-    if (!hidden) await this.waitForWindow();
+    if (hidden) return this;
+    await this.waitForWindow();
+    // The window manager grants the focus some time after the window appears, which restarts the allow delay.
+    await this.waitForFocus();
     return this;
   }
 
@@ -159,24 +164,61 @@ export class App {
     await expect(tab).toHaveText(`Requests${count || ""}`);
   }
 
+  /** Waits until a card shows what the disk adds. Until then, its warnings and buttons can still change. */
+  async waitForCard(): Promise<void> {
+    await this.page.locator('.review[aria-busy="false"]').waitFor();
+  }
+
+  /** Waits until the page knows that it has the keyboard. Main restarts the allow delay before it reports that. */
+  async waitForFocus(): Promise<void> {
+    await this.page.locator("header.top:not([data-inactive])").waitFor();
+  }
+
+  /** Waits until a shortcut would allow the request on screen. */
+  async waitUntilAllowEnabled(): Promise<void> {
+    await this.waitForFocus();
+    await expect(this.page.locator("button.allow").last()).toBeEnabled();
+  }
+
+  /** For a card whose Allow may stay disabled. The page's timers fire in order, so its own has fired by then. */
+  async waitForAllowDelay(): Promise<void> {
+    await this.waitForCard();
+    await this.page.evaluate(async (delayMs) => {
+      // React starts the timer, and renders its result, within a frame.
+      await new Promise(requestAnimationFrame);
+      await new Promise((resolve) => setTimeout(resolve, delayMs));
+      await new Promise(requestAnimationFrame);
+    }, ALLOW_DELAY_MS);
+  }
+
   /** Allows the request on screen as a person would, acknowledging its warning if it has one. */
   async allow() {
-    await this.requestText.waitFor();
+    await this.waitForCard();
     const warning = this.page.getByLabel("I have read the warning");
     if (await warning.isVisible()) await warning.check();
-    await this.#clickUntilAnswered(this.getButton(/^Allow/));
+    await this.answerByButton(/^Allow/);
   }
 
   async deny(reason = "") {
     await this.page.getByLabel("Reason for denying").fill(reason);
-    await this.#clickUntilAnswered(this.getButton("Deny"));
+    await this.answerByButton("Deny");
   }
 
   async saveRule(type: "Exactly this command" | "Commands like this", { sessionOnly = false } = {}) {
     await this.getButton("Always allow…").click();
     await this.page.getByLabel(type).check();
     if (sessionOnly) await this.page.getByLabel("For this session only").check();
-    await this.#clickUntilAnswered(this.getButton("Save and allow"));
+    await this.answerByButton("Save and allow");
+  }
+
+  /** Clicks the button `name` once it is enabled, and expects that one click to end the request. */
+  async answerByButton(name: string | RegExp): Promise<void> {
+    await this.#answerRequest(() => this.getButton(name).click());
+  }
+
+  /** Presses `key` once, and expects that to end the request. */
+  async answerByKey(key: string): Promise<void> {
+    await this.#answerRequest(() => this.page.keyboard.press(key));
   }
 
   async navigateTo(page: string) {
@@ -198,15 +240,16 @@ export class App {
     );
   }
 
-  /** Clicks `target` until the request is removed, because a click just after the window gains focus is ignored. */
-  async #clickUntilAnswered(target: ReturnType<Page["locator"]>) {
+  async #answerRequest(sendInput: () => Promise<void>): Promise<void> {
+    await this.waitForCard();
     const review = (await this.page.locator(".review").elementHandle())!;
-    await expect(async () => {
-      if (await review.evaluate((element) => element.isConnected)) await target.click({ timeout: 5000 });
-      await expect
-        .poll(() => review.evaluate((element) => element.isConnected), { timeout: 2000, intervals: [10, 50] })
-        .toBe(false);
-    }).toPass({ timeout: 15_000 });
+    await sendInput();
+    await expect
+      .poll(() => review.evaluate((element) => element.isConnected), {
+        message: "The card is still displayed: its answer was lost.",
+        intervals: [10, 50],
+      })
+      .toBe(false);
   }
 }
 

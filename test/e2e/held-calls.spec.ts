@@ -52,11 +52,7 @@ test("an allowed held call does not allow the next identical call", async ({ app
 });
 
 for (const [name, interrupt] of Object.entries({
-  "a hand-back": (app: App) =>
-    expect(async () => {
-      await app.getButton(/^Answer in terminal may be refused/).click({ timeout: 2000 });
-      await expect(app.requestText).toBeHidden({ timeout: 2000 });
-    }).toPass(),
+  "a hand-back": (app: App) => app.answerByButton(/^Answer in terminal may be refused/),
   "a pause": (app: App) => app.invokeAction("changeSettings", { paused: true }),
   "a quit": (app: App) => app.quit(),
   "a crash": (app: App) => app.kill(),

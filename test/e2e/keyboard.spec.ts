@@ -15,13 +15,8 @@ async function focusRequest(app: App, command: string) {
   const asked = app.ask(command);
   await expect(app.requestText).toHaveText(command);
   switchToWindow();
-  await waitUntilAllowEnabled(app);
+  await app.waitUntilAllowEnabled();
   return asked;
-}
-
-async function waitUntilAllowEnabled(app: App) {
-  await app.page.waitForTimeout(600);
-  await expect(app.getButton("Allow")).toBeEnabled();
 }
 
 function getReasonInput(app: App) {
@@ -69,7 +64,7 @@ test("leaving the window, or Answer in terminal, hides it at once", async ({ app
   askAsHook(app, "Bash", { command: "make two" });
   await expect(app.requestText).toHaveText("make two");
   switchToWindow();
-  await waitUntilAllowEnabled(app);
+  await app.waitUntilAllowEnabled();
   xdotool("key", "ctrl+t");
   await expect.poll(getFocusedWindowTitle, { timeout: 3000 }).toBe("Editor");
 });
@@ -107,8 +102,10 @@ test("no key allows while a reason is being written, and editing keys edit", asy
   await expect(app.getButton("Always allow…")).toBeFocused();
   xdotool("key", "Tab", "ctrl+Return", "ctrl+shift+Return");
   await expect(app.getButton("Allow")).toBeFocused();
-  xdotool("key", "ctrl+3", "sleep", 0.3, "key", "ctrl+1");
-  await waitUntilAllowEnabled(app);
+  xdotool("key", "ctrl+3");
+  await expect(app.requestText).toBeHidden();
+  xdotool("key", "ctrl+1");
+  await app.waitUntilAllowEnabled();
   xdotool("key", "ctrl+Return", "ctrl+d", "Return");
   expect(await answer).toMatchObject({ decision: "deny", reason: "use the other target" });
 });
@@ -130,14 +127,14 @@ test("the rest of a reason for a withdrawn request does not answer the next requ
   await expect(getReasonInput(app)).toHaveValue("use the ");
   first.withdraw();
   await expect(app.requestText).toHaveText("make two");
-  await waitUntilAllowEnabled(app);
+  await app.waitUntilAllowEnabled();
   typeText("wrong");
   xdotool("key", "ctrl+BackSpace", "ctrl+Return");
   typeText("other\n");
   await expect(app.page.getByLabel("Unsent reason")).toHaveValue("use the other");
   expect(second.isAnswered).toBe(false);
   xdotool("key", "Escape");
-  await waitUntilAllowEnabled(app);
+  await app.waitUntilAllowEnabled();
   xdotool("key", "ctrl+Return");
   expect((await second.answer).decision).toBe("allow");
 });

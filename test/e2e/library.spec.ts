@@ -7,6 +7,7 @@ test("the library's documented example prints what its comments say", () => {
   const [, example] = /```js\n([^]*?)\n```/.exec(readFileSync(join(ROOT, "docs", "library.md"), "utf8"))!;
   const output = execFileSync(process.execPath, ["--input-type=module"], {
     cwd: ROOT,
+    env: {},
     input: example,
     encoding: "utf8",
   });

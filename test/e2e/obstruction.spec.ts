@@ -26,7 +26,7 @@ async function moveOnScreen(app: App) {
 
 /** Presses the shortcut after the allow delay, and expects that it answers nothing. */
 async function expectShortcutIgnored(app: App, shortcut = "Control+Enter") {
-  await app.page.waitForTimeout(600);
+  await app.waitForAllowDelay();
   await app.page.keyboard.press(shortcut);
   await app.page.waitForTimeout(200);
   await app.expectWaiting(1);

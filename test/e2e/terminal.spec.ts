@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, relative } from "node:path";
-import { test as base, expect } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { type AgentProcess, isAgentProcessAlive } from "../../main/terminal/agent-process.ts";
 import { readProcessFile } from "../../main/terminal/process-table.ts";
 import { canShowTerminal, isTerminalInFront, showTerminal } from "../../main/terminal/terminals.ts";
@@ -16,6 +16,7 @@ import {
   type StubAgent,
   type TestTerminals,
 } from "./terminals.ts";
+import { test as base } from "./virtual-desktop.ts";
 
 interface Fixtures {
   terminals: TestTerminals;

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { chownSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test as base } from "@playwright/test";
 import { waitForExit } from "../e2e/processes.ts";
+import { test as base } from "../e2e/virtual-desktop.ts";
 
 const NOBODY_UID = 65534;
 

@@ -77,15 +77,13 @@ test("a card is replaced instead of allowed if its script has changed", async ({
   writeScript("echo second");
   chat.press(card.id, staleData);
   await waitForCard(chat, "echo second");
+  // Every press within a second of a replacement is ignored, whatever its data.
   await app.page.waitForTimeout(1200);
   chat.press(card.id, staleData);
   await app.page.waitForTimeout(300);
   expect(request.isAnswered).toBe(false);
   expect(card.text).toContain("A file changed");
-  await expect(async () => {
-    if (card.buttons.length > 0) pressButton(chat, card, "Allow");
-    await expect.poll(() => request.isAnswered, { timeout: 1000 }).toBe(true);
-  }).toPass();
+  pressButton(chat, card, "Allow");
   expect((await request.answer).decision).toBe("allow");
 });
 
