@@ -6,7 +6,7 @@ import { getLaunchedCommand, getLaunchedProgramName } from "./launched-commands.
 import { findProgramSpec } from "./registry.ts";
 
 /** The wrapped program is expected among this many leading arguments, or after `--`. */
-const MAX_PROGRAM_INDEX = 12;
+const MAX_PROGRAM_INDEX = 32;
 /** Only this many words of a candidate are examined, which keeps the time linear. */
 const MAX_WORD_COUNT = 64;
 const MAX_SCRIPT_LENGTH = 2000;
@@ -20,7 +20,7 @@ const TAKES_SCRIPT_PATTERN = /^(?:run|exec|--|-[cx]|--(?:command|cmd|exec|run))$
 const COMMON_VERB_PATTERN =
   /^(?:at|batch|console|enable|eval|exec|fetch|format|halt|hash|history|init|install|make|migrate|mount|passwd|patch|reboot|script|service|shutdown|source|umount|unset)$/;
 const PROGRAM_WORD_PATTERN = /^(?:[\w./-]*bin\/)?[a-z][\w.+-]{0,39}$/;
-const PATH_PATTERN = /[./~*$]/;
+const PATH_PATTERN = /^\.|[/~*$]|\.[a-z]\w{0,9}$/i;
 
 export type WrappedCommand<Word> = { words: Word[] } | { script: Word };
 
@@ -40,6 +40,8 @@ export function findWrappedCommand<Word extends Argument>(
     if (isKnownCommand(args.slice(index, index + MAX_WORD_COUNT), 0)) return { words: args.slice(index) };
     if (TAKES_SCRIPT_PATTERN.test(args[index - 1]?.text ?? "") && holdsKnownCommand(word, 0))
       return { script: word };
+    // In `rtk grep rm -r src`, the remaining arguments belong to `grep`.
+    if (index === 0 && dashIndex < 0 && findProgramSpec(word.text)?.readOnly) break;
   }
   return undefined;
 }

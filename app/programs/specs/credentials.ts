@@ -130,7 +130,11 @@ export const listCredentialPrograms = (): ProgramSpec[] => [
   {
     names: ["op", "doppler"],
     subcommands: [
-      { names: ["run"], valueOptions: ["--env-file", "-p", "-c"], wraps: { operands: "command" } },
+      {
+        names: ["run"],
+        valueOptions: ["--env-file", "-p", "-c"],
+        wraps: { operands: "command", scriptOptions: ["--command"] },
+      },
       createEnvironmentDownload("inject", { options: ["-o", "--out-file"] }, ["-i", "--in-file"]),
       {
         names: ["secrets"],

@@ -32,6 +32,8 @@ test.each(["rtk", "retry -n 3 --", "tracer run --label nightly", "bash retry.sh"
 
 test.each(parseCommandTable`
   sandbox exec "cd web && git reset --hard"
+  bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --chdir /srv --unshare-all git reset --hard
+  doppler run --command 'git reset --hard'
   watch -x bash -c 'git reset --hard'
   ls | parallel -q sh -c 'git reset --hard'
   parallel git -C {} reset --hard ::: web api
@@ -45,6 +47,8 @@ test.each(parseCommandTable`
   mytool install git rm
   mytool rm left-pad
   mytool find users
+  rtk grep rm -r src
+  ollama rm llama3.1
   pyreverse -o dot -p shop main.py
   mytool shutdown now
   mytool --language python main.py
