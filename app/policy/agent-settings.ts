@@ -1,9 +1,10 @@
 import { parse, type ParseError } from "jsonc-parser";
 import type { AgentManifest, PermissionRuleSources } from "../agents/agent-manifest.ts";
-import { findGitDirectories } from "../git/discovery.ts";
+import { isRecord } from "../agents/values.ts";
+import { findGitDirectories } from "../workspace/git/discovery.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
 import { getParentPath } from "../text/paths.ts";
-import { createTextReader, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** One of an agent's own `ask` or `deny` rules: `Tool` or `Tool(specifier)`. */
 export interface AgentRule {
@@ -64,7 +65,7 @@ function listConfigDirectories(
 
 /** A session may have started in any ancestor of its directory. Local settings are also read from the main checkout. */
 export function listProjectDirectories({ request, workspace }: AgentSettingsContext): string[] {
-  const commonDirectory = findGitDirectories(workspace.root, createTextReader(workspace))?.commonDirectory;
+  const commonDirectory = findGitDirectories(workspace.root, workspace.disk)?.commonDirectory;
   const mainCheckout = commonDirectory && `${commonDirectory}/..`;
   const directories = new Set<string>();
   for (const start of [request.cwd, request.sessionDirectory, workspace.root, mainCheckout])
@@ -75,15 +76,16 @@ export function listProjectDirectories({ request, workspace }: AgentSettingsCont
 
 /** A directory that cannot be listed is returned as it is, and then fails to be read. */
 function expandDropInDirectory(path: string, workspace: Workspace): string[] {
-  const entries = path.endsWith(".d") ? workspace.list(path) : undefined;
+  const entries = path.endsWith(".d") ? workspace.disk.listDirectory(path, Infinity)?.entries : undefined;
   return entries?.flatMap(({ name }) => (name.endsWith(".json") ? `${path}/${name}` : [])) ?? [path];
 }
 
 function readRuleFile(path: string, workspace: Workspace): AgentRule[] | undefined {
   // `resolve` fails if a parent directory is not searchable, in which case `exists` is inconclusive.
-  if (workspace.resolve(path) === undefined) return undefined;
-  if (!workspace.exists(path)) return [];
-  const text = createTextReader(workspace).read(path);
+  const realPath = workspace.resolve(path);
+  if (realPath === undefined) return undefined;
+  if (!workspace.disk.exists(realPath)) return [];
+  const text = workspace.disk.readText(realPath);
   if (text === undefined) return undefined;
   const errors: ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
@@ -96,8 +98,4 @@ function readRuleFile(path: string, workspace: Workspace): AgentRule[] | undefin
     const [, tool = "", specifier] = /^([^(]*)(?:\((.*)\)$)?/s.exec(ruleText.trim())!;
     return { tool: tool.trim(), specifier: specifier?.trim(), settingsDirectory: getParentPath(path) };
   });
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -4,6 +4,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { removeWrappers } from "./launchers.ts";
 import {
   dominatesCommands,
+  isEnterable,
   isWithinWordLimit,
   resolveCdTarget,
   resolveSafePath,
@@ -53,7 +54,7 @@ export function resolveCommandParts(
       command = { ...command, args, globs: command.globs?.map((globIndex) => globIndex - 2) };
       cwd = findDirectory((workspace) => {
         const realPath = resolveSafePath({ ...base, workspace }, path, "read");
-        return realPath !== undefined && workspace.list(realPath) ? realPath : undefined;
+        return realPath !== undefined && isEnterable(realPath, workspace) ? realPath : undefined;
       });
     }
     if (cwd === undefined) return "it changes to a directory that is not known to be inside the project";

@@ -43,6 +43,6 @@ export function resolveEditablePath(path: string, workspace: Workspace): string 
   if (isProtectedPath(realPath, root) || (isWithin(path, root) && isProtectedPath(path, root)))
     return undefined;
   for (let end = realPath.lastIndexOf("/"); end > root.length; end = realPath.lastIndexOf("/", end - 1))
-    if (workspace.exists(`${realPath.slice(0, end)}/.git`)) return undefined;
+    if (workspace.disk.exists(`${realPath.slice(0, end)}/.git`)) return undefined;
   return realPath;
 }

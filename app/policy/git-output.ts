@@ -1,7 +1,8 @@
 // Proves that the output of a read-only git command holds no protected file.
-import type { GitHistory } from "../git/history.ts";
-import { compilePathspecs, EXCLUDING_PATHSPEC, WHOLE_TREE } from "../git/pathspecs.ts";
-import { parseRevision, resolveCommit, type Revision } from "../git/revisions.ts";
+import type { GitHistory } from "../workspace/git/history.ts";
+import { compilePathspecs, EXCLUDING_PATHSPEC, WHOLE_TREE } from "../workspace/git/pathspecs.ts";
+import type { GitRepository } from "../workspace/git/repository.ts";
+import { parseRevision, resolveCommit, type Revision } from "../workspace/git/revisions.ts";
 import { isReadError } from "../text/errors.ts";
 import { collapseDotSegments, isWithin } from "../text/paths.ts";
 import { isSafeDiff, isSafeGrep, isSafeLog, areSafeChanges, type PatchCheck } from "./git-patches.ts";
@@ -11,7 +12,7 @@ import { joinPath, resolveSafePath } from "./resolved-commands.ts";
 
 /** These select commits by their content, which reveals it although no patch is printed. */
 const PICKAXE_OPTIONS = ["-S", "-G"];
-const URL_CREDENTIALS = /https?:\/\/[^/\s]*@/i;
+export const URL_CREDENTIALS = /https?:\/\/[^/\s]*@/i;
 
 export function printsContents(invocation: ReadOnlyInvocation): boolean {
   const { printsContents: conditions = [] } = invocation.spec;
@@ -28,24 +29,27 @@ export function readsGitObjects(invocation: ReadOnlyInvocation): boolean {
 }
 
 /** Returns false if the proof fails, needs unsupported syntax or an unreadable object, or exceeds the timeout. */
-export function isSafeGitOutput(rootPath: string, check: ReadCheck): boolean {
+export function isSafeGitOutput(repository: GitRepository, check: ReadCheck): boolean {
   const { invocation, command, isExpired } = check;
   const listsRemotes = invocation.subcommand[0] === "remote";
   const usesPickaxe = includesOption(invocation, PICKAXE_OPTIONS);
   if (!readsGitObjects(invocation) && !listsRemotes && !usesPickaxe) return true;
   try {
-    const history = command.workspace.openGitHistory(rootPath, isExpired);
+    repository.config.assertComplete();
     // A global `url.BASE.insteadOf` is applied to the URLs that are printed.
-    if (listsRemotes) return ![...history.config.keys()].some((name) => URL_CREDENTIALS.test(name));
+    if (listsRemotes) return ![...repository.config.keys()].some((name) => URL_CREDENTIALS.test(name));
     // A repository above the project, such as one of dotfiles, holds files from outside it.
-    return command.workspace.contains(rootPath) && proveOutput(rootPath, check, history) && !isExpired();
+    if (!command.workspace.contains(repository.rootPath)) return false;
+    return !repository.getHistory().isRewritten && proveOutput(repository, check) && !isExpired();
   } catch (error) {
     if (!isReadError(error)) throw error;
     return false;
   }
 }
 
-function proveOutput(rootPath: string, check: ReadCheck, history: GitHistory): boolean {
+function proveOutput(repository: GitRepository, check: ReadCheck): boolean {
+  const { rootPath } = repository;
+  const history = repository.getHistory();
   const { invocation, command } = check;
   const subcommand = invocation.subcommand.join(" ");
   const { paths, pathsAfterDashes } = invocation;
@@ -54,6 +58,7 @@ function proveOutput(rootPath: string, check: ReadCheck, history: GitHistory): b
     return false;
   let operands = paths.slice(0, paths.length - (pathsAfterDashes?.length ?? 0));
   const patchCheck: PatchCheck = {
+    repository,
     history,
     invocation,
     args: command.args,

@@ -1,12 +1,16 @@
 // Compares the snapshots that a git command would, and checks a superset of the files that it prints.
-import type { Commit, GitHistory, PathChange } from "../git/history.ts";
-import { type PathScope, WHOLE_TREE } from "../git/pathspecs.ts";
-import { findCommonAncestors, type Revision } from "../git/revisions.ts";
+import type { Commit, GitHistory } from "../workspace/git/history.ts";
+import { GITLINK_MODE } from "../workspace/git/index-file.ts";
+import { type PathScope, WHOLE_TREE } from "../workspace/git/pathspecs.ts";
+import type { GitRepository } from "../workspace/git/repository.ts";
+import type { PathChange } from "../workspace/git/trees.ts";
+import { findCommonAncestors, type Revision } from "../workspace/git/revisions.ts";
 import { BARE_NUMBER_OPTION } from "../programs/argument-parser.ts";
 import { LOG_FORMAT_OPTIONS } from "../programs/specs/git-options.ts";
 import { includesOption, listOptionValues, type ReadOnlyInvocation } from "./read-only-invocation.ts";
 
 export interface PatchCheck {
+  repository: GitRepository;
   history: GitHistory;
   invocation: ReadOnlyInvocation;
   args: string[];
@@ -31,53 +35,41 @@ const UNSUPPORTED_OPTIONS = [
 ];
 
 /** Whether a patch of the `changes` in `scope` holds no protected file, under its own name or a new one. */
-export function areSafeChanges(changes: PathChange[], { history, scope, isProtected }: PatchCheck): boolean {
+export function areSafeChanges(
+  changes: PathChange[],
+  { repository, scope, isProtected }: PatchCheck,
+): boolean {
   const printedChanges = changes.filter(({ path }) => scope.mayInclude(path));
-  if (
-    printedChanges.some(
-      ({ path, isSubmodule }) => isProtected(path) || (isSubmodule && entersSubmodules(history)),
-    )
-  )
-    return false;
+  const isUnsafe = ({ path, oldMode, newMode }: PathChange): boolean =>
+    isProtected(path) || ([oldMode, newMode].includes(GITLINK_MODE) && entersSubmodules(repository));
+  if (printedChanges.some(isUnsafe)) return false;
   // A pathspec that selects only one name of a renamed file prints all of it.
-  const printedStatuses = new Set(printedChanges.map(({ status }) => status));
+  const printsAddition = printedChanges.some(({ oldMode }) => oldMode === undefined);
+  const printsDeletion = printedChanges.some(({ newMode }) => newMode === undefined);
   return !changes.some(
-    ({ path, status }) =>
-      status !== "modified" &&
-      printedStatuses.has(status === "added" ? "deleted" : "added") &&
+    ({ path, oldMode, newMode }) =>
+      ((oldMode === undefined && printsDeletion) || (newMode === undefined && printsAddition)) &&
       isProtected(path),
   );
 }
 
-function isEnabled({ config }: GitHistory, name: string): boolean {
-  return !/^(?:false|no|off|0)$/i.test(config.get(name)?.at(-1) ?? "false");
-}
-
-function entersSubmodules(history: GitHistory): boolean {
-  return (
-    history.config.get("diff.submodule")?.includes("diff") === true || isEnabled(history, "submodule.recurse")
-  );
+function entersSubmodules({ config }: GitRepository): boolean {
+  return config.get("diff.submodule")?.includes("diff") || config.getBoolean("submodule.recurse") === true;
 }
 
 /** Returns the index entries in `scope` that are protected, or that may hide protected files. */
-function listProtectedEntries({ history, scope, isProtected }: PatchCheck): string[] {
-  const includesSubmodules = entersSubmodules(history);
-  return history
-    .listIndexEntries()
-    .filter(({ path, isSubmodule }) =>
-      isSubmodule ? includesSubmodules : scope.mayInclude(path) && isProtected(path),
+function listProtectedEntries({ repository, scope, isProtected }: PatchCheck): string[] {
+  const includesSubmodules = entersSubmodules(repository);
+  return repository
+    .requireIndex()
+    .entries.filter(({ path, mode }) =>
+      mode === GITLINK_MODE ? includesSubmodules : scope.mayInclude(path) && isProtected(path),
     )
     .map(({ path }) => path);
 }
 
 export function isSafeGrep(revisions: Revision[], check: PatchCheck): boolean {
-  const { history, invocation } = check;
-  // A sparse index has one entry for each directory outside the checkout.
-  if (
-    includesOption(invocation, ["--cached"]) &&
-    history.listIndexEntries().some(({ path }) => path.endsWith("/"))
-  )
-    return false;
+  const { history } = check;
   if (revisions.length === 0) return listProtectedEntries(check).length === 0;
   return revisions.every(
     (revision) =>
@@ -87,7 +79,7 @@ export function isSafeGrep(revisions: Revision[], check: PatchCheck): boolean {
 }
 
 export function isSafeDiff(revisions: Revision[], check: PatchCheck): boolean {
-  const { history, invocation, isExpired } = check;
+  const { repository, history, invocation, isExpired } = check;
   const [first] = revisions;
   const commits = revisions.flatMap((revision) =>
     "commit" in revision ? revision.commit : [revision.left, revision.right],
@@ -95,20 +87,20 @@ export function isSafeDiff(revisions: Revision[], check: PatchCheck): boolean {
   if (commits.length > 2 || revisions.some(({ type }) => type === "exclusion")) return false;
   const [oldCommit, newCommit] = commits;
   const isCached = includesOption(invocation, ["--cached", "--staged"]);
-  let bases = [oldCommit ?? (isCached ? history.resolveName("HEAD") : undefined)];
+  let bases = [oldCommit ?? (isCached ? history.resolveCommit("HEAD") : undefined)];
   if (oldCommit && (first?.type === "symmetric-range" || includesOption(invocation, ["--merge-base"]))) {
-    const tip = newCommit ?? history.resolveName("HEAD");
+    const tip = newCommit ?? history.resolveCommit("HEAD");
     bases = findCommonAncestors([oldCommit], tip ? [tip] : [], history, isExpired).mergeBases;
   }
   const isSafe = (changes: PathChange[]): boolean => areSafeChanges(changes, check);
   if (newCommit)
     return !isCached && bases.every((base) => isSafe(history.compareTrees(base?.treeId, newCommit.treeId)));
 
-  if ((isCached || oldCommit) && !bases.every((base) => isSafe(history.compareIndex(base?.treeId))))
+  if ((isCached || oldCommit) && !bases.every((base) => isSafe(repository.listIndexChanges(base?.treeId))))
     return false;
-  // `compareIndex` omits submodules, which are never unmodified here.
-  if (isCached && !entersSubmodules(history)) return true;
-  return listProtectedEntries(check).every((path) => history.isUnmodified(path));
+  // A submodule is never identical to its entry.
+  if (isCached && !entersSubmodules(repository)) return true;
+  return listProtectedEntries(check).every((path) => repository.isIdenticalToIndex(path));
 }
 
 /** Checks `git log` and `git show`. */
@@ -128,7 +120,7 @@ export function isSafeLog(revisions: Revision[], check: PatchCheck): boolean {
       tips.push(left, right);
     }
   }
-  const head = revisions.length === 0 ? history.resolveName("HEAD") : undefined;
+  const head = revisions.length === 0 ? history.resolveCommit("HEAD") : undefined;
   if (head) tips.push(head);
 
   if (followsRenames(check))
@@ -150,9 +142,10 @@ export function isSafeLog(revisions: Revision[], check: PatchCheck): boolean {
 }
 
 /** Git then continues at the source of a rename or copy, which may be any file of any earlier commit. */
-function followsRenames({ invocation, history, pathspecCount }: PatchCheck): boolean {
+function followsRenames({ invocation, repository, pathspecCount }: PatchCheck): boolean {
   return (
-    includesOption(invocation, ["--follow"]) || (pathspecCount === 1 && isEnabled(history, "log.follow"))
+    includesOption(invocation, ["--follow"]) ||
+    (pathspecCount === 1 && repository.config.getBoolean("log.follow") === true)
   );
 }
 

@@ -1,6 +1,5 @@
 import { compileGlob } from "../text/globs.ts";
-import { joinPath } from "./resolved-commands.ts";
-import type { ResolvedCommand } from "./resolved-commands.ts";
+import { joinPath, type ResolvedCommand } from "./resolved-commands.ts";
 
 const MAX_MATCHES = 1000;
 
@@ -34,7 +33,7 @@ export function expandGlob(
     if (paths.some((path) => isExpired() || !workspace.contains(joinPath(cwd, path)))) return undefined;
     paths = paths.flatMap((path) =>
       /[*?]/.test(name)
-        ? ((isExpired() ? undefined : workspace.list(joinPath(cwd, path))) ?? [])
+        ? (isExpired() ? [] : (workspace.disk.listDirectory(joinPath(cwd, path), Infinity)?.entries ?? []))
             .filter((entry) => mayMatchGlob(name, entry.name) && !(slash && entry.kind === "file"))
             .map((entry) => path + entry.name + slash)
         : path + segment,

@@ -95,6 +95,6 @@ function isInstalledNodeTool({ program, cwd, workspace }: ResolvedCommand): bool
     directory && isWithin(directory, workspace.root);
     directory = getParentPath(directory)
   )
-    if (workspace.exists(`${directory}/node_modules/.bin/${program}`)) return true;
+    if (workspace.disk.exists(`${directory}/node_modules/.bin/${program}`)) return true;
   return false;
 }

@@ -1,6 +1,7 @@
 // Decides which words are paths inside the directory of a rule.
 import type { Access } from "../analysis/paths/path-rules.ts";
-import { getParentPath } from "../text/paths.ts";
+import { expandBraces } from "../text/braces.ts";
+import { findRepositoryRoot } from "../workspace/git/discovery.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { expandGlob } from "./globs.ts";
 import { startCheckTimer } from "./read-check.ts";
@@ -23,21 +24,18 @@ export function excludeNestedRepositories(workspace: Workspace): Workspace {
   const contains = (path: string): boolean => {
     const realPath = workspace.resolve(path);
     if (realPath === undefined || !workspace.contains(realPath)) return false;
-    for (let current = realPath; current.length > workspace.root.length; current = getParentPath(current))
-      if (workspace.exists(`${current}/.git`) || workspace.read(`${current}/HEAD`) !== undefined)
-        return false;
-    return true;
+    return findRepositoryRoot(realPath, workspace.disk, workspace.root) === undefined;
   };
   return { ...workspace, contains };
 }
 
 /** Returns undefined if `glob` leaves the workspace or has too many matches. */
 export function listGlobMatches(glob: string, command: ResolvedCommand): string[] | undefined {
-  return expandGlob(glob, command, startCheckTimer());
+  return expandGlob(glob, command, startCheckTimer(command.workspace.disk));
 }
 
 export function pathExists(path: string, { cwd, workspace }: ResolvedCommand): boolean {
-  return workspace.exists(joinPath(cwd, path));
+  return workspace.disk.exists(joinPath(cwd, path));
 }
 
 /** Whether `word` is a path, a test in a file, or a glob, that stays inside the workspace. */
@@ -57,13 +55,17 @@ export function isProjectPathPattern(pattern: string, command: ResolvedCommand, 
   // A route such as `app/(shop)/[id]/page.tsx` is a literal name.
   if (/^(?:\/?(?:[\w.-]+|\(\w[\w-]*\)|\[{1,2}(?:\.{3})?\w+\]{1,2})(?=\/|$))+\/?$/.test(pattern))
     return !/(?:^|\/)\.\.(?:\/|$)/.test(pattern) && pathExists(pattern, command);
+  // Tools differ in whether they expand a range or nested braces.
+  if (/\.\.|\{[^}]*\{/.test(pattern)) return false;
+  const { words, isComplete } = expandBraces([pattern], MAX_BRACE_ALTERNATIVES);
   return (
-    expandBraces(pattern)?.every((glob) => {
+    isComplete &&
+    words.every((glob) => {
       if (!/^[\w./*?+@-]+$/.test(glob) || glob.includes("..") || !isSafe(glob)) return false;
       return (
         !/[*?]/.test(glob) || (listGlobMatches(glob.replaceAll(/\*+/g, "*"), command)?.every(isSafe) ?? false)
       );
-    }) ?? false
+    })
   );
 }
 
@@ -72,18 +74,7 @@ export function isExistingDataFile(word: string, command: ResolvedCommand): bool
   return (
     DATA_FILE_PATTERN.test(word) &&
     pathExists(word, command) &&
-    !command.workspace.list(joinPath(command.cwd, word)) &&
+    !command.workspace.disk.isDirectory(joinPath(command.cwd, word)) &&
     isProjectOperand(word, command, "write")
   );
-}
-
-/** Returns undefined if there are more than `MAX_BRACE_ALTERNATIVES`. */
-function expandBraces(pattern: string): string[] | undefined {
-  let alternatives = [""];
-  for (const [index, piece] of pattern.split(/\{([^{}]*)\}/).entries()) {
-    const choices = index % 2 === 0 ? [piece] : piece.split(",");
-    alternatives = alternatives.flatMap((prefix) => choices.map((choice) => prefix + choice));
-    if (alternatives.length > MAX_BRACE_ALTERNATIVES) return undefined;
-  }
-  return alternatives;
 }

@@ -1,8 +1,13 @@
 import { normalizePath } from "../analysis/paths/path-normalization.ts";
-import { findGitDirectories, findRepositoryRoot, type GitFileReader } from "../git/discovery.ts";
+import {
+  findGitDirectories,
+  findLinkedWorktree,
+  findRepositoryRoot,
+  type GitDirectories,
+} from "../workspace/git/discovery.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
-import { getParentPath, isWithin, toAbsolutePath } from "../text/paths.ts";
-import { createTextReader, type Workspace } from "../workspace/workspace.ts";
+import { getParentPath, isWithin } from "../text/paths.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** Directories too broad to be a project, in the format of `normalizePath`. */
 const NON_PROJECT_PATH_PATTERN = /^(?:\/[^/]*|~(?:\/\.config|\/\.local(?:\/share)?|\/library)?)$/;
@@ -23,11 +28,11 @@ export interface Project {
 /** Returns the project of `workspace.root`. A repository at `home` or above it is not a project. */
 export function locateProject(workspace: Workspace, home: string): Project {
   const directory = workspace.root;
-  const reader = createTextReader(workspace);
-  const root = findRepositoryRoot(directory, reader);
-  if (root === undefined || containsHome(root, workspace, home) || !findGitDirectories(root, reader))
-    return { directory, root: directory };
-  const repositoryId = findRepositoryId(root, workspace, reader);
+  const root = findRepositoryRoot(directory, workspace.disk);
+  const directories =
+    root && !containsHome(root, workspace, home) && findGitDirectories(root, workspace.disk);
+  if (!directories) return { directory, root: directory };
+  const repositoryId = findRepositoryId(root, directories, workspace);
   return { directory, root, ...(repositoryId !== undefined && { repositoryId }) };
 }
 
@@ -63,9 +68,12 @@ function getSessionDirectory(
 ): string | undefined {
   const recordPath = hook?.sessionRecordPath;
   const isAbsent = (path: string): boolean =>
-    workspace.resolve(path) !== undefined && !workspace.exists(path);
+    workspace.resolve(path) !== undefined && !workspace.disk.exists(path);
   if (recordPath === undefined || isAbsent(recordPath)) return sessionDirectory ?? cwd;
-  const text = Buffer.from(workspace.readStart(recordPath, SESSION_RECORD_BYTES) ?? "", "latin1").toString();
+  const text = Buffer.from(
+    workspace.disk.readStart(recordPath, SESSION_RECORD_BYTES) ?? "",
+    "latin1",
+  ).toString();
   const literal = SESSION_CWD_PATTERN.exec(text)?.[1];
   return literal && (JSON.parse(literal) as string);
 }
@@ -83,21 +91,22 @@ function containsHome(directory: string, workspace: Workspace, home: string): bo
 }
 
 /** Anyone can write a `.git` file that points to a repository, so the repository must point back to `root`. */
-function findRepositoryId(root: string, workspace: Workspace, reader: GitFileReader): string | undefined {
-  const directories = findGitDirectories(root, reader);
-  const gitDirectory = directories && workspace.resolve(directories.gitDirectory);
-  const commonDirectory = directories && workspace.resolve(directories.commonDirectory);
+function findRepositoryId(
+  root: string,
+  directories: GitDirectories,
+  { disk, home }: Workspace,
+): string | undefined {
+  const gitDirectory = disk.resolvePath(directories.gitDirectory);
+  const commonDirectory = disk.resolvePath(directories.commonDirectory);
   if (gitDirectory === undefined || commonDirectory === undefined) return undefined;
   if (commonDirectory === `${root}/.git`) return commonDirectory;
-
-  let backLink: string | undefined;
-  if (gitDirectory === commonDirectory) {
-    // A submodule's git directory names its working tree in `core.worktree`.
-    backLink = /^\s*worktree = (.*)$/m.exec(reader.read(`${gitDirectory}/config`) ?? "")?.[1];
-  } else if (getParentPath(gitDirectory) === `${commonDirectory}/worktrees`) {
-    backLink = /^(.*)\/\.git\s*$/.exec(reader.read(`${gitDirectory}/gitdir`) ?? "")?.[1];
+  if (gitDirectory !== commonDirectory) {
+    const isListed = getParentPath(gitDirectory) === `${commonDirectory}/worktrees`;
+    return isListed && findLinkedWorktree(gitDirectory, disk) === root ? commonDirectory : undefined;
   }
-  const isListed =
-    backLink !== undefined && workspace.resolve(toAbsolutePath(gitDirectory, backLink)) === root;
-  return isListed ? commonDirectory : undefined;
+  // A submodule's git directory names its working tree in `core.worktree`, which `findRepository` has checked.
+  const repository = disk.findRepository(root, home);
+  return typeof repository === "object" && repository.getLocalValue("core.worktree")
+    ? commonDirectory
+    : undefined;
 }

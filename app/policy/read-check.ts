@@ -1,3 +1,4 @@
+import type { Disk } from "../workspace/disk.ts";
 import type { ReadOnlyInvocation } from "./read-only-invocation.ts";
 import type { ResolvedCommand } from "./resolved-commands.ts";
 
@@ -14,8 +15,8 @@ export interface ReadCheck {
   isExpired: () => boolean;
 }
 
-/** Returns a function that returns true once `CHECK_TIMEOUT_MS` has elapsed. */
-export function startCheckTimer(): () => boolean {
+/** Returns a function that returns true once `CHECK_TIMEOUT_MS` has elapsed, or `disk` has timed out. */
+export function startCheckTimer(disk: Disk): () => boolean {
   const deadline = performance.now() + CHECK_TIMEOUT_MS;
-  return () => performance.now() > deadline;
+  return () => performance.now() > deadline || disk.isExpired();
 }

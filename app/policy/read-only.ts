@@ -1,14 +1,14 @@
 import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import { assessPath } from "../analysis/paths/path-rules.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
-import { EXCLUDING_PATHSPEC } from "../git/pathspecs.ts";
+import { EXCLUDING_PATHSPEC } from "../workspace/git/pathspecs.ts";
 import { readsGitObjects } from "./git-output.ts";
 import { expandArguments } from "./globs.ts";
 import { startCheckTimer } from "./read-check.ts";
 import { parseReadOnlyInvocation, type ReadOnlyInvocation } from "./read-only-invocation.ts";
 import { isSafeSearch, isSensitivePath } from "./recursive-search.ts";
 import { isSafeGitRead } from "./repository.ts";
-import { joinPath, type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
+import { isEnterable, joinPath, type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
 
 export interface ChainedCommand extends ResolvedCommand {
   /** The commands before it in its chain. Without them, a git command after an operator may print no contents. */
@@ -17,7 +17,7 @@ export interface ChainedCommand extends ResolvedCommand {
 
 /** Smart mode: whether `chainedCommand` provably only reads, stays inside its workspace, and reads no credentials. */
 export function isReadOnlyCommand(chainedCommand: ChainedCommand): boolean {
-  const isExpired = startCheckTimer();
+  const isExpired = startCheckTimer(chainedCommand.workspace.disk);
   const expanded = expandArguments(chainedCommand, isExpired);
   const invocation = expanded && parseReadOnlyInvocation(chainedCommand.program, expanded.args);
   const command = invocation && enterDirectories(chainedCommand, invocation);
@@ -58,7 +58,7 @@ function enterDirectories(
 ): ResolvedCommand | undefined {
   for (const directory of directories) {
     const cwd = resolveSafePath(command, directory, "read");
-    if (cwd === undefined || !command.workspace.list(cwd)) return undefined;
+    if (cwd === undefined || !isEnterable(cwd, command.workspace)) return undefined;
     command = { ...command, cwd };
   }
   return command;

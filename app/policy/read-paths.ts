@@ -1,4 +1,3 @@
-import { findRepositoryRoot } from "../git/discovery.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import { findProgramSpec } from "../programs/registry.ts";
 import { collapseDotSegments } from "../text/paths.ts";
@@ -29,7 +28,7 @@ export function mayReadPath(
 
 function mayCommandReadPath(command: ResolvedCommand, isProtected: (path: string) => boolean): boolean {
   const { workspace, program } = command;
-  const isExpired = startCheckTimer();
+  const isExpired = startCheckTimer(workspace.disk);
   const args = expandArguments(command, isExpired)?.args;
   if (!args) return true;
   const wrappedIndex =
@@ -57,6 +56,7 @@ function mayCommandReadPath(command: ResolvedCommand, isProtected: (path: string
   });
   if (isNamed || !invocation) return isNamed;
   const check = { invocation, command: { ...command, cwd }, isProtected, isExpired };
-  const rootPath = program === "git" ? findRepositoryRoot(cwd, workspace) : undefined;
-  return !(rootPath === undefined ? isSafeSearch(check) : isSafeGitOutput(rootPath, check));
+  const repository = program === "git" ? workspace.disk.findRepository(cwd, workspace.home) : "none";
+  if (repository === "unreadable") return true;
+  return !(repository === "none" ? isSafeSearch(check) : isSafeGitOutput(repository, check));
 }

@@ -1,7 +1,7 @@
 import ignore from "ignore";
 import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import { assessPath } from "../analysis/paths/path-rules.ts";
-import type { DirectoryEntry } from "../workspace/workspace.ts";
+import type { DirectoryEntry } from "../workspace/disk.ts";
 import { mayMatchGlob } from "./globs.ts";
 import type { ReadCheck } from "./read-check.ts";
 import { containsRemotePassword, type ResolvedCommand, resolveSafePath } from "./resolved-commands.ts";
@@ -29,12 +29,12 @@ export function isSafeSearch(check: ReadCheck): boolean {
   for (const operand of invocation.paths.length > 0 ? invocation.paths : ["."]) {
     const path = resolveSafePath(command, operand, "read");
     if (path === undefined || isExpired()) return false;
-    if (workspace.list(path))
+    if (workspace.disk.isDirectory(path))
       pending.push({ path, ancestorIgnoreFiles: findAncestorIgnoreFiles(path, command, filters) });
   }
   for (const { path, ancestorIgnoreFiles } of pending) {
     if (isExpired()) return false;
-    const entries = workspace.list(path) ?? [];
+    const entries = listEntries(path, command);
     const inherited = entries.some(({ name }) => name === ".git")
       ? ancestorIgnoreFiles && []
       : ancestorIgnoreFiles;
@@ -57,7 +57,13 @@ export function isSafeSearch(check: ReadCheck): boolean {
       else if (!resolvesToSafeFile(child, check)) return false;
     }
   }
-  return true;
+  // A listing is empty after the timeout.
+  return !isExpired();
+}
+
+/** The search cannot read a directory that this cannot. */
+function listEntries(path: string, { workspace }: ResolvedCommand): DirectoryEntry[] {
+  return workspace.disk.listDirectory(path, Infinity)?.entries ?? [];
 }
 
 /** Below a `reincluded` directory, ripgrep and the `ignore` library disagree, so ignore files are not applied. */
@@ -98,7 +104,7 @@ function findAncestorIgnoreFiles(
   let ignoreFiles: IgnoreFile[] | undefined = [];
   let directory = command.workspace.root;
   for (const name of path.slice(directory.length).split("/").slice(1)) {
-    const entries = command.workspace.list(directory) ?? [];
+    const entries = listEntries(directory, command);
     ignoreFiles = addIgnoreFile(ignoreFiles, directory, entries, command);
     directory += `/${name}`;
     // Ripgrep searches an ignored directory that is passed as an operand, although git's rules exclude its
@@ -119,8 +125,9 @@ function addIgnoreFile(
   if (!ancestorIgnoreFiles || entries.some(({ name }) => name === ".ignore" || name === ".rgignore"))
     return undefined;
   if (!entries.some(({ name }) => name === ".gitignore")) return ancestorIgnoreFiles;
-  const text = command.workspace.read(`${directory}/.gitignore`);
-  if (text === undefined || /\{|(?:\*[^\n]*){8}/.test(text)) return undefined;
+  const text = command.workspace.disk.readText(`${directory}/.gitignore`);
+  // Only some versions of ripgrep skip a byte order mark.
+  if (text === undefined || /^\ufeff|\{|(?:\*[^\n]*){8}/.test(text)) return undefined;
   return [
     { directory, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) },
     ...ancestorIgnoreFiles,
@@ -129,7 +136,7 @@ function addIgnoreFile(
 
 function resolvesToSafeFile(path: string, { command, isProtected }: ReadCheck): boolean {
   const realPath = resolveSafePath(command, path, "read");
-  return realPath !== undefined && !isProtected(realPath) && !command.workspace.list(realPath);
+  return realPath !== undefined && !isProtected(realPath) && !command.workspace.disk.isDirectory(realPath);
 }
 
 export function isSensitivePath(path: string, { workspace }: ResolvedCommand): boolean {

@@ -1,19 +1,17 @@
-import { findGitDirectories, findRepositoryRoot } from "../git/discovery.ts";
-import { GITLINK_MODE, parseGitIndex } from "../git/index-file.ts";
-import { createTextReader, type Workspace } from "../workspace/workspace.ts";
-import { isSafeGitOutput, printsContents } from "./git-output.ts";
+import type { GitRepository } from "../workspace/git/repository.ts";
+import { isSafeGitOutput, printsContents, URL_CREDENTIALS } from "./git-output.ts";
 import type { ReadCheck } from "./read-check.ts";
 import { listOptionValues } from "./read-only-invocation.ts";
-import { joinPath } from "./resolved-commands.ts";
+import { isEnterable, joinPath } from "./resolved-commands.ts";
 
 const MAX_SUBMODULE_DEPTH = 3;
 /** The atom of `--format` that prints the object that a ref points to, which may be a blob. */
 const RAW_OBJECT_FORMAT = /%\(\*?raw/;
 /** The placeholders of `--format`, and the key of `--sort`, for which git starts gpg to verify a signature. */
 const SIGNATURE_FORMAT = /%[-+ ]?G|%\(\*?signature|^-?(?:v\w*:)?\*?signature/;
-/** Git settings with which a read-only command executes a program, reads another directory or prints a password. */
+/** Git settings with which a read-only command executes a program or reads other settings or objects. */
 const UNSAFE_SETTING =
-  /\[\s*(?:include|filter|pager|gpg)|(?:^|\])\s*(?:fsmonitor|pager|external|textconv|command|worktree|worktreeconfig|objectformat|partialclone|promisor|showsignature)\s*=|https?:\/\/[^/\s]*@/im;
+  /^(?:include|filter|pager|gpg)|\.(?:fsmonitor|pager|external|textconv|command|worktreeconfig|objectformat|partialclone|promisor|showsignature)$/;
 
 /** Whether a git command executes no program and prints no protected file, given the repository's state. */
 export function isSafeGitRead(check: ReadCheck): boolean {
@@ -26,50 +24,50 @@ export function isSafeGitRead(check: ReadCheck): boolean {
     )
   )
     return false;
-  const rootPath = findRepositoryRoot(command.cwd, workspace);
+  const repository = workspace.disk.findRepository(command.cwd, workspace.home);
   // Outside a repository, `git diff` compares any two trees.
-  if (rootPath === undefined) return !printsContents(invocation) || invocation.paths.length < 2;
-  return executesNoProgram(rootPath, check, 0) && isSafeGitOutput(rootPath, check);
+  if (repository === "none") return !printsContents(invocation) || invocation.paths.length < 2;
+  return (
+    repository !== "unreadable" &&
+    executesNoProgram(repository, check, 0) &&
+    isSafeGitOutput(repository, check)
+  );
 }
 
-/** Checks the repository at `rootPath` and its submodules. Returns false if an index cannot be parsed. */
-function executesNoProgram(rootPath: string, check: ReadCheck, depth: number): boolean {
-  const { workspace } = check.command;
-  const gitDirectory = findSafeGitDirectory(rootPath, workspace);
-  if (gitDirectory === undefined || depth > MAX_SUBMODULE_DEPTH || check.isExpired()) return false;
-  if (!workspace.exists(`${gitDirectory}/index`)) return true;
-  const index = parseGitIndex(Buffer.from(workspace.read(`${gitDirectory}/index`) ?? "", "latin1"));
-  if (!index || workspace.list(gitDirectory)?.some(({ name }) => name.startsWith("sharedindex.")))
-    return false;
-  return index.entries.every(({ mode, path }) => {
-    if (mode !== GITLINK_MODE) return true;
-    if (/[^ -~]/.test(path)) return false;
-    const submodulePath = `${rootPath}/${path}`;
-    return !workspace.exists(`${submodulePath}/.git`) || executesNoProgram(submodulePath, check, depth + 1);
-  });
+/** Checks `repository` and its submodules. Returns false if an index cannot be parsed. */
+function executesNoProgram(repository: GitRepository, check: ReadCheck, depth: number): boolean {
+  const { disk, home } = check.command.workspace;
+  if (depth > MAX_SUBMODULE_DEPTH || check.isExpired() || !hasSafeSettings(repository, check)) return false;
+  return (
+    repository.getIndex()?.submodulePaths.every((path) => {
+      if (/[^ -~]/.test(path)) return false;
+      const rootPath = `${repository.rootPath}/${path}`;
+      if (!disk.exists(`${rootPath}/.git`)) return true;
+      const submodule = disk.findRepository(rootPath, home);
+      return typeof submodule === "object" && executesNoProgram(submodule, check, depth + 1);
+    }) ?? false
+  );
 }
 
-/**
- * Returns undefined if the repository at `rootPath` is bare or invalid, or if its config or hooks could execute a
- * program.
- */
-function findSafeGitDirectory(rootPath: string, workspace: Workspace): string | undefined {
-  const directories = findGitDirectories(rootPath, createTextReader(workspace));
-  const settings = directories && workspace.read(`${directories.commonDirectory}/config`);
-  if (!directories || settings === undefined) return undefined;
-  const { gitDirectory, commonDirectory } = directories;
-  if (!["objects", "refs"].every((name) => workspace.list(`${commonDirectory}/${name}`))) return undefined;
-  // A submodule's `core.worktree` points to its own working tree, which is safe.
-  const worktreeSetting = /^\s*worktree = (.*)$/m.exec(settings);
-  const isOwnWorktree =
-    worktreeSetting &&
-    workspace.resolve(joinPath(gitDirectory, worktreeSetting[1]!)) === workspace.resolve(rootPath);
-  if (UNSAFE_SETTING.test(isOwnWorktree ? settings.replace(worktreeSetting[0], "") : settings))
-    return undefined;
-  if (SIGNATURE_FORMAT.test(settings)) return undefined;
-  const customHookPaths = Array.from(settings.matchAll(/hookspath\s*=\s*(.*)/gi), ([, path]) => path!.trim());
-  if (customHookPaths.some((path) => !/^[\w./-]+$/.test(path))) return undefined;
-  const hooks = [`${commonDirectory}/hooks`, ...customHookPaths.map((path) => joinPath(rootPath, path))];
-  // `git status` refreshes the index, which runs this hook.
-  return hooks.some((path) => workspace.exists(`${path}/post-index-change`)) ? undefined : gitDirectory;
+/** Whether the repository's own settings and hooks make a reader neither execute a program nor print a password. */
+function hasSafeSettings(
+  { rootPath, commonDirectory, localSettings }: GitRepository,
+  { command }: ReadCheck,
+): boolean {
+  const { workspace } = command;
+  const hookDirectories = [`${commonDirectory}/hooks`];
+  for (const [name, value] of localSettings ?? []) {
+    if (UNSAFE_SETTING.test(name) || SIGNATURE_FORMAT.test(value) || URL_CREDENTIALS.test(`${name} ${value}`))
+      return false;
+    if (name !== "core.hookspath") continue;
+    if (!/^[\w./-]+$/.test(value)) return false;
+    hookDirectories.push(joinPath(rootPath, value));
+  }
+  return (
+    localSettings !== undefined &&
+    // Git would skip this repository, and use one above it.
+    ["objects", "refs"].every((name) => isEnterable(`${commonDirectory}/${name}`, workspace)) &&
+    // `git status` refreshes the index, which runs this hook.
+    !hookDirectories.some((path) => workspace.disk.exists(`${path}/post-index-change`))
+  );
 }

@@ -37,7 +37,12 @@ export function resolveCdTarget(command: ResolvedCommand): string | undefined {
   // The shell resolves `link/..` lexically, whereas other programs follow the link.
   if (extraArgs.length > 0 || command.globs || /^$|^[-+]|(?:^|\/)\.\.(?:\/|$)/.test(path)) return undefined;
   const realPath = resolveSafePath(command, path, "read");
-  return realPath !== undefined && command.workspace.list(realPath) ? realPath : undefined;
+  return realPath !== undefined && isEnterable(realPath, command.workspace) ? realPath : undefined;
+}
+
+/** Whether `path` is a directory that can be opened. */
+export function isEnterable(path: string, { disk }: Workspace): boolean {
+  return disk.listDirectory(path, 0) !== undefined;
 }
 
 export function joinPath(cwd: string, path: string): string {
@@ -48,7 +53,7 @@ export function joinPath(cwd: string, path: string): string {
 export function containsRemotePassword(path: string, workspace: Workspace): boolean {
   return (
     /\/\.git\/(?:.*\/)?config$/i.test(path) &&
-    /https?:\/\/[^/\s]*@|extraheader/i.test(workspace.read(path) ?? "")
+    /https?:\/\/[^/\s]*@|extraheader/i.test(workspace.disk.readText(path) ?? "")
   );
 }
 

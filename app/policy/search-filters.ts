@@ -1,5 +1,5 @@
 import { RIPGREP_TYPE_GLOBS } from "../programs/specs/search.ts";
-import type { DirectoryEntry } from "../workspace/workspace.ts";
+import type { DirectoryEntry } from "../workspace/disk.ts";
 import { matchesGlob } from "./globs.ts";
 import { includesOption, listOptionValues, type ReadOnlyInvocation } from "./read-only-invocation.ts";
 import type { ResolvedCommand } from "./resolved-commands.ts";
@@ -98,7 +98,7 @@ function getRipgrepFilters(invocation: ReadOnlyInvocation, command: ResolvedComm
     followsLinks: false,
     skipsIgnored:
       !includesOption(invocation, ["-u", "--no-ignore", "--no-ignore-vcs"]) &&
-      command.workspace.exists(".git"),
+      command.workspace.disk.exists(`${command.workspace.root}/.git`),
     skipsHidden: !includesOption(invocation, ["-u", "--hidden", "-t", "--type"]),
   };
 }

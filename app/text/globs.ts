@@ -1,5 +1,5 @@
-/** Matches one character. Undefined stands for `*`. */
-type GlobToken = ((character: string) => boolean) | undefined;
+/** Matches one item. Undefined matches any number of items, as `*` does. */
+export type SequenceToken<Item> = ((item: Item) => boolean) | undefined;
 
 const GLOB_TOKEN = /\\.|\[[!^]?\]?(?:\[:[a-z]+:\]|[^\][]|\[(?!:))*\]|./gsu;
 const CHARACTER_CLASSES: Record<string, string> = {
@@ -14,26 +14,29 @@ const CHARACTER_CLASSES: Record<string, string> = {
 /** Compiles `glob`, with `*`, `?`, `[…]` and backslash escapes. A regular expression could take exponential time. */
 export function compileGlob(glob: string): (name: string) => boolean {
   const tokens = Array.from(glob.matchAll(GLOB_TOKEN), ([text]) => compileToken(text));
-  return (name) => {
-    const characters = Array.from(name);
-    let tokenIndex = 0;
-    let starIndex = -1;
-    let backtrackIndex = 0;
-    for (let index = 0; index < characters.length;) {
-      if (tokenIndex < tokens.length && !tokens[tokenIndex]) {
-        starIndex = tokenIndex++;
-        backtrackIndex = index;
-      } else if (tokens[tokenIndex]?.(characters[index]!)) {
-        tokenIndex++;
-        index++;
-      } else if (starIndex < 0) return false;
-      else {
-        tokenIndex = starIndex + 1;
-        index = ++backtrackIndex;
-      }
+  return (name) => matchesTokens(tokens, Array.from(name));
+}
+
+/** Whether `tokens` match all of `items`. It takes at most the product of their lengths in steps. */
+export function matchesTokens<Item>(tokens: SequenceToken<Item>[], items: ArrayLike<Item>): boolean {
+  let tokenIndex = 0;
+  let starIndex = -1;
+  let backtrackIndex = 0;
+  for (let index = 0; index < items.length;) {
+    if (tokenIndex < tokens.length && !tokens[tokenIndex]) {
+      starIndex = tokenIndex++;
+      backtrackIndex = index;
+    } else if (tokens[tokenIndex]?.(items[index]!)) {
+      tokenIndex++;
+      index++;
+    } else if (starIndex < 0) return false;
+    else {
+      tokenIndex = starIndex + 1;
+      index = ++backtrackIndex;
     }
-    return tokens.slice(tokenIndex).every((token) => !token);
-  };
+  }
+  while (tokenIndex < tokens.length && !tokens[tokenIndex]) tokenIndex++;
+  return tokenIndex === tokens.length;
 }
 
 export function hasWildcard(glob: string): boolean {
@@ -49,7 +52,7 @@ export function unescapeGlob(glob: string): string {
   return glob.replaceAll(/\\(.)/gs, "$1");
 }
 
-function compileToken(text: string): GlobToken {
+function compileToken(text: string): SequenceToken<string> {
   if (text === "*") return undefined;
   if (text === "?") return () => true;
   const literal = unescapeGlob(text);

@@ -1,6 +1,5 @@
 import type { RepositoryLookup } from "./git/repository.ts";
 import type { ReadSet } from "./read-set.ts";
-import type { DirectoryEntry } from "./workspace.ts";
 
 export interface FileStatus {
   /** `other` is a FIFO, a socket or a device. */
@@ -15,6 +14,11 @@ export interface FileStatus {
   isExecutable: boolean;
   /** Whether any later write is certain to change this status, so that it can be the key of a cache. */
   isSettled: boolean;
+}
+
+export interface DirectoryEntry {
+  name: string;
+  kind: "file" | "directory" | "link";
 }
 
 export interface DirectoryListing {
@@ -38,7 +42,7 @@ export type FileReadResult =
  * A status is read once and then remembered, so a disk serves one job.
  */
 export interface Disk {
-  /** Returns `path` with its links resolved, whether or not it exists. Returns undefined for a link loop. */
+  /** Returns `path` with its links resolved, whether or not it exists. Returns undefined for a link loop or a relative path. */
   resolvePath(path: string): string | undefined;
   /** Like `resolvePath`, with every intermediate result. */
   traceLinks(path: string): LinkTrace | undefined;
@@ -48,12 +52,18 @@ export interface Disk {
   getStatus(path: string): FileStatus | undefined;
   /** Whether `path` certainly does not exist. Does not follow a link in the last segment. */
   isAbsent(path: string): boolean;
+  /** Follows links. */
+  exists(path: string): boolean;
+  /** Follows links. */
+  isDirectory(path: string): boolean;
   /** Returns the target of the link `path` as it is written, or undefined if that cannot be read. */
   readLink(path: string): string | undefined;
   /** Follows links. The content becomes part of the digest that tells whether a card is still current. */
   readFile(path: string, maxBytes: number): FileReadResult;
-  /** Like `readFile`, for a file that may change while a card stays the same, as git's own files do. */
+  /** Like `readFile`, for a file that may change while a card stays the same, as git's own files do. It has no timeout. */
   readUndigestedFile(path: string, maxBytes: number): FileReadResult;
+  /** Decodes the result of `readUndigestedFile` as UTF-8. Returns undefined if it fails, or exceeds 8 MiB. */
+  readText(path: string): string | undefined;
   /** Returns up to `length` bytes at `position`, or undefined unless `path` leads to a readable regular file. */
   readRange(path: string, position: number, length: number): Buffer | undefined;
   /** Returns one character for each of the first `length` bytes, or undefined unless `path` is a regular file. */

@@ -1,6 +1,6 @@
 import { compileGlob, hasWildcard, unescapeGlob } from "../text/globs.ts";
 import type { Overlay } from "./overlay.ts";
-import type { DirectoryEntry } from "./workspace.ts";
+import type { DirectoryEntry } from "./disk.ts";
 
 /** The most files that one word or one operation is checked for. */
 export const MAX_FILES = 20_000;

@@ -12,11 +12,12 @@ import {
   type Stats,
 } from "node:fs";
 import { hasErrorCode, InputError, isReadError } from "../text/errors.ts";
-import type { DirectoryListing, Disk, FileStatus, LinkTrace } from "./disk.ts";
-import { createRepositoryFinder } from "./git/local-repository.ts";
-import { ReadRecorder } from "./read-set.ts";
+import type { DirectoryListing, Disk, FileReadResult, FileStatus, LinkTrace } from "./disk.ts";
+import { createRepositoryFinder } from "./git/repository.ts";
+import { ReadRecorder, type StatResult } from "./read-set.ts";
 import { normalizeSeparators, traceLinks } from "./real-path.ts";
 
+const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 const DIRECTORY_STATUS = {
   kind: "directory",
   size: 0,
@@ -27,12 +28,16 @@ const DIRECTORY_STATUS = {
   isSettled: false,
 } as const;
 
-/** Opens the real file system for one request. After `timeoutMs`, every read fails. */
+/** Opens the real file system for one request. After `timeoutMs`, `readFile`, `listDirectory` and reads of git's objects fail. */
 export function openLocalDisk(timeoutMs: number): Disk {
   const deadline = performance.now() + timeoutMs;
   const hash = createHash("sha256");
   const recorder = new ReadRecorder();
   const traces = new Map<string, LinkTrace | undefined>();
+  const readTargetStats = (path: string): StatResult => {
+    const realPath = disk.resolvePath(path);
+    return realPath === undefined ? "unreadable" : recorder.readStats(realPath, false);
+  };
   const disk: Disk = {
     findRepository: (directory, home) => findRepository(directory, home),
     isExpired() {
@@ -78,19 +83,25 @@ export function openLocalDisk(timeoutMs: number): Disk {
     isAbsent(path) {
       return recorder.readStats(path, false) === "absent";
     },
+    exists: (path) => typeof readTargetStats(path) !== "string",
+    isDirectory(path) {
+      const stats = readTargetStats(path);
+      return typeof stats !== "string" && stats.isDirectory();
+    },
     readLink(path) {
       if (disk.getStatus(path)?.kind !== "link") return undefined;
       return tryRecordedRead(recorder, () => normalizeSeparators(readlinkSync(path)));
     },
     readFile(path, maxBytes) {
-      const result = disk.readUndigestedFile(path, maxBytes);
+      const result: FileReadResult = disk.isExpired()
+        ? { status: "timeout" }
+        : disk.readUndigestedFile(path, maxBytes);
       const realPath = disk.resolvePath(path);
       hash.update(JSON.stringify([realPath, result.status, "bytes" in result && result.bytes.length]));
       if (result.status === "read") hash.update(result.bytes);
       return result;
     },
     readUndigestedFile(path, maxBytes) {
-      if (disk.isExpired()) return { status: "timeout" };
       const realPath = disk.resolvePath(path);
       const status = realPath === undefined ? undefined : disk.getStatus(realPath);
       if (!status) return { status: realPath && disk.isAbsent(realPath) ? "missing" : "unreadable" };
@@ -99,6 +110,10 @@ export function openLocalDisk(timeoutMs: number): Disk {
       // The extra byte reveals a file that has grown since its status was read.
       const bytes = disk.readRange(path, 0, status.size + 1);
       return bytes?.length === status.size ? { status: "read", bytes } : { status: "unreadable" };
+    },
+    readText(path) {
+      const result = disk.readUndigestedFile(path, MAX_TEXT_BYTES);
+      return result.status === "read" ? Buffer.from(result.bytes).toString() : undefined;
     },
     readRange(path, position, length) {
       const realPath = disk.resolvePath(path);

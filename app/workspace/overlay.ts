@@ -1,6 +1,5 @@
 import { getBaseName, getParentPath, toAbsolutePath } from "../text/paths.ts";
-import type { Disk, FileStatus, LinkTrace } from "./disk.ts";
-import type { DirectoryEntry } from "./workspace.ts";
+import type { DirectoryEntry, Disk, FileStatus, LinkTrace } from "./disk.ts";
 
 /** What a path may hold. */
 export type Entry = (

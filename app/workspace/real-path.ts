@@ -1,4 +1,4 @@
-import { dirname, join, parse, sep } from "node:path";
+import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { LinkTrace } from "./disk.ts";
 
 const MAX_LINKS = 40;
@@ -16,7 +16,7 @@ export function traceLinks(
   path: string,
   readLink: (path: string) => string | undefined,
 ): LinkTrace | undefined {
-  if (path.length > MAX_PATH_LENGTH) return undefined;
+  if (path.length > MAX_PATH_LENGTH || !isAbsolute(path)) return undefined;
   let current = path;
   const linkTargets: string[] = [];
   const pendingSegments: string[] = [];

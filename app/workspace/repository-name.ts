@@ -1,5 +1,5 @@
 import { constants, readFile, stat } from "node:fs/promises";
-import { findGitDirectories, findRepositoryRoot, type GitFileReader } from "../git/discovery.ts";
+import { findGitDirectories, findRepositoryRoot, type DiscoveryDisk } from "./git/discovery.ts";
 import { isReadError } from "../text/errors.ts";
 import { collapseDotSegments, getBaseName, getParentPath, isWithin } from "../text/paths.ts";
 import { normalizeSeparators } from "./real-path.ts";
@@ -31,7 +31,7 @@ export async function readRepositoryName(
     };
     const name = findRepositoryName(normalizeSeparators(directory), normalizeSeparators(home), {
       exists: (path) => getState(path) !== false,
-      read(path) {
+      readText(path) {
         const state = getState(path);
         return typeof state === "string" ? state : undefined;
       },
@@ -56,14 +56,14 @@ async function readPathState(path: string): Promise<PathState> {
 function findRepositoryName(
   directory: string,
   home: string,
-  reader: GitFileReader,
+  disk: DiscoveryDisk,
 ): RepositoryName | undefined {
-  const root = findRepositoryRoot(collapseDotSegments(directory), reader);
-  const directories = root && !isWithin(home, root) && findGitDirectories(root, reader);
+  const root = findRepositoryRoot(collapseDotSegments(directory), disk);
+  const directories = root && !isWithin(home, root) && findGitDirectories(root, disk);
   if (!directories) return undefined;
   const commonDirectory = collapseDotSegments(directories.commonDirectory);
   const isUnnamed = /^\.(?:git|bare)$/.test(getBaseName(commonDirectory));
-  const head = reader.read(`${directories.gitDirectory}/HEAD`) ?? "";
+  const head = disk.readText(`${directories.gitDirectory}/HEAD`) ?? "";
   // With the reftable format, `HEAD` names the placeholder `.invalid`.
   const branch = /^ref: refs\/heads\/([^.\n].*)/.exec(head)?.[1] ?? /^[\da-f]{7}/.exec(head)?.[0];
   const repository = getBaseName(isUnnamed ? getParentPath(commonDirectory) : commonDirectory);

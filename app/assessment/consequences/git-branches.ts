@@ -56,7 +56,9 @@ export function applySwitch(command: GitCommand): void {
     !newBranchWord &&
     repository.resolveRevision(name) === undefined &&
     repository.resolveRevision(remoteName) !== undefined;
-  const revision = isGuessed ? remoteName : name;
+  // Unlike other commands, these prefer a branch to a tag of the same name.
+  const isShadowed = isLocal && repository.resolveRevision(`refs/tags/${name}`) !== undefined;
+  const revision = isGuessed ? remoteName : isShadowed ? `refs/heads/${name}` : name;
   if (command.hasOption("-f", "--force", "--discard-changes"))
     recordDiscard(command, { revision, rewritesIndex: true });
   else if (command.uncertainties.length > 0 || name === "") {

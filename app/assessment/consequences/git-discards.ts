@@ -42,7 +42,7 @@ export function recordUnknownDiscard(
 
 /** Maps each path at which the index differs from `revision`, or returns what keeps that from being established. */
 export function compareWithRevision(
-  { repository, changes }: GitCommand,
+  { context, repository, changes }: GitCommand,
   revision: string,
 ): ReadonlyMap<string, boolean> | Uncertainty {
   const isRelative = /^(?:HEAD|@)/.test(revision);
@@ -53,8 +53,17 @@ export function compareWithRevision(
         ? (changes.changedBy.head ?? (revision.includes("{") ? changes.changedBy.refs : undefined))
         : changes.changedBy.refs;
   if (command) return { kind: "command", name: command, risksWork: false };
+  const { changedBy, switches, rewiredBranches, indexChanges, saves } = changes;
+  const mayChangeBranch = Boolean(
+    changedBy.head ?? changedBy.config ?? switches.length + rewiredBranches.size,
+  );
+  // A stash, and even a reset to the same commit, adds an entry to a reflog.
+  const mayChangeReflog =
+    changedBy.stash !== undefined || [...indexChanges, ...saves].some(({ time }) => time < context.time);
+  const isStale =
+    (mayChangeBranch && /^-$|@\{/.test(revision)) || (mayChangeReflog && /@\{\d/.test(revision));
   return (
-    repository.compareIndex(revision) ?? {
+    (isStale ? undefined : repository.compareIndex(revision)) ?? {
       kind: "revision",
       name: revision || "the revision",
       risksWork: false,
@@ -259,7 +268,7 @@ export function recordTreeChange(command: GitCommand, revision: string): void {
     const obstacle = obstaclePath?.slice(repository.rootPath.length + 1);
     if (
       obstacle &&
-      repository.isIgnored(context.overlay.mayBeDirectory(obstaclePath!) ? `${obstacle}/` : obstacle)
+      repository.mayBeIgnored(context.overlay.mayBeDirectory(obstaclePath!) ? `${obstacle}/` : obstacle)
     )
       inventory.addPath(obstaclePath!, true);
     if (!staged?.has(path))

@@ -1,8 +1,7 @@
 import type { FindingType } from "../../findings/catalog.ts";
 import { isWithin, toAbsolutePath } from "../../text/paths.ts";
-import type { Disk } from "../../workspace/disk.ts";
+import type { DirectoryEntry, Disk } from "../../workspace/disk.ts";
 import type { Overlay } from "../../workspace/overlay.ts";
-import type { DirectoryEntry } from "../../workspace/workspace.ts";
 import type { CallContext } from "./definition.ts";
 
 /** The most that the bash analyzer accepts. */

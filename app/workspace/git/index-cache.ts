@@ -1,41 +1,84 @@
-import type { Disk } from "../disk.ts";
+import { BoundedMap } from "../../text/bounded-map.ts";
+import { InputError } from "../../text/errors.ts";
+import { getParentPath } from "../../text/paths.ts";
+import type { Disk, FileStatus } from "../disk.ts";
 import { readBytes } from "./git-files.ts";
-import { type GitIndex, type IndexEntry, parseGitIndex } from "../../git/index-file.ts";
+import {
+  DIRECTORY_MODE,
+  getEntryId,
+  type GitIndex,
+  GITLINK_MODE,
+  type IndexEntry,
+  parseGitIndex,
+} from "./index-file.ts";
+import type { ObjectStore } from "./object-store.ts";
+import { listTreeFiles, type PathChange } from "./trees.ts";
 
 const MAX_INDEX_BYTES = 64 * 1024 * 1024;
 const MAX_CACHED_INDEXES = 4;
+const MAX_CACHED_COMPARISONS = 8;
+
+/** How a file equals its entry's blob: byte for byte, or once CRLF is replaced in what git detects as text or binary. */
+export type ContentMatch = "identical" | "text-crlf" | "binary-crlf" | "none";
 
 /** A parsed index, with the results that stay valid for as long as its file is unchanged. */
 export interface LoadedIndex extends GitIndex {
-  mtimeMs: number;
+  modifiedAt: number;
   entriesByPath: Map<string, IndexEntry>;
+  submodulePaths: string[];
   /** The directories that have an entry below them. Computed on demand. */
   directories?: Set<string>;
-  /** The results of `compareIndexWithTree`, by commit id. */
-  comparisons: Map<string | undefined, Map<string, boolean>>;
-  /** The results of hashing working tree files, each with the stat data that it holds for. */
-  contentChecks: Map<IndexEntry, { statKey: string; isEqual: boolean }>;
+  /** The results of `compareTreeWithIndex`, by tree id. */
+  comparisons: BoundedMap<string | undefined, PathChange[]>;
+  /** The results of hashing working tree files, each with the status that it holds for. */
+  contentChecks: Map<IndexEntry, { statusKey: string; match: ContentMatch }>;
 }
 
-/** A card is rebuilt every second while it is displayed, so this outlives a request. */
-const cache = new Map<string, { statKey: string; index: LoadedIndex | undefined }>();
+/** Most requests in a repository need its index, so this outlives a request. */
+const cache = new BoundedMap<string, { statusKey: string; index: LoadedIndex }>(MAX_CACHED_INDEXES);
 
-/** Returns an empty index if `path` does not exist, and undefined if it cannot be parsed. */
-export function loadIndex(disk: Disk, path: string, hashLength: number): LoadedIndex | undefined {
-  const stats = disk.getStatus(disk.resolvePath(path) ?? path);
-  if (!stats && !disk.isAbsent(path)) return undefined;
-  if (!stats) return addLookups({ bytes: Buffer.alloc(0), hashLength, entries: [], treeIds: new Map() }, 0);
-  const statKey = [stats.inode, stats.size, stats.modifiedAt, stats.changedAt, hashLength].join();
+/** Returns an empty index if `path` does not exist. Throws if it cannot be read or parsed. */
+export function loadIndex(
+  disk: Disk,
+  path: string,
+  hashLength: number,
+  getObjects: () => ObjectStore,
+): LoadedIndex {
+  if (disk.isAbsent(path))
+    return addLookups({ bytes: Buffer.alloc(0), hashLength, entries: [], treeIds: new Map() }, 0);
+  const status = disk.getStatus(disk.resolvePath(path) ?? path);
+  const statusKey = status && `${getStatusKey(status)} ${hashLength}`;
   const cached = cache.get(path);
-  if (cached?.statKey === statKey) return cached.index;
+  if (cached && cached.statusKey === statusKey) return cached.index;
   const bytes = readBytes(disk, path, MAX_INDEX_BYTES);
   const parsed = bytes && parseGitIndex(bytes, hashLength);
-  const index = parsed && addLookups(parsed, stats.modifiedAt);
-  if (!bytes || !stats.isSettled) return index;
-  cache.delete(path);
-  cache.set(path, { statKey, index });
-  if (cache.size > MAX_CACHED_INDEXES) cache.delete(cache.keys().next().value!);
+  if (!parsed || !status) throw new InputError(`Index ${path} cannot be parsed`);
+  // A sparse index has one entry for each directory outside the checkout.
+  if (parsed.entries.some(({ mode }) => mode === DIRECTORY_MODE))
+    parsed.entries = parsed.entries.flatMap((entry) =>
+      entry.mode === DIRECTORY_MODE
+        ? Array.from(
+            listTreeFiles(getObjects(), getEntryId(parsed, entry), entry.path),
+            ([filePath, file]) => ({ ...entry, ...file, path: filePath }),
+          )
+        : entry,
+    );
+  const index = addLookups(parsed, status.modifiedAt);
+  if (status.isSettled) cache.set(path, { statusKey: statusKey!, index });
   return index;
+}
+
+/** Returns a text that changes whenever a file does, provided that `status.isSettled`. */
+export function getStatusKey({ inode, size, modifiedAt, changedAt }: FileStatus): string {
+  return `${inode} ${size} ${modifiedAt} ${changedAt}`;
+}
+
+/** Git stores a name in NFC where the file system may list it in NFD. */
+export function findEntry({ entriesByPath }: LoadedIndex, path: string): IndexEntry | undefined {
+  return (
+    entriesByPath.get(path) ??
+    (process.platform === "darwin" ? entriesByPath.get(path.normalize()) : undefined)
+  );
 }
 
 /** Whether `index` has an entry at or below `path`. */
@@ -44,16 +87,23 @@ export function containsPath(index: LoadedIndex, path: string): boolean {
     index.directories = new Set();
     for (const entry of index.entries)
       for (let directory = entry.path; directory !== "";) {
-        directory = directory.slice(0, Math.max(0, directory.lastIndexOf("/")));
+        directory = getParentPath(directory);
         if (index.directories.has(directory)) break;
         index.directories.add(directory);
       }
   }
-  return index.entriesByPath.has(path) || index.directories.has(path);
+  return findEntry(index, path) !== undefined || index.directories.has(path);
 }
 
-function addLookups(index: GitIndex, mtimeMs: number): LoadedIndex {
+function addLookups(index: GitIndex, modifiedAt: number): LoadedIndex {
   const entriesByPath = new Map<string, IndexEntry>();
   for (const entry of index.entries) entriesByPath.set(entry.path, entry);
-  return { ...index, mtimeMs, entriesByPath, comparisons: new Map(), contentChecks: new Map() };
+  return {
+    ...index,
+    modifiedAt,
+    entriesByPath,
+    submodulePaths: index.entries.filter(({ mode }) => mode === GITLINK_MODE).map(({ path }) => path),
+    comparisons: new BoundedMap(MAX_CACHED_COMPARISONS),
+    contentChecks: new Map(),
+  };
 }

@@ -1,13 +1,13 @@
-import type { Disk } from "../disk.ts";
 import { inflateSync } from "node:zlib";
 import { InputError } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
+import type { Disk } from "../disk.ts";
 import { listNames, readBytes, readRange, readText } from "./git-files.ts";
-import { readOffsetVarint } from "../../git/index-file.ts";
+import { readOffsetVarint } from "./index-file.ts";
 
 const MAX_OBJECT_BYTES = 16 * 1024 * 1024;
 const MAX_DELTA_DEPTH = 1000;
-const MAX_ALTERNATES = 8;
+const MAX_DIRECTORY_COUNT = 6;
 const FANOUT_OFFSET = 8;
 const IDS_OFFSET = FANOUT_OFFSET + 256 * 4;
 const OFFSET_DELTA = 6;
@@ -28,29 +28,30 @@ export class ObjectStore {
   readonly #directories: string[];
   /** Without their extension. */
   readonly #packPaths: string[];
-  readonly #isExpired: () => boolean;
+  readonly #rewrittenIds: ReadonlySet<string>;
 
-  constructor(disk: Disk, directory: string, hashLength: number, isExpired: () => boolean) {
-    this.#disk = disk;
-    const alternates = readText(this.#disk, `${directory}/info/alternates`)?.match(/^[^#\r\n].*/gm) ?? [];
+  /** Git would not use the stored content of `rewrittenIds`. Throws if an object directory cannot be read. */
+  constructor(disk: Disk, directory: string, hashLength: number, rewrittenIds: ReadonlySet<string>) {
     this.hashLength = hashLength;
-    this.#isExpired = isExpired;
-    this.#directories = [directory, ...alternates.slice(0, MAX_ALTERNATES)].flatMap(
-      (path) => this.#disk.resolvePath(toAbsolutePath(directory, path)) ?? [],
-    );
+    this.#disk = disk;
+    this.#rewrittenIds = rewrittenIds;
+    this.#directories = [directory];
+    // The loop visits what it appends.
+    for (const path of this.#directories)
+      for (const line of readText(disk, `${path}/info/alternates`)?.match(/^[^#\r\n].*/gm) ?? [])
+        if (line.startsWith('"') || this.#directories.push(toAbsolutePath(path, line)) > MAX_DIRECTORY_COUNT)
+          throw new InputError(`The alternates of ${directory} are not supported`);
     this.#packPaths = this.#directories.flatMap((path) =>
-      listNames(this.#disk, `${path}/pack`).flatMap((name) =>
+      listNames(disk, `${path}/pack`).flatMap((name) =>
         name.endsWith(".idx") ? `${path}/pack/${name.slice(0, -4)}` : [],
       ),
     );
   }
 
-  /** Returns the content of the object `id`. Throws if it is missing, malformed or too large, or on a timeout. */
-  readObject(id: string): Buffer {
-    return this.readTypedObject(id).content;
-  }
-
-  readTypedObject(id: string, depth = 0): GitObject {
+  /** Throws if the object `id` is missing, replaced, malformed or too large, or on a timeout. */
+  readObject(id: string, depth = 0): GitObject {
+    if (depth === 0 && this.#rewrittenIds.has(id))
+      throw new InputError(`Object ${id} is replaced or grafted`);
     for (const packPath of this.#packPaths) {
       const offset = this.#findPackOffset(`${packPath}.idx`, Buffer.from(id, "hex"));
       if (offset !== undefined) return this.#readPackedObject(`${packPath}.pack`, offset, depth);
@@ -88,7 +89,7 @@ export class ObjectStore {
   }
 
   #checkLimits(depth: number): void {
-    if (depth > MAX_DELTA_DEPTH || this.#isExpired())
+    if (depth > MAX_DELTA_DEPTH || this.#disk.isExpired())
       throw new InputError("MAX_DELTA_DEPTH or the timeout is exceeded");
   }
 
@@ -140,7 +141,7 @@ export class ObjectStore {
       base = this.#readPackedObject(packPath, offset - distance.value, depth + 1);
       dataStart = distance.end;
     } else if (type === REF_DELTA) {
-      base = this.readTypedObject(header.toString("hex", dataStart, dataStart + this.hashLength), depth + 1);
+      base = this.readObject(header.toString("hex", dataStart, dataStart + this.hashLength), depth + 1);
       dataStart += this.hashLength;
     }
     // A pack does not store the compressed size, so this reads its upper bound.

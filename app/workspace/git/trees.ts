@@ -1,5 +1,5 @@
-import { DIRECTORY_MODE, getEntryId, type GitIndex, GITLINK_MODE } from "../../git/index-file.ts";
 import { InputError } from "../../text/errors.ts";
+import { DIRECTORY_MODE, getEntryId, type GitIndex } from "./index-file.ts";
 import type { ObjectStore } from "./object-store.ts";
 
 const MAX_TREE_DEPTH = 200;
@@ -9,76 +9,88 @@ export interface TreeEntry {
   id: string;
 }
 
-/** Reads the commit `id`, or the commit that the annotated tag `id` points to. */
-export function readCommit(objects: ObjectStore, id: string): { treeId: string; parentIds: string[] } {
-  const [header = ""] = objects.readObject(id).toString("latin1").split("\n\n", 1);
-  const taggedId = /^object ([\da-f]+)/.exec(header)?.[1];
-  if (taggedId) return readCommit(objects, taggedId);
-  const treeId = /^tree ([\da-f]+)/.exec(header)?.[1];
-  if (!treeId) throw new InputError(`Object ${id} is not a commit`);
-  return { treeId, parentIds: header.match(/(?<=^parent )[\da-f]+/gm) ?? [] };
+/** A file or submodule that differs between two snapshots. `path` is relative to the root of the working tree. */
+export interface PathChange {
+  path: string;
+  /** Undefined if that snapshot has no file or submodule at `path`. */
+  oldMode: number | undefined;
+  newMode: number | undefined;
 }
 
-/** Maps each path at which `index` differs from the tree `rootId` to whether the tree has a file there. */
-export function compareIndexWithTree(
+/** Lists the changes from the tree `rootId` to `index`. An undefined id is the empty tree. */
+export function compareTreeWithIndex(
   objects: ObjectStore,
-  index: GitIndex,
   rootId: string | undefined,
-): Map<string, boolean> {
-  const differences = new Map<string, boolean>();
-  if (rootId !== undefined && index.treeIds.get("") === rootId) return differences;
-  const treeFiles = new Map<string, TreeEntry>();
+  index: GitIndex,
+): PathChange[] {
+  if (rootId !== undefined && index.treeIds.get("") === rootId) return [];
   const equalDirectories = new Set<string>();
-  const visitTree = (id: string, prefix: string, depth: number): void => {
-    if (index.treeIds.get(prefix) === id) return void equalDirectories.add(prefix);
-    for (const [name, entry] of readTree(objects, id, depth)) {
-      if (entry.mode === DIRECTORY_MODE) visitTree(entry.id, `${prefix}${name}/`, depth + 1);
-      else treeFiles.set(prefix + name, entry);
-    }
-  };
-  if (rootId !== undefined) visitTree(rootId, "", 0);
+  const treeFiles = new Map(
+    listTreeFiles(
+      objects,
+      rootId,
+      "",
+      (id, prefix) => index.treeIds.get(prefix) === id && Boolean(equalDirectories.add(prefix)),
+    ),
+  );
+  const changes: PathChange[] = [];
   for (const entry of index.entries) {
     const { path, mode, isConflicted } = entry;
+    if (path === changes.at(-1)?.path) continue;
     const treeFile = treeFiles.get(path);
     treeFiles.delete(path);
     const isEqual = treeFile
       ? !isConflicted && treeFile.mode === mode && treeFile.id === getEntryId(index, entry)
       : hasAncestorIn(equalDirectories, path);
-    if (!isEqual && mode !== GITLINK_MODE) differences.set(path, treeFile !== undefined);
+    if (!isEqual) changes.push({ path, oldMode: treeFile?.mode, newMode: mode });
   }
-  for (const path of treeFiles.keys()) differences.set(path, true);
-  return differences;
+  for (const [path, { mode }] of treeFiles) changes.push({ path, oldMode: mode, newMode: undefined });
+  return changes;
 }
 
-/** Lists the files that differ between two trees. An undefined id is the empty tree. */
-export function compareTrees(
+/** Yields each file and submodule below the tree `id`, whose path is `prefix`, except in the trees that are skipped. */
+export function* listTreeFiles(
+  objects: ObjectStore,
+  id: string | undefined,
+  prefix: string,
+  isSkipped?: (id: string, prefix: string) => boolean,
+): Generator<[path: string, entry: TreeEntry]> {
+  for (const [name, entry] of readTree(objects, id, prefix)) {
+    if (!isTree(entry)) yield [prefix + name, entry];
+    else if (!isSkipped?.(entry.id, `${prefix}${name}/`))
+      yield* listTreeFiles(objects, entry.id, `${prefix}${name}/`, isSkipped);
+  }
+}
+
+/** An undefined id is the empty tree. */
+export function* compareTrees(
   objects: ObjectStore,
   oldId: string | undefined,
   newId: string | undefined,
-  depth = 0,
-): string[] {
-  if (oldId === newId) return [];
-  const oldEntries = readTree(objects, oldId, depth);
-  const newEntries = readTree(objects, newId, depth);
-  return [...new Set([...oldEntries.keys(), ...newEntries.keys()])].flatMap((name) => {
+  prefix = "",
+): Generator<PathChange> {
+  if (oldId === newId) return;
+  const oldEntries = readTree(objects, oldId, prefix);
+  const newEntries = readTree(objects, newId, prefix);
+  for (const name of new Set([...oldEntries.keys(), ...newEntries.keys()])) {
     const pair = [oldEntries.get(name), newEntries.get(name)];
-    if (pair[0]?.id === pair[1]?.id) return [];
-    const [oldTreeId, newTreeId] = pair.map((entry) =>
-      entry?.mode === DIRECTORY_MODE ? entry.id : undefined,
-    );
-    if (!oldTreeId && !newTreeId) return name;
-    return compareTrees(objects, oldTreeId, newTreeId, depth + 1).map((path) => `${name}/${path}`);
-  });
+    // A change of mode alone counts too: between a file and a link, git prints the content.
+    if (pair[0]?.id === pair[1]?.id && pair[0]?.mode === pair[1]?.mode) continue;
+    const [oldTreeId, newTreeId] = pair.map((entry) => (isTree(entry) ? entry!.id : undefined));
+    const [oldMode, newMode] = pair.map((entry) => (isTree(entry) ? undefined : entry?.mode));
+    yield* compareTrees(objects, oldTreeId, newTreeId, `${prefix}${name}/`);
+    if (oldMode !== undefined || newMode !== undefined) yield { path: prefix + name, oldMode, newMode };
+  }
 }
 
-export function readTree(
-  objects: ObjectStore,
-  id: string | undefined,
-  depth: number,
-): Map<string, TreeEntry> {
-  if (depth > MAX_TREE_DEPTH) throw new InputError(`Tree ${id} exceeds MAX_TREE_DEPTH`);
+function isTree(entry: TreeEntry | undefined): boolean {
+  return entry?.mode === DIRECTORY_MODE;
+}
+
+function readTree(objects: ObjectStore, id: string | undefined, prefix: string): Map<string, TreeEntry> {
+  if (prefix.split("/").length > MAX_TREE_DEPTH) throw new InputError(`Tree ${id} exceeds MAX_TREE_DEPTH`);
   const entries = new Map<string, TreeEntry>();
-  const bytes = id === undefined ? Buffer.alloc(0) : objects.readObject(id);
+  const bytes = id === undefined ? Buffer.alloc(0) : objects.readObject(id).content;
   for (let offset = 0; offset < bytes.length;) {
     const modeEnd = bytes.indexOf(0x20, offset);
     const nameEnd = bytes.indexOf(0, offset);

@@ -21,9 +21,10 @@ function matchesRule(files: Record<string, string>, text: string, fields = {}, v
   const workspace: Workspace = {
     ...project,
     resolve: (path) => project.resolve(redirect(path)),
-    exists: (path) => project.exists(redirect(path)),
-    list: (path) => project.list(redirect(path)),
-    read: (path) => project.read(redirect(path)),
+    disk: {
+      ...project.disk,
+      listDirectory: (path, maxEntries) => project.disk.listDirectory(redirect(path), maxEntries),
+    },
   };
   const request = {
     subject: { kind: "shell", text },

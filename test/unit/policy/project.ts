@@ -7,6 +7,7 @@ import type { StaticCommand } from "../../../app/languages/analyzer.ts";
 import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
 import { type CommandContext, matchCommandRules } from "../../../app/policy/command-rules.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
+import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import type { Workspace } from "../../../app/workspace/workspace.ts";
 
 const temporaryDirectories: string[] = [];
@@ -32,7 +33,7 @@ export function createProject(files: Record<string, string>): Workspace {
     if (content.startsWith("-> ")) symlinkSync(content.slice(3), path);
     else writeFileSync(path, content);
   }
-  return openWorkspace(join(parent, "project"))!;
+  return openWorkspace(join(parent, "project"), openLocalDisk(Infinity), parent)!;
 }
 
 export function runGit({ root }: Workspace, ...args: string[]): void {

@@ -50,13 +50,11 @@ describe("a workspace on the file system", () => {
   });
 
   test("lists and reads what is there", () => {
-    expect(workspace.list("in")).toEqual([{ name: "a.ts", kind: "file" }]);
-    expect(workspace.read("in/a.ts")).toBe("text");
-    expect([workspace.list("src/a.ts"), workspace.read("src"), workspace.read("missing")]).toEqual([
-      undefined,
-      undefined,
-      undefined,
-    ]);
+    const { disk, root } = workspace;
+    expect(disk.listDirectory(`${root}/in`, 10)?.entries).toEqual([{ name: "a.ts", kind: "file" }]);
+    expect(disk.readText(`${root}/in/a.ts`)).toBe("text");
+    expect(disk.listDirectory(`${root}/src/a.ts`, 10)).toBeUndefined();
+    expect([disk.readText(`${root}/src`), disk.readText(`${root}/missing`)]).toEqual([undefined, undefined]);
   });
 
   test("must be an absolute path to a directory that exists", () => {

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { getEntryId, parseGitIndex } from "../../../../app/git/index-file.ts";
+import { getEntryId, parseGitIndex } from "../../../../app/workspace/git/index-file.ts";
 
 const SECRET = "ZQZQZQZQZ";
 /** `SECRET` as text, reversed, or as `od`, `hexdump` and `xxd` print it. */

@@ -1,5 +1,6 @@
 export const GITLINK_MODE = 0o160000;
 export const DIRECTORY_MODE = 0o040000;
+export const EXECUTABLE_MODE = 0o100755;
 export const LINK_MODE = 0o120000;
 
 const STAT_LENGTH = 40;
@@ -7,6 +8,7 @@ const ASSUME_VALID_FLAG = 0x8000;
 const EXTENDED_FLAG = 0x4000;
 const STAGE_MASK = 0x3000;
 const SKIP_WORKTREE_FLAG = 0x4000;
+const INTENT_TO_ADD_FLAG = 0x2000;
 const MAX_PATH_LENGTH = 4096;
 
 export interface IndexEntry {
@@ -17,6 +19,9 @@ export interface IndexEntry {
   isConflicted: boolean;
   skipsWorktree: boolean;
   isAssumedValid: boolean;
+  isIntentToAdd: boolean;
+  /** Set for a file below a sparse directory, whose `offset` is that of the directory. */
+  id?: string;
 }
 
 export interface GitIndex {
@@ -45,6 +50,7 @@ export function parseGitIndex(bytes: Buffer, hashLength = 20): GitIndex | undefi
     const flagsOffset = offset + STAT_LENGTH + hashLength;
     if (flagsOffset + 4 > bytes.length) return undefined;
     const flags = bytes.readUInt16BE(flagsOffset);
+    const extendedFlags = flags & EXTENDED_FLAG ? bytes.readUInt16BE(flagsOffset + 2) : 0;
     let nameStart = flagsOffset + (flags & EXTENDED_FLAG ? 4 : 2);
     let prefix = "";
     if (version === 4) {
@@ -61,8 +67,8 @@ export function parseGitIndex(bytes: Buffer, hashLength = 20): GitIndex | undefi
       offset,
       isConflicted: (flags & STAGE_MASK) !== 0,
       isAssumedValid: (flags & ASSUME_VALID_FLAG) !== 0,
-      skipsWorktree:
-        (flags & EXTENDED_FLAG && bytes.readUInt16BE(flagsOffset + 2) & SKIP_WORKTREE_FLAG) !== 0,
+      skipsWorktree: (extendedFlags & SKIP_WORKTREE_FLAG) !== 0,
+      isIntentToAdd: (extendedFlags & INTENT_TO_ADD_FLAG) !== 0,
     });
     offset = version === 4 ? end + 1 : offset + ((end - offset + 8) & ~7);
   }
@@ -70,25 +76,27 @@ export function parseGitIndex(bytes: Buffer, hashLength = 20): GitIndex | undefi
   while (offset + 8 <= bytes.length - hashLength) {
     const signature = text.slice(offset, offset + 4);
     const end = offset + 8 + bytes.readUInt32BE(offset + 4);
-    if (signature === "link") return undefined;
+    // An extension is optional only if its signature starts with a capital letter. That of a split index is `link`.
+    if (!/^(?:[A-Z]|sdir)/.test(signature)) return undefined;
     if (signature === "TREE") treeIds = parseCachedTrees(text.slice(offset + 8, end), hashLength);
     offset = end;
   }
   return { bytes, hashLength, entries, treeIds };
 }
 
-export function getEntryId({ bytes, hashLength }: GitIndex, { offset }: IndexEntry): string {
-  return bytes.toString("hex", offset + STAT_LENGTH, offset + STAT_LENGTH + hashLength);
+export function getEntryId({ bytes, hashLength }: GitIndex, { offset, id }: IndexEntry): string {
+  return id ?? bytes.toString("hex", offset + STAT_LENGTH, offset + STAT_LENGTH + hashLength);
 }
 
-/** Returns the stat data that git recorded for an entry. `size` is truncated to 32 bits. */
+/** Returns the stat data that git recorded for an entry. `inode` and `size` are truncated to 32 bits. */
 export function getEntryStats(
   { bytes }: GitIndex,
   { offset }: IndexEntry,
-): Record<"ctimeMs" | "mtimeMs" | "size", number> {
+): Record<"changedAt" | "modifiedAt" | "inode" | "size", number> {
   return {
-    ctimeMs: bytes.readUInt32BE(offset) * 1000 + bytes.readUInt32BE(offset + 4) / 1e6,
-    mtimeMs: bytes.readUInt32BE(offset + 8) * 1000 + bytes.readUInt32BE(offset + 12) / 1e6,
+    changedAt: bytes.readUInt32BE(offset) * 1000 + bytes.readUInt32BE(offset + 4) / 1e6,
+    modifiedAt: bytes.readUInt32BE(offset + 8) * 1000 + bytes.readUInt32BE(offset + 12) / 1e6,
+    inode: bytes.readUInt32BE(offset + 20),
     size: bytes.readUInt32BE(offset + 36),
   };
 }

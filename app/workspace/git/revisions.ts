@@ -1,5 +1,5 @@
-// The subset of https://git-scm.com/docs/gitrevisions that names commits. Any other syntax throws.
-import { InputError } from "../text/errors.ts";
+// The revision arguments that a proof of git's output supports: commits and their ranges. Any other syntax throws.
+import { InputError } from "../../text/errors.ts";
 import type { Commit, GitHistory } from "./history.ts";
 
 /** One revision argument. */
@@ -29,19 +29,11 @@ export function parseRevision(text: string, history: GitHistory): Revision | und
   return commit && { type: text.startsWith("^") ? "exclusion" : "commit", commit };
 }
 
-/** Resolves a name with any `~N` and `^N` suffixes. Returns undefined if there is no such commit. */
+/** Returns undefined if there is no such commit. */
 export function resolveCommit(text: string, history: GitHistory): Commit | undefined {
-  const [, name, suffixes = ""] = /^([^~^:]*)((?:[~^]\d{0,4})*)$/.exec(text) ?? [];
-  if (name === undefined) throw new InputError(`Revision ${text} is not supported`);
-  let commit = history.resolveName(name === "@" ? "HEAD" : name);
-  for (const [, operator, digits] of suffixes.matchAll(/([~^])(\d*)/g)) {
-    const count = Number(digits || 1);
-    for (let step = operator === "~" ? count : Math.min(count, 1); commit && step > 0; step--) {
-      const parentId: string | undefined = commit.parentIds[operator === "~" ? 0 : count - 1];
-      commit = parentId === undefined ? undefined : history.readCommit(parentId);
-    }
-  }
-  return commit;
+  if (text.replace(/^stash@\{\d+\}/, "").includes("{"))
+    throw new InputError(`Revision ${text} is not supported`);
+  return history.resolveCommit(text);
 }
 
 /**

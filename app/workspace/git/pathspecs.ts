@@ -1,6 +1,6 @@
-import { InputError } from "../text/errors.ts";
-import { compileGlob } from "../text/globs.ts";
-import { collapseDotSegments, isWithin, toAbsolutePath } from "../text/paths.ts";
+import { InputError } from "../../text/errors.ts";
+import { compileGlob } from "../../text/globs.ts";
+import { collapseDotSegments, isWithin, toAbsolutePath } from "../../text/paths.ts";
 
 /** The files that a git command's pathspecs select. Paths are relative to the root of the working tree. */
 export interface PathScope {
