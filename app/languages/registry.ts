@@ -2,7 +2,7 @@ import type { PathContext } from "../analysis/paths/path-normalization.ts";
 import { createFinding } from "../findings/finding.ts";
 import { createUnparsedAnalysis, type LanguageAnalyzer, type ScriptAnalysis } from "./analyzer.ts";
 import { BASH_ANALYZER } from "./bash/analyzer.ts";
-import { CODE_ANALYZERS } from "./code/analyzer.ts";
+import { CODE_ANALYZERS } from "./code-analyzer.ts";
 import { getAnalyzedLanguage } from "./formats/language-names.ts";
 import { isStackOverflow } from "./stack-overflow.ts";
 

@@ -1,7 +1,7 @@
 import { SquareTerminal } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { bridge } from "../bridge.ts";
-import { useAsyncValue } from "../pages/use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 import { useAppStore } from "../state.ts";
 
 interface Props {

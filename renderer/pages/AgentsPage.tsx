@@ -7,7 +7,7 @@ import { PlainText } from "../text/TextRuns.tsx";
 import { ConnectDialog } from "./ConnectDialog.tsx";
 import { PageFrame } from "./PageFrame.tsx";
 import { type Update, updateAgent, UpdateDialog } from "./UpdateDialog.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 function UnrecognizedPayloadNotice({
   count,

@@ -2,7 +2,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import { bridge } from "../bridge.ts";
 import { useAppStore } from "../state.ts";
 import { PlainText } from "../text/TextRuns.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 const DECISION_LABELS = { allow: "Allowed", deny: "Denied", ask: "Asks" };
 

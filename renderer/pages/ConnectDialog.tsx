@@ -4,7 +4,7 @@ import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
 import { Rows } from "../text/Rows.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 interface Props {
   agent: AgentView;

@@ -8,7 +8,7 @@ import { SearchBox } from "../components/SearchBox.tsx";
 import { useAppStore } from "../state.ts";
 import { HistoryItem } from "./HistoryItem.tsx";
 import { PageFrame } from "./PageFrame.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 export function HistoryPage(): ReactNode {
   const storeRevision = useAppStore((state) => state.storeRevision);

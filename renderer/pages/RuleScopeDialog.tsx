@@ -4,7 +4,7 @@ import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
 import { SandboxCheckbox } from "../components/SandboxCheckbox.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 /** Changes where and for whom an allow rule applies. */
 export function RuleScopeDialog({ rule, onClose }: { rule: RuleView; onClose: () => void }): ReactNode {

@@ -12,7 +12,7 @@ import { RuleScopeDialog } from "./RuleScopeDialog.tsx";
 import { isUnused, RuleItem } from "./RuleItem.tsx";
 import { Excerpt } from "./Excerpt.tsx";
 import { PageFrame } from "./PageFrame.tsx";
-import { useAsyncValue } from "./use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 
 const PAGE_SIZE = 100;
 

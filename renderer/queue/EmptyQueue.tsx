@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import icon from "../../build/icons/icon.svg";
 import { bridge } from "../bridge.ts";
-import { useAsyncValue } from "../pages/use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 import { navigateTo, useAppStore } from "../state.ts";
 import { SessionList } from "./SessionList.tsx";
 

@@ -3,7 +3,7 @@ import type { PendingRequestSummary, RuleChoice, RuleOffer, ScopeChoice } from "
 import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
 import { SandboxCheckbox } from "../components/SandboxCheckbox.tsx";
-import { useAsyncValue } from "../pages/use-async-value.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 import { PlainText } from "../text/TextRuns.tsx";
 import { AllowButton } from "./AllowButton.tsx";
 import { useAllowDelay } from "./allow-delay.ts";

@@ -20,7 +20,7 @@ import {
   type NamedReference,
   type ScriptAnalysis,
 } from "../analyzer.ts";
-import { walkCode } from "../code/readers.ts";
+import { walkCode } from "../code-readers.ts";
 import { isTooLong } from "./limits.ts";
 import { getMaskingRegions } from "./masking-regions.ts";
 import { findProseRegions } from "./prose-regions.ts";

@@ -23,7 +23,7 @@ import type { Interpreter, Wrapper } from "../../programs/program-spec.ts";
 import { findProgramSpec, normalizeProgramName } from "../../programs/registry.ts";
 import { findWrappedCommand } from "../../programs/unknown-wrappers.ts";
 import { getWildcardSource } from "../../text/wildcards.ts";
-import { type CodeSource, findCodeSource } from "../code/command-lines.ts";
+import { type CodeSource, findCodeSource } from "./code-sources.ts";
 import { recordBuiltinEffects, recordAssignmentWord, recordCodeAfterPrefix } from "./builtins.ts";
 import { recordCodeExecution, walkQueries } from "./nested-scripts.ts";
 import { enterLocation } from "./locations.ts";

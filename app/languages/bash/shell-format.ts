@@ -1,4 +1,4 @@
-import { walkCode } from "../code/readers.ts";
+import { walkCode } from "../code-readers.ts";
 import { createShellFormat, parseMaskingRegions } from "./masking-regions.ts";
 
 /** The format of a shell script that has not been analyzed yet. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { walkCode } from "../../../app/languages/code/readers.ts";
+import { walkCode } from "../../../app/languages/code-readers.ts";
 import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
 import { parseMaskingRegions } from "../../../app/languages/bash/masking-regions.ts";
 import type { Span } from "../../../app/text/span.ts";

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { NamedReference } from "../../../app/languages/analyzer.ts";
 import { analyzeBashScript } from "../../../app/languages/bash/analyzer.ts";
 import { parseMaskingRegions } from "../../../app/languages/bash/masking-regions.ts";
-import { walkCode } from "../../../app/languages/code/readers.ts";
+import { walkCode } from "../../../app/languages/code-readers.ts";
 import type { Span } from "../../../app/text/span.ts";
 import { parseCommandTable } from "../command-table.ts";
 

@@ -1,14 +1,14 @@
-import type { Scope } from "../../analysis/graph/data-flow-graph.ts";
-import type { ShellWord } from "../../analysis/graph/model.ts";
-import { readCmd } from "../cmd/reader.ts";
-import { type AnalyzedLanguage, getAnalyzedLanguage } from "../formats/language-names.ts";
-import { readJavaScript } from "../javascript/reader.ts";
-import { readPowerShell } from "../powershell/reader.ts";
-import { readPython } from "../python/reader.ts";
-import { readSql } from "../sql/reader.ts";
-import { MAX_PARSED_LENGTH } from "../syntax-trees.ts";
-import { EffectRecorder } from "./effect-recorder.ts";
-import { scanDangerousNames } from "./syntax-errors.ts";
+import type { Scope } from "../analysis/graph/data-flow-graph.ts";
+import type { ShellWord } from "../analysis/graph/model.ts";
+import { readCmd } from "./cmd/reader.ts";
+import { type AnalyzedLanguage, getAnalyzedLanguage } from "./formats/language-names.ts";
+import { readJavaScript } from "./javascript/reader.ts";
+import { readPowerShell } from "./powershell/reader.ts";
+import { readPython } from "./python/reader.ts";
+import { readSql } from "./sql/reader.ts";
+import { MAX_PARSED_LENGTH } from "./syntax-trees.ts";
+import { EffectRecorder } from "./code/effect-recorder.ts";
+import { scanDangerousNames } from "./code/syntax-errors.ts";
 
 const READERS: Record<AnalyzedLanguage, (recorder: EffectRecorder, isFragment: boolean) => void> = {
   python: readPython,
