@@ -17,6 +17,6 @@ export interface ReadCheck {
 
 /** Returns a function that returns true once `CHECK_TIMEOUT_MS` has elapsed, or `disk` has timed out. */
 export function startCheckTimer(disk: Disk): () => boolean {
-  const deadline = performance.now() + CHECK_TIMEOUT_MS;
-  return () => performance.now() > deadline || disk.isExpired();
+  const deadline = disk.getTime() + CHECK_TIMEOUT_MS;
+  return () => disk.getTime() > deadline || disk.isExpired();
 }

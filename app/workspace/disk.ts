@@ -72,6 +72,8 @@ export interface Disk {
   listDirectory(path: string, maxEntries: number): DirectoryListing | undefined;
   /** Whether the time for this request is over. A loop over many files must stop, and report that it did. */
   isExpired(): boolean;
+  /** Returns the milliseconds on the monotonic clock that `isExpired` reads, for a shorter deadline. */
+  getTime(): number;
   /** Returns a hash of every result of `readFile` so far. */
   getDigest(): string;
   /** Returns everything that was examined so far, for `areReadsCurrent`. */

@@ -29,8 +29,8 @@ const DIRECTORY_STATUS = {
 } as const;
 
 /** Opens the real file system for one request. After `timeoutMs`, `readFile`, `listDirectory` and reads of git's objects fail. */
-export function openLocalDisk(timeoutMs: number): Disk {
-  const deadline = performance.now() + timeoutMs;
+export function openLocalDisk(timeoutMs: number, getTime = (): number => performance.now()): Disk {
+  const deadline = getTime() + timeoutMs;
   const hash = createHash("sha256");
   const recorder = new ReadRecorder();
   const traces = new Map<string, LinkTrace | undefined>();
@@ -40,8 +40,9 @@ export function openLocalDisk(timeoutMs: number): Disk {
   };
   const disk: Disk = {
     findRepository: (directory, home) => findRepository(directory, home),
+    getTime,
     isExpired() {
-      const isExpired = performance.now() > deadline;
+      const isExpired = getTime() > deadline;
       if (isExpired) recorder.markUnverifiable();
       return isExpired;
     },

@@ -12,17 +12,16 @@ import {
   matchCommandRules,
   type ScopedCommandRule,
 } from "../../../app/policy/command-rules.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { parseCommandTable } from "../command-table.ts";
 import { ALLOWED, ASKED, PROJECT_FILES } from "./command-rule-cases.ts";
-import { createProject, removeProjectsAfterAll, runGit } from "./project.ts";
+import { createCommandContext, createProject, removeProjectsAfterAll, runGit } from "./project.ts";
 
 removeProjectsAfterAll();
 const workspace = createProject(PROJECT_FILES);
 runGit(workspace, "init");
 runGit(workspace, "commit", "--allow-empty", "-m", "first");
 const { root } = workspace;
-const CONTEXT: CommandContext = { cwd: root, projectRoot: root, openWorkspace, isEditAllowed: () => false };
+const CONTEXT: CommandContext = createCommandContext(workspace);
 
 /** Findings are ignored, so that each case tests the matcher and not the risk analysis. */
 const parseCommands = (text: string) => analyzeBashScript(text, { cwd: root }).staticCommands;

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { describe, expect, test, vi } from "vitest";
 import { isReadOnlyCommand, mayPrintGitCredentials } from "../../../app/policy/read-only.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
+import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import { createTestRepository } from "../test-repository.ts";
 import { isAllowedBySmartMode } from "./project.ts";
 
@@ -15,7 +16,10 @@ function createRepository(script: string) {
   repository.runShell(script);
   vi.stubEnv("HOME", repository.home);
   vi.stubEnv("XDG_CONFIG_HOME", "");
-  const workspace = openWorkspace(repository.cwd)!;
+  const workspace = openWorkspace(
+    repository.cwd,
+    openLocalDisk(Infinity, () => 0),
+  )!;
   const isAllowed = (command: string): boolean => isAllowedBySmartMode(command, workspace);
   const printsSecret = (command: string): boolean => {
     const env = { HOME: repository.home, PATH: process.env.PATH };
@@ -173,9 +177,10 @@ test("asks about a patch of a repository that contains the project", () => {
 });
 
 test("asks once the timeout is exceeded", () => {
-  const { isAllowed } = createRepository("true");
+  const { isAllowed, workspace } = createRepository("true");
   let now = 0;
-  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 100));
-  expect(["git log -p", "grep -r cart ."].filter(isAllowed)).toEqual([]);
-  clock.mockRestore();
+  for (const command of ["git log -p", "grep -r cart ."]) {
+    expect(isAllowed(command)).toBe(true);
+    expect(isAllowedBySmartMode(command, workspace, () => (now += 100))).toBe(false);
+  }
 });

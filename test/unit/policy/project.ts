@@ -10,6 +10,9 @@ import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import type { Workspace } from "../../../app/workspace/workspace.ts";
 
+/** On a busy machine, a real clock would make a check time out: an allow would fail, and an ask pass for that reason. */
+const getFrozenTime = () => 0;
+
 const temporaryDirectories: string[] = [];
 
 /** Call it once in a test file that makes projects. */
@@ -33,7 +36,7 @@ export function createProject(files: Record<string, string>): Workspace {
     if (content.startsWith("-> ")) symlinkSync(content.slice(3), path);
     else writeFileSync(path, content);
   }
-  return openWorkspace(join(parent, "project"), openLocalDisk(Infinity), parent)!;
+  return openWorkspace(join(parent, "project"), openLocalDisk(Infinity, getFrozenTime), parent)!;
 }
 
 export function runGit({ root }: Workspace, ...args: string[]): void {
@@ -49,13 +52,18 @@ export function parseStaticCommands(command: string, { root }: Workspace): Stati
 }
 
 /** Returns the context of a request in the root of `workspace`, with no edit rule. */
-export function createCommandContext({ root }: Workspace): CommandContext {
-  return { cwd: root, projectRoot: root, openWorkspace, isEditAllowed: () => false };
+export function createCommandContext({ root }: Workspace, getTime = getFrozenTime): CommandContext {
+  return {
+    cwd: root,
+    projectRoot: root,
+    openWorkspace: (directory) => openWorkspace(directory, openLocalDisk(Infinity, getTime)),
+    isEditAllowed: () => false,
+  };
 }
 
 /** Whether smart mode alone allows `command`. It ignores findings, because the proof must hold without them. */
-export function isAllowedBySmartMode(command: string, workspace: Workspace): boolean {
+export function isAllowedBySmartMode(command: string, workspace: Workspace, getTime?: () => number): boolean {
   const { staticCommands } = analyzeBashScript(command);
-  const context = { ...createCommandContext(workspace), smartModeRoot: workspace.root };
+  const context = { ...createCommandContext(workspace, getTime), smartModeRoot: workspace.root };
   return staticCommands !== undefined && matchCommandRules([], staticCommands, context).isMatch;
 }
