@@ -8,7 +8,7 @@ import { checkSocketPath, ensurePrivateDirectory } from "../app/platform/privacy
 import { getAssetPath } from "./assets.ts";
 import { Chats } from "./chat/chats.ts";
 import { type Core, createCore } from "./core/core.ts";
-import { createJobRunners } from "./core/job-runners.ts";
+import { createJobRunner } from "./core/job-runner.ts";
 import { openDesktop } from "./desktop/desktop.ts";
 import { restoreInstanceLock } from "./instance-lock.ts";
 import { FileLogger } from "./core/file-logger.ts";
@@ -34,8 +34,8 @@ async function startApp(): Promise<void> {
   // The lock is in the profile directory, so each PLAINSIGHT_HOME has its own instance.
   if (!app.requestSingleInstanceLock()) return exitWhenReady(0);
 
-  const jobRunners = createJobRunners(getAssetPath("main/worker.cjs"), logger.createScope("analysis"));
-  const core = createCore(dataDirectory, jobRunners, logger);
+  const runJob = createJobRunner(getAssetPath("main/worker.cjs"), logger.createScope("analysis"));
+  const core = createCore(dataDirectory, runJob, logger);
   const chats = new Chats(core);
   const servers = [
     new SocketServer(getSocketPath("remote"), createRequestListener(core, true)),

@@ -1,24 +1,32 @@
+import type { AssessmentFacts } from "../assessment/assessment.ts";
+import { mayLoseWork } from "../assessment/consequences/operation-findings.ts";
 import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
 import type { Pin } from "../protocol/request-facts.ts";
+import type { Project } from "./project.ts";
 import { matchesRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
+import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
 
 /** The saved rules that are in scope for a request, and which of them cover its text and paths. */
 export interface RuleMatch {
+  /** Undefined if the disk was not consulted. */
+  project?: Project;
   /** The deny and always-ask rules in scope, whether or not they match. */
   restrictions: SavedRule[];
   /** Set if `restrictions` may lack a rule, because the store or the request's project could not be read. */
   isIncomplete?: boolean;
-  exactRules: SavedRule[];
-  /** Set if rules that are not exact, or smart mode, cover the whole request. */
-  coverage?: { rules: SavedRule[]; usesSmartMode: boolean };
+  exactRules: KeyedRule[];
+  /** Set if rules that are not exact, or smart mode, cover the whole request. An edit rule covers `writtenPaths`. */
+  coverage?: { rules: KeyedRule[]; usesSmartMode: boolean; writtenPaths: string[] };
   /** The rule that came closest, and why it did not apply, as raw text. */
   nearest?: { rule: SavedRule; reason: string };
   /** Where the paths of the request lead, if an exact rule matches. */
   linkPins: Pin[];
 }
+
+export const NO_MATCH: RuleMatch = { restrictions: [], exactRules: [], linkPins: [] };
 
 /** `pass` hands the request back to its caller. */
 export type PolicyResult = {
@@ -51,10 +59,10 @@ export interface PolicyEnvironment extends PolicyOptions {
 /** Decides a request. Precedence: pause, questions and plans, deny rules, ask rules, screening, allow rules and smart mode. */
 export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnvironment): PolicyResult {
   if (environment.isPaused) return { decision: "pass", matchedRules: [], reason: "paused" };
-  const { request, view } = analyzed;
+  const { request, facts } = analyzed;
   if (isDialog(request.subject)) return { decision: "ask", matchedRules: [], reason: "needs-input" };
   const restrictions = environment.match.restrictions.filter(({ pattern }) =>
-    matchesRestriction(pattern as Restriction, request, view.facts),
+    matchesRestriction(pattern as Restriction, analyzed),
   );
   const denyRules = restrictions.filter(({ effect }) => effect === "deny");
   if (denyRules.length > 0) return { decision: "deny", matchedRules: denyRules, reason: "deny-rule" };
@@ -62,7 +70,7 @@ export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnv
   if (environment.match.isIncomplete) return { decision: "ask", matchedRules: [], reason: "rules-unread" };
 
   const isScreened = environment.isEscalationOnly || request.hook?.onlyIfFlagged;
-  if (isScreened && (environment.ignoresFindings || !isFlagged(view.summary.risk)))
+  if (isScreened && (environment.ignoresFindings || !isFlagged(facts.risk)))
     return { decision: "pass", matchedRules: [], reason: "not-flagged" };
   if (environment.isEscalationOnly) return { decision: "ask", matchedRules: [], reason: "flagged" };
   return evaluateAllowRules(analyzed, environment);
@@ -72,30 +80,40 @@ function evaluateAllowRules(
   analyzed: AnalyzedRequest,
   { match, findChangedPin }: PolicyEnvironment,
 ): PolicyResult {
-  const { view, textView } = analyzed;
+  const { facts, textFacts } = analyzed;
   const { exactRules, coverage, linkPins } = match;
-  const { cautionCodes, mayLoseWork } = view.facts;
   const candidates = exactRules.length > 0 ? exactRules : (coverage?.rules ?? []);
   if (candidates.length === 0 && !coverage)
     return { decision: "ask", matchedRules: [], reason: "no-matching-rule" };
-  if (mayLoseWork) return { decision: "ask", matchedRules: candidates, reason: "loses-work" };
+  if (facts.operations.some(mayLoseWork))
+    return { decision: "ask", matchedRules: candidates, reason: "loses-work" };
 
-  const isUnread = view.isUnchecked || cautionCodes.includes("script-unread");
-  const isEligible = !isUnread && buildRuleContext(analyzed) !== undefined;
+  const cautionCodes = listCautionCodes(facts);
+  const isEligible = !isUnread(facts) && buildRuleContext(analyzed) !== undefined;
   // A rule from release 0.1.0 was saved for what the command's own text shows.
   const exactRule = exactRules.find(({ pattern }) => {
-    const approvedCodes = ("cautions" in pattern && pattern.cautions) || textView.facts.cautionCodes;
+    const approvedCodes = ("cautions" in pattern && pattern.cautions) || listCautionCodes(textFacts);
     return cautionCodes.every((code) => approvedCodes.includes(code));
   });
-  const isCovered = coverage !== undefined && !isFlagged(view.summary.risk);
+  const isCovered = coverage !== undefined && !isFlagged(facts.risk);
   if (!isEligible || !(exactRule || isCovered))
     return { decision: "ask", matchedRules: candidates, reason: "new-warning" };
 
   const matchedRules = isCovered ? coverage.rules : [exactRule!];
   if (matchedRules.length === 0) return { decision: "allow", matchedRules, reason: "smart-mode" };
-  const pins = isCovered ? view.facts.pins : [...view.facts.pins, ...linkPins];
+  const pins = [...facts.pins, ...(isCovered ? [] : linkPins)];
   const changedPin = findChangedPin(pins);
   return changedPin
     ? { decision: "ask", matchedRules, reason: "pin-changed", pins, changedPin }
     : { decision: "allow", matchedRules, reason: "allow-rule", pins };
+}
+
+/** Lists the distinct public codes of the cautions. */
+export function listCautionCodes({ findings }: AssessmentFacts): string[] {
+  return [...new Set(findings.filter(({ severity }) => severity === "caution").map(({ code }) => code))];
+}
+
+/** Whether the disk, or a script that the request starts, could not be read. */
+export function isUnread({ isUnchecked, findings }: AssessmentFacts): boolean {
+  return isUnchecked === true || findings.some(({ code }) => code === "script-unread");
 }

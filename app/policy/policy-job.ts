@@ -18,8 +18,8 @@ import { mayPrintGitCredentials } from "./read-only.ts";
 
 /** The part of matching a request that reads the disk. It runs in a worker thread. */
 export interface PolicyJob {
-  /** The request without its text. */
-  origin: Omit<ApprovalRequest, "subject">;
+  request: ApprovalRequest;
+  project: Project;
   home: string;
   commands?: StaticCommand[];
   commandRules?: ScopedCommandRule[];
@@ -29,7 +29,7 @@ export interface PolicyJob {
   /** The absolute paths that an edit request changes. */
   editedPaths?: string[];
   /** Set if an exact rule matches: the absolute paths whose links are to be pinned. */
-  linkPaths?: string[];
+  linkPaths?: readonly string[];
   /** Set to build the rules that `Commands like this` would save. */
   buildsRules?: boolean;
 }
@@ -47,16 +47,38 @@ export interface PolicyJobResult {
   proposedRules?: OfferedRule[];
 }
 
+export function locateRequestProject(
+  request: ApprovalRequest,
+  home: string,
+  openWorkspace: (root: string) => Workspace | undefined,
+): Project {
+  const cwd = getProjectDirectory(request);
+  const workspace = request.remote ? undefined : openWorkspace(cwd);
+  return workspace ? locateProject(workspace, home) : { directory: cwd, root: cwd };
+}
+
+/** No allow rule matches a call in an unknown directory, but the deny rules of its session's project still do. */
+function getProjectDirectory({ cwd, hook, sessionDirectory }: ApprovalRequest): string {
+  return cwd ?? (hook?.unknownDirectory ? sessionDirectory : undefined) ?? "";
+}
+
 export function executePolicyJob(
   job: PolicyJob,
   openWorkspace: (root: string) => Workspace | undefined,
 ): PolicyJobResult {
-  const { origin, home, commands, commandRules = [], editRoots = [], editedPaths, linkPaths = [] } = job;
-  // No allow rule matches a call in an unknown directory, but the deny rules of its session's project still do.
-  const cwd = origin.cwd ?? (origin.hook?.unknownDirectory ? origin.sessionDirectory : undefined) ?? "";
-  const workspace = origin.remote ? undefined : openWorkspace(cwd);
-  if (!workspace) return { project: { directory: cwd, root: cwd }, writtenPaths: [], linkPins: [] };
-  const project = locateProject(workspace, home);
+  const {
+    request,
+    project,
+    home,
+    commands,
+    commandRules = [],
+    editRoots = [],
+    editedPaths,
+    linkPaths = [],
+  } = job;
+  const cwd = getProjectDirectory(request);
+  const workspace = request.remote ? undefined : openWorkspace(cwd);
+  if (!workspace) return { project, writtenPaths: [], linkPins: [] };
   const relativize = (path: string): string =>
     path.startsWith(`${project.root}/`) ? path.slice(project.root.length + 1) : path;
   const writtenPaths: string[] = [];
@@ -85,7 +107,6 @@ export function executePolicyJob(
   };
   if (!commands) return result;
 
-  const request: ApprovalRequest = { ...origin, subject: { kind: "shell", text: "" } };
   const usesSmartMode = job.isSmartMode && !matchesAgentAskRule(request, commands, workspace, home);
   const context: CommandContext = {
     cwd: project.directory,

@@ -1,9 +1,10 @@
+import type { Operation } from "../assessment/operations.ts";
 import { sliceArgument, toArguments } from "../programs/argument-parser.ts";
 import { parseCommandLine } from "../programs/command-line.ts";
 import { findProgramSpec, normalizeProgramName } from "../programs/registry.ts";
-import type { InvocationFact, RequestFacts } from "../protocol/request-facts.ts";
-import type { ApprovalRequest } from "../protocol/request.ts";
+import type { InvocationFact } from "../protocol/request-facts.ts";
 import { matchesWildcards } from "../text/wildcards.ts";
+import type { AnalyzedRequest } from "./rule-context.ts";
 import type { Restriction } from "./saved-rule.ts";
 
 /** Spellings of one option. Taking two different options for the same can only deny more. */
@@ -18,11 +19,14 @@ const OPTION_SYNONYMS = [
 /** Whether the deny or always-ask pattern `restriction` matches. It is lenient, since a miss could allow. */
 export function matchesRestriction(
   { kind, text }: Restriction,
-  { subject }: ApprovalRequest,
-  facts: RequestFacts,
+  { request: { subject }, facts, textFacts }: AnalyzedRequest,
 ): boolean {
   if (kind === "tool") return subject.kind === "tool" && matchesWildcards(text, subject.name);
-  if (kind === "path") return facts.changedPaths.some((path) => matchesPath(text, path));
+  if (kind === "path") {
+    // An edit matches by its paths as they are written, and a command also by where they lead.
+    const operations = [...textFacts.operations, ...(subject.kind === "edit" ? [] : facts.operations)];
+    return listChangedPaths(operations).some((path) => matchesPath(text, path));
+  }
   const [program = "", ...args] = Array.from(
     text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
     (match) => match[1] ?? match[2] ?? match[0],
@@ -42,6 +46,16 @@ export function matchesRestriction(
           (line.spec?.acceptsAbbreviations && hasAbbreviation(invocation, option)),
       ) && containsWords(invocation, words, startsWithVerb),
   );
+}
+
+/** Lists the absolute paths that `operations` write or delete, as far as they are known. */
+export function listChangedPaths(operations: readonly Operation[]): string[] {
+  const paths = operations.flatMap((operation) =>
+    operation.type === "file" && operation.access !== "read"
+      ? [...operation.namedPaths, ...operation.paths]
+      : [],
+  );
+  return [...new Set(paths)];
 }
 
 function hasOption({ options }: InvocationFact, option: string): boolean {

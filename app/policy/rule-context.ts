@@ -1,23 +1,13 @@
-import { isFlagged, type Risk } from "../findings/codes.ts";
-import type { StaticCommand } from "../languages/analyzer.ts";
-import type { RequestFacts } from "../protocol/request-facts.ts";
+import type { AssessmentFacts } from "../assessment/assessment.ts";
+import { isFlagged } from "../findings/codes.ts";
 import type { ApprovalRequest, RawText } from "../protocol/request.ts";
 
-/** The part of a request's view that the policy reads. */
-export interface PolicyView {
-  summary: { risk: Risk };
-  card: { hasMasks: boolean };
-  facts: RequestFacts;
-  staticCommands?: StaticCommand[];
-  isUnchecked?: boolean;
-}
-
 export interface AnalyzedRequest {
-  request: ApprovalRequest;
-  /** The view of the request's own text. */
-  textView: PolicyView;
-  /** The view that includes the disk, once that is read. */
-  view: PolicyView;
+  readonly request: ApprovalRequest;
+  /** The facts of the request's own text. */
+  readonly textFacts: AssessmentFacts;
+  /** The facts that include the disk, once that is read. */
+  readonly facts: AssessmentFacts;
 }
 
 /** What an allow rule for a request is bound to. `extras` and `matchKey` are hash inputs, so their format is persisted. */
@@ -39,9 +29,12 @@ const FETCH_TOOL = /^web_?fetch$/i;
 const MCP_TOOL = /^mcp[_:]|\w[-/.]\w/;
 
 /** Returns undefined for a request that no allow rule may match. */
-export function buildRuleContext({ request, view }: AnalyzedRequest): RuleContext | undefined {
+export function buildRuleContext({
+  request,
+  facts,
+}: Omit<AnalyzedRequest, "textFacts">): RuleContext | undefined {
   const { subject, env = {}, hook, remote } = request;
-  const { risk } = view.summary;
+  const { risk } = facts;
   if (remote || hook?.unverified || hook?.unknownDirectory || risk === "danger") return undefined;
   const variables = sortEntries(env);
   const allArgs = subject.kind === "tool" ? [] : sortEntries(request.arguments ?? {});
@@ -61,7 +54,7 @@ export function buildRuleContext({ request, view }: AnalyzedRequest): RuleContex
     return MCP_TOOL.test(subject.name)
       ? createContext("tool", { tool: subject.name }, subject.name)
       : undefined;
-  const host = view.card.hasMasks ? undefined : getFetchedHost(request.arguments?.url);
+  const host = facts.hasMasks ? undefined : getFetchedHost(request.arguments?.url);
   return host === undefined ? undefined : createContext("fetch", { host }, host);
 }
 

@@ -1,26 +1,10 @@
-import type { PathContext } from "../analysis/paths/path-normalization.ts";
-import { type Access, assessPath } from "../analysis/paths/path-rules.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { formatFinding } from "../display/format-finding.ts";
 import { formatFoldedLines } from "../display/padding.ts";
-import { findDisplayMasks } from "../display/secrets/masks.ts";
-import type { Input } from "../display/source.ts";
-import type { FindingType } from "../findings/catalog.ts";
-import type { Finding, FindingSource } from "../findings/finding.ts";
-import { listRepeatableValues, redactForStorage } from "../inspect/storage.ts";
-import {
-  type AnalysisOptions,
-  analyzeText,
-  formatTextFinding,
-  type TextAnalysis,
-} from "../inspect/text-analysis.ts";
-import { SHELL_FORMAT } from "../languages/bash/shell-format.ts";
-import type { CardFinding, Consequence, Row, TextRun } from "../protocol/bridge.ts";
-import type { RequestWorkspace } from "../workspace/disk.ts";
-import { CredentialReads } from "../assessment/credential-reads.ts";
-import type { BareValues } from "./edits/bare-values.ts";
+import type { Finding } from "../findings/finding.ts";
+import { formatTextFinding, type TextAnalysis } from "../inspect/text-analysis.ts";
+import type { CardFinding, Row, TextRun } from "../protocol/bridge.ts";
 import { type PackedBlock, RowBuffer } from "./row-buffer.ts";
-import { SecretRegistry } from "./secret-registry.ts";
 import { type RowSource, SharedTranscript } from "./shared-transcript.ts";
 import { getStoredText, type Highlight, type PositionedRun, splitTextRuns } from "./text-runs.ts";
 
@@ -32,74 +16,31 @@ const MAX_TRANSCRIPT_LENGTH = 64 * 1024;
 
 export type LineTraits = (index: number) => Omit<Row, "runs">;
 
-/** Analyzes each text of a request, writes it to `rows`, and collects the findings. */
+/** Writes analyzed texts to `rows`, and lists their findings with the row of each. */
 export class CardWriter {
   readonly sharedTranscript = new SharedTranscript();
   /** The card's rows, or inside `writeFold` those of the fold. */
-  rows = new RowBuffer(MAX_TRANSCRIPT_LENGTH, this.sharedTranscript);
-  readonly #cardRows = this.rows;
+  rows: RowBuffer;
+  readonly #cardRows: RowBuffer;
   readonly foldedBlocks: PackedBlock[] = [];
-  /** Undefined for a remote request, and for the first view of a local one, which must not wait for the disk. */
-  readonly workspace: RequestWorkspace | undefined;
-  readonly credentialReads: CredentialReads | undefined;
-  /** The real paths of the files and directories that the request creates. */
-  readonly createdPaths = new Set<string>();
-  readonly consequences: Consequence[] = [];
-  readonly secrets = new SecretRegistry();
   readonly findings: CardFinding[] = [];
-  readonly findingTypes = new Set<FindingType>();
-  /** The exceptions that analyzers threw, for the log. */
-  readonly errors: DisplayText[] = [];
-  /** Which replacements of an edit may be a secret's value without its name. */
-  bareValues: BareValues = "none";
-  hasMasks = false;
-  /** Some character is displayed as an escape or a gap. */
-  hasHidden = false;
-  readonly pathContext: PathContext;
-  readonly #reveal: boolean;
+  readonly #isTextOnly: boolean;
   readonly #messages = new Set<string>();
   readonly #findingCounts = { note: 0, caution: 0, danger: 0 };
+  readonly #ordinalsByMarker = new Map<DisplayText, Map<string, number>>();
 
-  constructor(pathContext: PathContext, reveal: boolean, workspace?: RequestWorkspace) {
-    this.credentialReads = workspace && new CredentialReads(workspace.disk);
-    this.workspace = workspace && { ...workspace, disk: this.credentialReads!.disk };
-    this.pathContext = pathContext;
-    this.#reveal = reveal;
-  }
-
-  analyzeText(input: Input, options: Omit<AnalysisOptions, "reveal">): TextAnalysis {
-    const textAnalysis = analyzeText(input, {
-      ...options,
-      pathContext: options.pathContext ?? this.pathContext,
-      reveal: this.#reveal,
-    });
-    const error = textAnalysis.analysis?.error;
-    if (error !== undefined) this.errors.push(redactForStorage(String((error as Error).stack ?? error)));
-    this.hasMasks ||= textAnalysis.masks.length > 0;
-    this.hasHidden ||= textAnalysis.hidden.length > 0;
-    this.secrets.addStorageValues(
-      listRepeatableValues(textAnalysis.source.text, textAnalysis.getStorageMasks()),
-    );
-    return textAnalysis;
-  }
-
-  /** Whether the user asked to see the masked values. */
-  get isRevealed(): boolean {
-    return this.#reveal;
-  }
-
-  /** Registers the secrets of a shell `command` that is not displayed, so that their repeats are not stored. */
-  registerSecrets(command: string): void {
-    const masks = findDisplayMasks(command, [], { format: SHELL_FORMAT });
-    this.secrets.addStorageValues(listRepeatableValues(command, masks));
+  /** With `isTextOnly`, it keeps only the two transcripts. */
+  constructor({ isTextOnly = false } = {}) {
+    this.#isTextOnly = isTextOnly;
+    this.rows = this.#cardRows = new RowBuffer(MAX_TRANSCRIPT_LENGTH, this.sharedTranscript, isTextOnly);
   }
 
   /** Returns the index of `finding`, or undefined if it is a duplicate or exceeds `MAX_FINDINGS`. */
-  reportFinding(finding: Finding, textAnalysis?: TextAnalysis): number | undefined {
+  listFinding(finding: Finding, textAnalysis?: TextAnalysis): number | undefined {
+    if (this.#isTextOnly) return undefined;
     const { code, severity, message } = textAnalysis
       ? formatTextFinding(textAnalysis, finding)
       : formatFinding(finding);
-    this.findingTypes.add(finding.type);
     if (this.#messages.has(message)) return undefined;
     const isNewCode = !this.findings.some((reported) => reported.code === code);
     this.#messages.add(message);
@@ -108,8 +49,8 @@ export class CardWriter {
     return this.findings.push({ code, severity, message }) - 1;
   }
 
-  /** Reports how many findings exceeded `MAX_FINDINGS`. It is a lower bound, since the analysis has its own limit. */
-  reportOverflow(): void {
+  /** Says how many findings exceeded `MAX_FINDINGS`. It is a lower bound, since the analysis has its own limit. */
+  listOverflow(): void {
     for (const severity of ["danger", "caution", "note"] as const) {
       const reportedCount = this.findings.filter((finding) => finding.severity === severity).length;
       const omittedCount = this.#findingCounts[severity] - reportedCount;
@@ -118,10 +59,10 @@ export class CardWriter {
     }
   }
 
-  reportPath(path: string, operation: Access | "possible-write"): void {
-    const access = operation === "possible-write" ? "write" : operation;
-    for (const finding of assessPath(path, access, this.pathContext)) {
-      const index = this.reportFinding({ ...finding, operation });
+  /** Lists `findings` as those of the current row. */
+  listRowFindings(findings: readonly Finding[]): void {
+    for (const finding of findings) {
+      const index = this.listFinding(finding);
       if (index !== undefined) this.findings[index]!.location = this.#getLocation();
     }
   }
@@ -162,20 +103,14 @@ export class CardWriter {
     this.rows.addRun({ text, role: "label" });
   }
 
-  /** Formats a short text that is displayed outside the rows. `source` is the field that it comes from. */
-  formatField(text: string, source: FindingSource, knownValues?: readonly string[]): TextRun[] {
-    const textAnalysis = this.analyzeText(text, { knownValues, isProse: source === "description" });
-    for (const finding of textAnalysis.findings)
-      if (finding.severity !== "note") this.reportFinding({ ...finding, source }, textAnalysis);
+  /** Formats a short text that is displayed outside the rows. */
+  formatField(textAnalysis: TextAnalysis): TextRun[] {
+    for (const finding of textAnalysis.findings) this.listFinding(finding, textAnalysis);
     return Array.from(splitTextRuns(textAnalysis), ({ run }) => escapeLineBreak(run));
   }
 
   /** Appends a name or path to the current row. */
-  writeInline(text: string, role?: TextRun["role"]): void {
-    this.writeInlineAnalysis(this.analyzeText(text, {}), role);
-  }
-
-  writeInlineAnalysis(textAnalysis: TextAnalysis, role?: TextRun["role"]): void {
+  writeInline(textAnalysis: TextAnalysis, role?: TextRun["role"]): void {
     this.#writeRuns(textAnalysis, (positioned) =>
       this.writeRun(textAnalysis, { ...positioned, run: { ...escapeLineBreak(positioned.run), role } }),
     );
@@ -210,9 +145,17 @@ export class CardWriter {
   writeRun({ source, getStorageMasks }: TextAnalysis, positioned: PositionedRun): void {
     const { run, start, end } = positioned;
     const storedText = getStoredText(positioned, getStorageMasks());
-    if (run.type === "secret")
-      run.text = this.secrets.getDistinctMarker(run.text, source.text.slice(start, end));
+    if (run.type === "secret") run.text = this.#getDistinctMarker(run.text, source.text.slice(start, end));
     this.rows.addRun(run, storedText);
+  }
+
+  /** Returns `marker`, with an ordinal if it already stands for another value, so that two values never look the same. */
+  #getDistinctMarker(marker: DisplayText, value: string): DisplayText {
+    const ordinals = this.#ordinalsByMarker.get(marker) ?? new Map<string, number>();
+    this.#ordinalsByMarker.set(marker, ordinals);
+    const ordinal = ordinals.get(value) ?? ordinals.size + 1;
+    ordinals.set(value, ordinal);
+    return ordinal === 1 ? marker : formatDisplayText`${marker.slice(0, -1) as DisplayText} #${ordinal}⟩`;
   }
 
   /** Blank lines that a diff removes are counted separately from those that it adds or keeps. */
@@ -225,7 +168,7 @@ export class CardWriter {
     }
   }
 
-  /** Reports the findings of `textAnalysis`, passes each run to `writeRun`, and records the row of each finding. */
+  /** Lists the findings of `textAnalysis`, passes each run to `writeRun`, and records the row of each finding. */
   #writeRuns(
     textAnalysis: TextAnalysis,
     writeRun: (positioned: PositionedRun) => void,
@@ -233,7 +176,7 @@ export class CardWriter {
   ): void {
     const unlocated: Highlight[] = [];
     for (const finding of textAnalysis.findings) {
-      const index = this.reportFinding(finding, textAnalysis);
+      const index = this.listFinding(finding, textAnalysis);
       if (index !== undefined && finding.end > finding.start)
         unlocated.push({ index, start: finding.start, end: finding.end });
     }

@@ -34,8 +34,6 @@ export interface ChatCard {
 
 export interface ChatCardInput {
   view: RequestView;
-  /** The view that reads no disk. */
-  textView: RequestView;
   sessionName: DisplayText;
   markup: Markup;
   maxBodyLength: number;
@@ -45,13 +43,7 @@ const MAX_OPTION_COUNT = 20;
 const MAX_LABEL_LENGTH = 48;
 const SEVERITY_LABELS = { danger: "Danger", caution: "Caution", note: "Note" } as const;
 
-export function buildChatCard({
-  view,
-  textView,
-  sessionName,
-  markup,
-  maxBodyLength,
-}: ChatCardInput): ChatCard {
+export function renderChat({ view, sessionName, markup, maxBodyLength }: ChatCardInput): ChatCard {
   const { card, summary, sharedText } = view;
   const maskRepeats = createRepeatMasker(view.secrets);
   let hasExtraMasks = sharedText.hasExtraMasks;
@@ -63,7 +55,7 @@ export function buildChatCard({
     return masked;
   };
   // The diff of a file that may not be sent is replaced by the change as the agent sent it.
-  const rows = summary.kind === "edit" && sharedText.hasPrivateRows ? textView.sharedText : sharedText;
+  const rows = summary.kind === "edit" && sharedText.hasPrivateRows ? view.sentText : sharedText;
   // The buttons of several questions refer to them as Q1, Q2 and so on.
   const questionTexts = (card.questions ?? []).map((question, index, { length }) => {
     const text = maskField(formatQuestion(question));

@@ -1,10 +1,13 @@
+import type { Immutable } from "../assessment/assessment.ts";
+import type { AssessedPlan, AssessedQuestion } from "../assessment/dialogs.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
+import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import type { QuestionView, Row } from "../protocol/bridge.ts";
-import type { Question, Subject } from "../protocol/request.ts";
+import type { Subject } from "../protocol/request.ts";
 import type { ProseWriter } from "./prose-writer.ts";
 import { RowBuffer, unpackBlock } from "./row-buffer.ts";
 
-export function writePlan(writer: ProseWriter, { text, path }: Extract<Subject, { kind: "plan" }>): void {
+export function writePlan(writer: ProseWriter, { text, path }: AssessedPlan): void {
   writer.writeMarkdown(text);
   if (!path) return;
   writer.writeHeading(toDisplayText("Plan file "));
@@ -12,20 +15,23 @@ export function writePlan(writer: ProseWriter, { text, path }: Extract<Subject, 
 }
 
 /** Returns the views of `questions`. They are added to the transcript, but not to the card's rows. */
-export function buildQuestionViews(writer: ProseWriter, questions: Question[]): QuestionView[] {
+export function buildQuestionViews(
+  writer: ProseWriter,
+  questions: Immutable<AssessedQuestion[]>,
+): QuestionView[] {
   const cardRows = writer.rows;
   let separator = toDisplayText("");
   const captureRows = (
     prefix: "" | "- " | "  ",
     method: "writeName" | "writeMarkdown" | "writeCodeBlock",
-    text: string | undefined,
+    text: TextAnalysis | undefined,
   ): Row[] => {
     if (!text) return [];
     const rows = new RowBuffer(Infinity);
     writer.rows = rows;
     writer[method](text);
     writer.rows = cardRows;
-    cardRows.transcribe(formatDisplayText`${separator}${toDisplayText(prefix)}${rows.transcript}`);
+    cardRows.appendToTranscript(formatDisplayText`${separator}${toDisplayText(prefix)}${rows.transcript}`);
     separator = toDisplayText("\n");
     return rows.packAllBlocks().flatMap(unpackBlock);
   };

@@ -51,7 +51,11 @@ export class RowBuffer {
 
   readonly shared: SharedTranscript | undefined;
 
-  constructor(transcriptLimit: number, shared?: SharedTranscript) {
+  readonly #discardsRows: boolean;
+
+  /** With `discardsRows`, `laterBlocks` stays empty. */
+  constructor(transcriptLimit: number, shared?: SharedTranscript, discardsRows = false) {
+    this.#discardsRows = discardsRows;
     this.shared = shared;
     this.#remainingTranscriptLength = transcriptLimit;
   }
@@ -69,12 +73,12 @@ export class RowBuffer {
 
   startRow(traits: Omit<Row, "runs"> = {}): void {
     const { style, depth = 0, line } = traits;
-    if (this.#transcript.length > 0) this.transcribe(toDisplayText("\n"));
+    if (this.#transcript.length > 0) this.appendToTranscript(toDisplayText("\n"));
     // The indentation of a list item is part of its text.
     const isIndented = depth > 0 && style !== "list-item";
     const indent = isIndented ? `${"  ".repeat(depth)}${line === undefined ? "" : "| "}` : "";
     const prefix = `${indent}${(style && DIFF_PREFIXES[style]) ?? ""}` as DisplayText;
-    if (prefix) this.transcribe(prefix);
+    if (prefix) this.appendToTranscript(prefix);
     this.shared?.startRow(traits, prefix);
     this.#openRow(traits);
   }
@@ -88,7 +92,7 @@ export class RowBuffer {
     this.#row.runs.push(textRun);
     this.#rowWeight += getRunWeight(textRun);
     this.#characterCount += textRun.text.length;
-    this.transcribe(storedText);
+    this.appendToTranscript(storedText);
     this.shared?.addRun(textRun, storedText);
   }
 
@@ -105,7 +109,7 @@ export class RowBuffer {
   /** Ends the current block. Call it once more after the last row. */
   flush(): void {
     if (this.blocks.length === 0) this.firstBlock = this.#rows;
-    else this.laterBlocks.push(packBlock(this.#rows));
+    else if (!this.#discardsRows) this.laterBlocks.push(packBlock(this.#rows));
     this.blocks.push({ rows: this.#rows.length, characters: this.#characterCount });
     this.#rows = [];
     this.#blockWeight = 0;
@@ -122,12 +126,12 @@ export class RowBuffer {
 
   /** Appends punctuation that the window shows by layout or color to both transcripts. */
   addPunctuation(text: DisplayText): void {
-    this.transcribe(text);
+    this.appendToTranscript(text);
     this.shared?.addPunctuation(text);
   }
 
   /** Appends `text` to the transcript only. */
-  transcribe(text: DisplayText): void {
+  appendToTranscript(text: DisplayText): void {
     this.#remainingTranscriptLength -= text.length;
     if (this.#remainingTranscriptLength >= 0) this.#transcript.push(text);
     else this.#omittedLength += text.length;

@@ -1,17 +1,19 @@
-import type { AssessedScript } from "../assessment/script-assessment.ts";
+import type { Assessment } from "../assessment/assessment.ts";
 import {
   type Definition,
   getLineNumber,
   getSourceLine,
   type Step,
 } from "../assessment/scripts/definition.ts";
-import type { FollowedScript } from "../assessment/scripts/follow-scripts.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../display/display-text.ts";
 import { isFlagged, sortBySeverity } from "../findings/codes.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import { mergeSpans, type Span } from "../text/span.ts";
 import type { CardWriter } from "./card-writer.ts";
 import { extendToLines, sliceTextAnalysis } from "./text-slices.ts";
+
+type AssessedScript = Assessment["scripts"][number];
+type AssessedStep = AssessedScript["steps"][number];
 
 /** A longer definition is folded, apart from the lines that have a caution or danger. */
 const MAX_INLINE_LINES = 14;
@@ -32,11 +34,11 @@ const KIND_LABELS: Record<Definition["kind"], DisplayText> = {
 };
 
 /** Writes each script under a heading that says what starts it. */
-export function writeScriptRows(writer: CardWriter, scripts: AssessedScript[]): void {
+export function writeScriptRows(writer: CardWriter, scripts: Assessment["scripts"]): void {
   const deferredScripts: AssessedScript[] = [];
   let rowCount = 0;
   for (const analyzed of scripts) {
-    const { script, steps, isShareable } = analyzed;
+    const { steps, isShareable, isCredentialFile } = analyzed;
     const hasWarning = steps.some(({ textAnalysis }) =>
       textAnalysis.findings.some(({ severity }) => isFlagged(severity)),
     );
@@ -46,11 +48,8 @@ export function writeScriptRows(writer: CardWriter, scripts: AssessedScript[]): 
     }
     const lineCount = steps.reduce((sum, { step }) => sum + countLines(step.text), 0);
     const length = steps.reduce((sum, { step }) => sum + step.text.length, 0);
-    const isShort =
-      lineCount <= MAX_INLINE_LINES &&
-      length <= MAX_INLINE_LENGTH &&
-      !writer.credentialReads!.isCredentialFile(script.path);
-    writeScriptHeading(writer, script);
+    const isShort = lineCount <= MAX_INLINE_LINES && length <= MAX_INLINE_LENGTH && !isCredentialFile;
+    writeScriptHeading(writer, analyzed);
     writer.writeFromDisk(isShareable ? "request" : "private-file", () => {
       if (isShort) for (const { step, textAnalysis } of steps) writeStep(writer, step, textAnalysis);
       else writeFoldedSteps(writer, steps);
@@ -64,33 +63,27 @@ export function writeScriptRows(writer: CardWriter, scripts: AssessedScript[]): 
       ? toDisplayText("1 more script")
       : formatDisplayText`${deferredScripts.length} more scripts`;
   writer.writeFold(label, () => {
-    for (const { script, steps } of deferredScripts) {
-      writeScriptHeading(writer, script);
-      for (const { step, textAnalysis } of steps) writeStep(writer, step, textAnalysis);
+    for (const analyzed of deferredScripts) {
+      writeScriptHeading(writer, analyzed);
+      for (const { step, textAnalysis } of analyzed.steps) writeStep(writer, step, textAnalysis);
     }
   });
 }
 
-function writeScriptHeading(
-  writer: CardWriter,
-  { kind, name, displayPath, relation, caller, isNewContent }: FollowedScript,
-): void {
+function writeScriptHeading(writer: CardWriter, { script, names }: AssessedScript): void {
+  const { kind, relation, isNewContent } = script;
   writer.writeHeading(KIND_LABELS[kind]);
-  writer.writeInline(kind === "expansion" ? displayPath : name);
-  if (kind !== "expansion" && name !== displayPath) {
+  writer.writeInline(names.script);
+  if (names.file) {
     writer.writeLabel(toDisplayText(" in "));
-    writer.writeInline(displayPath);
+    writer.writeInline(names.file);
   }
   if (isNewContent) writer.writeLabel(toDisplayText(", as this command writes it"));
-  if (relation) {
-    writer.writeLabel(
-      relation.order === "before" ? toDisplayText(", run before ") : toDisplayText(", run after "),
-    );
-    writer.writeInline(relation.name);
-  } else if (caller && kind !== "arguments") {
-    writer.writeLabel(toDisplayText(", started by "));
-    writer.writeInline(caller.name);
-  }
+  if (!names.origin) return;
+  writer.writeLabel(
+    relation ? formatDisplayText`, run ${toDisplayText(relation.order)} ` : toDisplayText(", started by "),
+  );
+  writer.writeInline(names.origin);
 }
 
 function writeStep(writer: CardWriter, { line, isOneLine }: Step, textAnalysis: TextAnalysis): void {
@@ -99,7 +92,7 @@ function writeStep(writer: CardWriter, { line, isOneLine }: Step, textAnalysis: 
 
 /** Writes the lines that have a caution or danger, with a fold for each run of lines between them. */
 function writeFoldedSteps(writer: CardWriter, steps: AssessedScript["steps"]): void {
-  let pending: AssessedScript["steps"] = [];
+  let pending: AssessedStep[] = [];
   const flushFold = (): void => {
     const parts = pending;
     const lineCount = parts.reduce((sum, { textAnalysis }) => sum + countLines(textAnalysis.source.text), 0);
@@ -114,7 +107,7 @@ function writeFoldedSteps(writer: CardWriter, steps: AssessedScript["steps"]): v
   };
   for (const { step, textAnalysis } of steps) {
     const { text } = textAnalysis.source;
-    const createPart = (span: Span): AssessedScript["steps"][number] => {
+    const createPart = (span: Span): AssessedStep => {
       const findings = textAnalysis.findings.filter(
         ({ start }) => start >= span.start && (start < span.end || span.end === text.length),
       );

@@ -13,7 +13,7 @@ import { type AgentProcess, identifyAgentProcess } from "../terminal/agent-proce
 import { isSessionOpen } from "../terminal/daemon-client.ts";
 import { getSessionKey } from "./call-log.ts";
 import type { EditorSessions } from "./editor-sessions.ts";
-import type { PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
+import type { AssessedRequest, PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
 import type { RepositoryNames } from "./repository-names.ts";
 import { getStateAfterEvent, getStateAfterRequest } from "./session-state.ts";
 
@@ -32,7 +32,7 @@ interface AgentSession {
   stateChangedAt: number;
   lastEventAt: number;
   turnStartedAt?: number;
-  pendingRequests: Set<PendingRequest>;
+  pendingRequests: Set<AssessedRequest>;
   getTitle?: () => DisplayText;
   getPrompt?: () => DisplayText;
   agentProcess?: AgentProcess;
@@ -145,7 +145,7 @@ export class AgentSessions extends EventEmitter<Events> {
     this.emit("changed");
   }
 
-  applyResolution(pending: PendingRequest, resolution: Resolution): void {
+  applyResolution(pending: AssessedRequest, resolution: Resolution): void {
     const session = this.#findSession(pending.request);
     if (!session) return;
     const previousState = getState(session);

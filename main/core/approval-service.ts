@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import type { CallReport } from "../../app/protocol/hook-event.ts";
@@ -6,25 +5,30 @@ import { MAX_PENDING_BYTES, MAX_PENDING_REQUESTS } from "../../app/protocol/limi
 import type { ApprovalRequest, Outcome } from "../../app/protocol/request.ts";
 import type { AuditLog } from "./audit-log.ts";
 import { CallLog, getSessionKey, hadArrivedBy, type SettledCall } from "./call-log.ts";
-import type { ContextService } from "./context-service.ts";
 import { raceTimeout } from "./delay.ts";
-import { type DryRunService, SCREENING_TIMEOUT_MS } from "./dry-run-service.ts";
 import type { PolicyService } from "./policy-service.ts";
-import type { PendingRequest, Queue, Resolution } from "./queue.ts";
+import {
+  type AssessedRequest,
+  type PendingRequest,
+  type Queue,
+  type ReceivedRequest,
+  receiveRequest,
+  type Resolution,
+} from "./queue.ts";
 import { RequestError } from "./request-error.ts";
-import { measureRequestBytes } from "./request-size.ts";
+import { type RequestPipeline, SCREENING_TIMEOUT_MS } from "./request-pipeline.ts";
 import { describeDenial } from "./rule-wording.ts";
-import type { RequestViewBuilder } from "./view-builder.ts";
+import { UnscreenedCalls } from "./unscreened-calls.ts";
 
 interface Dependencies {
   queue: Queue;
-  buildView: RequestViewBuilder;
-  context: ContextService;
+  pipeline: RequestPipeline;
   policy: PolicyService;
-  dryRuns: DryRunService;
   auditLog: AuditLog;
 }
 
+/** How long an outcome other than an allow waits for its history row, which waits for the disk. */
+const STORAGE_TIMEOUT_MS = 250;
 const ALLOWED_BY_RULE: Resolution = { ending: "allowed", by: "rule" };
 const TIMED_OUT: Resolution = { ending: "timed-out", by: "timeout", reason: "Nobody answered in time." };
 const WITHDRAWN: Resolution = { ending: "withdrawn", by: "caller" };
@@ -43,35 +47,34 @@ const REJECTED_WITH_SIBLING: Resolution = {
 };
 const QUIT: Resolution = { ending: "interrupted", by: "app", reason: "Plainsight has quit." };
 
-/** Resolves each request exactly once: builds its view, evaluates the policy, and otherwise queues it. */
+/** Resolves each request exactly once: has it assessed, evaluates the policy, and otherwise queues it. */
 export class ApprovalService extends EventEmitter<{
   arrived: [ApprovalRequest];
-  resolved: [PendingRequest, Resolution];
+  resolved: [AssessedRequest, Resolution];
   lateDenial: [SettledCall];
 }> {
   readonly #queue: Queue;
-  readonly #buildView: RequestViewBuilder;
-  readonly #context: ContextService;
+  readonly #pipeline: RequestPipeline;
   readonly #policy: PolicyService;
-  readonly #dryRuns: DryRunService;
   readonly #auditLog: AuditLog;
-  /** Requests that are queued or whose view is being built. Aborting with a `Resolution` resolves one. */
+  /** Requests that are queued or being assessed. Aborting with a `Resolution` resolves one. */
   readonly #activeRequests = new Map<ApprovalRequest, AbortController>();
   readonly #arrivalTimes = new WeakMap<ApprovalRequest, number>();
   readonly #callLog = new CallLog();
+  readonly #unscreenedCalls = new UnscreenedCalls();
+  /** The history writes of ended requests whose links are not known yet. */
+  readonly #deferredWrites = new Set<() => void>();
   /** Disk reads finish in any order, so deferred history rows are chained to keep the order of the queue. */
   #lastDeferredArrival?: Promise<void>;
   #activeBytes = 0;
   #isPaused = false;
   #isClosed = false;
 
-  constructor({ queue, buildView, context, policy, dryRuns, auditLog }: Dependencies) {
+  constructor({ queue, pipeline, policy, auditLog }: Dependencies) {
     super();
     this.#queue = queue;
-    this.#buildView = buildView;
-    this.#context = context;
+    this.#pipeline = pipeline;
     this.#policy = policy;
-    this.#dryRuns = dryRuns;
     this.#auditLog = auditLog;
   }
 
@@ -80,9 +83,8 @@ export class ApprovalService extends EventEmitter<{
     request: ApprovalRequest,
     disconnectSignal: AbortSignal,
   ): Promise<Outcome & { id: string }> {
-    const id = randomUUID();
-    const arrivedAt = Date.now();
-    const bytes = measureRequestBytes(request);
+    const received = receiveRequest(request);
+    const { id, arrivedAt, bytes } = received;
     if (this.#activeRequests.size >= MAX_PENDING_REQUESTS || this.#activeBytes + bytes > MAX_PENDING_BYTES) {
       throw new RequestError("queue-full", "Too much is waiting already: at most 2,000 requests or 128 MiB.");
     }
@@ -97,15 +99,11 @@ export class ApprovalService extends EventEmitter<{
     this.#activeBytes += bytes;
     try {
       this.emit("arrived", request);
-      const view = await this.#buildView(request, { bytes });
-      const deadline = request.timeoutMs && arrivedAt + request.timeoutMs;
-      const pending = { id, request, bytes, textView: view, view, revision: 0, arrivedAt, deadline };
-      if (this.#dryRuns.takeUnscreenedCall(request)) this.#context.markScreeningIncomplete(pending);
-      const resolution = await this.#resolveRequest(pending, cancellation.signal);
-      this.#logCall(pending, resolution);
-      this.emit("resolved", pending, resolution);
-      if (resolution.ending === "allowed" || resolution === UNFLAGGED)
-        this.#context.sessionPaths.addPaths(request, pending.view.createdPaths);
+      const assessed = await this.#assessRequest(received, cancellation);
+      const resolution = await this.#resolveRequest(assessed, cancellation.signal);
+      this.#logCall(assessed, resolution);
+      this.emit("resolved", assessed, resolution);
+      if (resolution.ending === "allowed" || resolution === UNFLAGGED) this.#addCreatedPaths(assessed);
       return { id, ...toOutcome(resolution) };
     } finally {
       clearTimeout(timeoutTimer);
@@ -121,14 +119,17 @@ export class ApprovalService extends EventEmitter<{
     { ignoresFindings = false, canDeny = false } = {},
   ): Promise<{ decision: "pass" | "ask" } | { decision: "deny"; reason: string }> {
     if (this.#isClosed || this.#isPaused) return { decision: "pass" };
-    const screening = await this.#dryRuns.screenCall(request, ignoresFindings);
-    if (screening?.result.decision === "deny" && canDeny)
-      return {
-        decision: "deny",
-        reason: this.#applyRuleDecision(screening.screened, screening.result)!.reason!,
-      };
+    const screening = await raceTimeout(this.#assessCall(request), SCREENING_TIMEOUT_MS);
+    if (!screening) this.#unscreenedCalls.addCall(request);
     // A call that could not be checked must not run unasked.
-    return { decision: screening?.result.decision === "pass" ? "pass" : "ask" };
+    if (!screening?.assessed) return { decision: "ask" };
+    const { assessed } = screening;
+    const result = this.#policy.evaluateRequest(assessed, { isEscalationOnly: true, ignoresFindings });
+    if (result.decision === "deny" && canDeny)
+      return { decision: "deny", reason: this.#applyRuleDecision(assessed, result)!.reason! };
+    if (result.decision !== "pass") return { decision: "ask" };
+    this.#addCreatedPaths(assessed);
+    return { decision: "pass" };
   }
 
   /** For `ReviewSession` only. Returns false if the request is no longer pending. */
@@ -140,7 +141,7 @@ export class ApprovalService extends EventEmitter<{
   /** For `ReviewSession` only. Settles each of the queued `requests` for which the policy now gives `decision`. */
   async applyRules(requests: PendingRequest[], decision: "allow" | "deny"): Promise<void> {
     for (const pending of requests) {
-      await Promise.all([this.#context.refreshContext(pending), this.#policy.matchRules(pending)]);
+      await Promise.all([this.#pipeline.refreshRequest(pending), this.#pipeline.matchRules(pending)]);
       this.expireOverdue();
       const result = this.#policy.evaluateRequest(pending);
       if (!this.#queue.get(pending.id) || result.decision !== decision) continue;
@@ -192,9 +193,32 @@ export class ApprovalService extends EventEmitter<{
   close(): void {
     this.#isClosed = true;
     this.#cancelActiveRequests(QUIT);
+    for (const write of this.#deferredWrites) write();
   }
 
-  #logCall(pending: PendingRequest, { ending, by }: Resolution): void {
+  #assessRequest(received: ReceivedRequest, cancellation: AbortController): Promise<AssessedRequest> {
+    const isScreeningIncomplete = this.#unscreenedCalls.takeCall(received.request);
+    if (this.#isPaused || this.#isClosed) cancellation.abort(this.#isClosed ? QUIT : PAUSED);
+    return cancellation.signal.aborted
+      ? this.#pipeline.assessText(received)
+      : this.#pipeline.assessRequest({ ...received, isScreeningIncomplete }, "ask");
+  }
+
+  /** `assessed` is undefined if `request` cannot be assessed, as when it is over the size limit. */
+  async #assessCall(request: ApprovalRequest): Promise<{ assessed?: AssessedRequest }> {
+    try {
+      return { assessed: await this.#pipeline.assessRequest(receiveRequest(request), "screen") };
+    } catch {
+      // Any failure must become `ask`, since the agent would run the call after an error.
+      return {};
+    }
+  }
+
+  #addCreatedPaths({ request, facts }: AssessedRequest): void {
+    this.#pipeline.sessionPaths.addPaths(request, facts.createdPaths);
+  }
+
+  #logCall(pending: AssessedRequest, { ending, by }: Resolution): void {
     const { agent, session, remote, hook } = pending.request;
     // No execution report follows a request that the agent itself ended.
     if (hook?.call === undefined || by === "caller") return;
@@ -214,71 +238,63 @@ export class ApprovalService extends EventEmitter<{
   }
 
   /** Records an `allow` or `deny` result and returns its resolution. An allow that cannot be recorded is discarded. */
-  #applyRuleDecision(pending: PendingRequest, result: PolicyResult): Resolution | undefined {
+  #applyRuleDecision(pending: AssessedRequest, result: PolicyResult): Resolution | undefined {
     if (result.decision === "deny") {
       const denial: Resolution = {
         ending: "denied",
         by: "rule",
         reason: describeDenial(result.matchedRules[0]!),
       };
-      this.#auditLog.recordRuleResolution(pending, denial, result);
+      void this.#writeWhenLoaded(pending, () => this.#auditLog.recordRuleResolution(pending, denial, result));
       return denial;
     }
-    if (result.decision !== "allow") return undefined;
+    if (result.decision !== "allow" || pending.isLoading) return undefined;
     const isRecorded = this.#auditLog.recordRuleResolution(pending, ALLOWED_BY_RULE, result);
     return isRecorded ? ALLOWED_BY_RULE : undefined;
   }
 
-  #recordResolution(pending: PendingRequest, resolution: Resolution): Resolution {
-    this.#auditLog.recordResolution(pending, resolution);
+  /** A link can show that the text of a request is a secret, so `write` waits for the disk, unless the app quits. */
+  async #writeWhenLoaded(assessed: AssessedRequest, write: () => void): Promise<void> {
+    if (!assessed.isLoading || this.#isClosed) return write();
+    const writeOnce = (): void => {
+      if (this.#deferredWrites.delete(writeOnce)) write();
+    };
+    this.#deferredWrites.add(writeOnce);
+    await raceTimeout(this.#pipeline.loadDisk(assessed).then(writeOnce), STORAGE_TIMEOUT_MS);
+  }
+
+  async #recordResolution(assessed: AssessedRequest, resolution: Resolution): Promise<Resolution> {
+    await this.#writeWhenLoaded(assessed, () => this.#auditLog.recordResolution(assessed, resolution));
     return resolution;
   }
 
-  async #resolveRequest(pending: PendingRequest, cancellation: AbortSignal): Promise<Resolution> {
-    const isActive = !this.#isPaused && !this.#isClosed && !cancellation.aborted;
-    pending.isLoading = isActive && this.#context.dependsOnDisk(pending);
-    const loaded = pending.isLoading ? this.#context.updateContext(pending) : undefined;
-    const matched = isActive ? this.#policy.matchRules(pending) : undefined;
-    if (pending.request.hook?.onlyIfFlagged) {
-      const isComplete = await raceTimeout(Promise.all([matched, loaded]), SCREENING_TIMEOUT_MS);
-      if (!isComplete) this.#context.markScreeningIncomplete(pending);
-    } else {
-      await matched;
-      // A request that no rule could decide is queued at once. The disk could change any other decision.
-      const { restrictions = [], exactRules = [], coverage } = pending.match ?? {};
-      if (coverage || restrictions.length + exactRules.length > 0) await loaded;
-    }
-    const result = this.#policy.evaluateRequest(pending, { isPaused: this.#isPaused });
-
-    if (cancellation.aborted) return this.#recordResolution(pending, cancellation.reason as Resolution);
-    if (this.#isClosed) return this.#recordResolution(pending, QUIT);
+  async #resolveRequest(assessed: AssessedRequest, cancellation: AbortSignal): Promise<Resolution> {
+    if (cancellation.aborted) return this.#recordResolution(assessed, cancellation.reason as Resolution);
+    const result = this.#policy.evaluateRequest(assessed, { isPaused: this.#isPaused });
     if (result.decision === "pass")
-      return this.#recordResolution(pending, result.reason === "paused" ? PAUSED : UNFLAGGED);
-    const isDecidable = result.decision === "deny" || !pending.isLoading;
-    const ruleResolution = isDecidable ? this.#applyRuleDecision(pending, result) : undefined;
-    return ruleResolution ?? this.#waitForAnswer(pending, cancellation, loaded);
+      return this.#recordResolution(assessed, result.reason === "paused" ? PAUSED : UNFLAGGED);
+    return this.#applyRuleDecision(assessed, result) ?? this.#waitForAnswer(assessed, cancellation);
   }
 
-  #waitForAnswer(
-    pending: PendingRequest,
-    cancellation: AbortSignal,
-    loaded?: Promise<unknown>,
-  ): Promise<Resolution> {
-    return new Promise((resolve) => {
-      cancellation.addEventListener("abort", () =>
-        this.#queue.settle(pending.id, cancellation.reason as Resolution),
-      );
-      // The file that a request writes can show that its text is a secret, so it is stored after the disk is read.
-      if (loaded)
-        this.#lastDeferredArrival = Promise.all([this.#lastDeferredArrival, loaded]).then(() => {
-          if (this.#queue.get(pending.id)) this.#auditLog.recordArrival(pending);
-        });
-      else this.#auditLog.recordArrival(pending);
-      this.#queue.add(pending, (resolution) => {
-        if (resolution.by !== "rule") this.#auditLog.recordResolution(pending, resolution);
-        resolve(resolution);
+  async #waitForAnswer(assessed: AssessedRequest, cancellation: AbortSignal): Promise<Resolution> {
+    const pending = await this.#pipeline.addCard(assessed);
+    if (cancellation.aborted) return this.#recordResolution(pending, cancellation.reason as Resolution);
+    cancellation.addEventListener("abort", () =>
+      this.#queue.settle(pending.id, cancellation.reason as Resolution),
+    );
+    if (pending.isLoading)
+      this.#lastDeferredArrival = Promise.all([
+        this.#lastDeferredArrival,
+        this.#pipeline.loadDisk(pending),
+      ]).then(() => {
+        if (this.#queue.get(pending.id)) this.#auditLog.recordArrival(pending);
       });
-    });
+    else this.#auditLog.recordArrival(pending);
+    return new Promise((resolve) =>
+      this.#queue.add(pending, (resolution) =>
+        resolve(resolution.by === "rule" ? resolution : this.#recordResolution(pending, resolution)),
+      ),
+    );
   }
 }
 

@@ -6,7 +6,7 @@ import type { History } from "../store/history.ts";
 import { recordRuleUse } from "../store/rules.ts";
 import type { Store } from "../store/store.ts";
 import type { PolicyService } from "./policy-service.ts";
-import type { PendingRequest, Resolution } from "./queue.ts";
+import type { AssessedRequest, Resolution } from "./queue.ts";
 import { describeMatchedRules } from "./rule-wording.ts";
 
 /** Writes each request and its resolution to the history table. */
@@ -21,21 +21,21 @@ export class AuditLog {
     this.#history = history;
   }
 
-  recordArrival(pending: PendingRequest): void {
+  recordArrival(pending: AssessedRequest): void {
     this.#store.write((database) => this.#history.insertRow(database, pending));
   }
 
-  recordResolution(pending: PendingRequest, resolution: Resolution): void {
-    const { request, view } = pending;
+  recordResolution(pending: AssessedRequest, resolution: Resolution): void {
+    const { request, facts, match } = pending;
     const isAllowed = resolution.ending === "allowed";
-    const context = isAllowed && !isFlagged(view.summary.risk) ? buildRuleContext(pending) : undefined;
+    const context = isAllowed && !isFlagged(facts.risk) ? buildRuleContext(pending) : undefined;
     const result = isAllowed ? this.#policy.evaluateRequest(pending) : undefined;
     const isSuggestible = context?.kind === "command" && result?.reason === "no-matching-rule";
     this.#store.write((database) => {
       const scope = isSuggestible ? getVersion1Scope(request, { directory: "" }, context.extras) : undefined;
       const suggestionKey = scope && this.#store.computeKeyedHash(scope.getHashInput(context!.matchKey));
       // The user has read the changed script, so the rule applies to it from now on.
-      if (result?.reason === "pin-changed") this.#policy.acceptPins(database, pending, result);
+      if (result?.reason === "pin-changed") this.#policy.acceptPins(database, match.project, result.pins);
       // The reason for declining a question is in effect its answer, which can be a password.
       const isTypedAnswer = request.subject.kind === "question" && resolution.by === "user";
       const reason = isTypedAnswer ? undefined : resolution.reason;
@@ -44,17 +44,17 @@ export class AuditLog {
   }
 
   /** Records the resolution and the use of each matched rule in one transaction. Returns false if that fails. */
-  recordRuleResolution(pending: PendingRequest, resolution: Resolution, result: PolicyResult): boolean {
+  recordRuleResolution(pending: AssessedRequest, resolution: Resolution, result: PolicyResult): boolean {
     const isRecorded = this.#store.write((database) => {
       for (const rule of result.matchedRules) recordRuleUse(database, rule);
-      this.#policy.acceptPins(database, pending, result);
+      this.#policy.acceptPins(database, pending.match.project, result.pins);
       this.#history.completeRow(database, pending, resolution, { text: describeMatchedRules(result) });
       return true;
     });
     return isRecorded === true;
   }
 
-  getRowId(pending: PendingRequest): number | undefined {
+  getRowId(pending: AssessedRequest): number | undefined {
     return this.#history.getRowId(pending);
   }
 }

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { formatDisplayText } from "../../app/display/display-text.ts";
+import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
+import type { ActionResults } from "../../app/protocol/bridge.ts";
 import { History } from "../store/history.ts";
 import { Rules } from "../store/rules.ts";
 import { SettingsFile } from "../store/settings.ts";
@@ -8,19 +10,18 @@ import { AgentSessions } from "./agent-sessions.ts";
 import { Alerts } from "./alerts.ts";
 import { ApprovalService } from "./approval-service.ts";
 import { AuditLog } from "./audit-log.ts";
-import { ContextService } from "./context-service.ts";
-import { DryRunService } from "./dry-run-service.ts";
+import { tryCommand } from "./command-trial.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 import { HeldCalls } from "./held-calls.ts";
-import type { JobRunners } from "./job-runners.ts";
+import type { JobRunner } from "./job-runner.ts";
 import type { Logger } from "./logger.ts";
 import { PolicyService } from "./policy-service.ts";
 import { Queue, type ReadonlyQueue } from "./queue.ts";
 import { RepositoryNames } from "./repository-names.ts";
+import { RequestPipeline } from "./request-pipeline.ts";
 import { type FrontEnd, ReviewSession } from "./review-session.ts";
 import { RuleEditor } from "./rule-editor.ts";
 import { UnrecognizedPayloads } from "./unrecognized-payloads.ts";
-import { createViewBuilder } from "./view-builder.ts";
 
 /** The services that depend on neither Electron nor HTTP. Only a `ReviewSession` can answer a request. */
 export interface Core {
@@ -28,7 +29,7 @@ export interface Core {
   queue: ReadonlyQueue;
   approvals: Omit<ApprovalService, "applyAnswer" | "applyRules">;
   createReviewSession: (frontEnd: FrontEnd) => ReviewSession;
-  dryRuns: Pick<DryRunService, "tryCommand">;
+  tryCommand: (input: ActionInputs["tryCommand"]) => Promise<ActionResults["tryCommand"]>;
   sessions: AgentSessions;
   editorSessions: EditorSessions;
   heldCalls: HeldCalls;
@@ -46,11 +47,7 @@ export interface Core {
 const MAX_QUEUE_LISTENERS = 20;
 const EXPIRY_INTERVAL_MS = 6 * 60 * 60 * 1000;
 
-export function createCore(
-  dataDirectory: string,
-  { runViewJob, runPolicyJob }: JobRunners,
-  logger: Logger,
-): Core {
+export function createCore(dataDirectory: string, runJob: JobRunner, logger: Logger): Core {
   const queue = new Queue().setMaxListeners(MAX_QUEUE_LISTENERS);
   const store = new Store(dataDirectory, logger.createScope("store"));
   const settings = new SettingsFile(dataDirectory);
@@ -60,24 +57,23 @@ export function createCore(
   const history = new History(store, repositoryNames);
   const rules = new Rules(store);
   const pathContext = { home: homedir(), protectedPaths: [dataDirectory] };
-  const analysisLogger = logger.createScope("analysis");
-  const buildView = createViewBuilder(pathContext, runViewJob, analysisLogger);
   const policy = new PolicyService({
     store,
     home: pathContext.home,
     isSmartMode: () => settings.current.smartMode,
-    runPolicyJob,
-    logger: analysisLogger,
   });
-  const ruleEditor = new RuleEditor(store, policy);
-  const context = new ContextService(queue, buildView, analysisLogger);
-  const dryRuns = new DryRunService({ buildView, context, policy });
+  const pipeline = new RequestPipeline({
+    queue,
+    policy,
+    runJob,
+    pathContext,
+    logger: logger.createScope("analysis"),
+  });
+  const ruleEditor = new RuleEditor(store, policy, pipeline);
   const approvals = new ApprovalService({
     queue,
-    buildView,
-    context,
+    pipeline,
     policy,
-    dryRuns,
     auditLog: new AuditLog(store, history, policy),
   });
   const alerts = new Alerts();
@@ -108,8 +104,8 @@ export function createCore(
     queue,
     approvals,
     createReviewSession: (frontEnd) =>
-      new ReviewSession(frontEnd, { queue, approvals, policy, ruleEditor, context }),
-    dryRuns,
+      new ReviewSession(frontEnd, { queue, approvals, policy, ruleEditor, pipeline }),
+    tryCommand: (input) => tryCommand(pipeline, policy, input),
     sessions,
     editorSessions,
     heldCalls: new HeldCalls(),

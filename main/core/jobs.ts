@@ -1,4 +1,110 @@
 // What a worker thread executes. It is bundled apart from Piscina, of which the thread must load only one copy.
-export { executePolicyJob } from "../../app/policy/policy-job.ts";
-export { executeViewJob } from "../../app/view/view-job.ts";
-export { openWorkspace } from "../../app/workspace/file-system.ts";
+import { assessRequest, extendAssessment } from "../../app/assessment/assess-request.ts";
+import type { AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
+import { openRequestWorkspace } from "../../app/assessment/request-workspace.ts";
+import type { DisplayText } from "../../app/display/display-text.ts";
+import { evaluatePolicy, NO_MATCH, type RuleMatch } from "../../app/policy/evaluate-policy.ts";
+import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
+import { matchRules, type MatchOptions, proposeRules } from "../../app/policy/rule-matching.ts";
+import type { ApprovalRequest } from "../../app/protocol/request.ts";
+import { renderCard, type RequestView } from "../../app/view/request-view.ts";
+import { renderTranscript, type RequestTranscript } from "../../app/view/transcript.ts";
+import { openWorkspace } from "../../app/workspace/file-system.ts";
+import { areReadsCurrent, type ReadSet } from "../../app/workspace/read-set.ts";
+import { loadSharedRules, type SharedRules } from "../store/rule-snapshot.ts";
+
+export interface Matching extends MatchOptions {
+  rules: SharedRules;
+}
+
+export interface AssessJob {
+  type: "assess";
+  request: ApprovalRequest;
+  options: AssessmentOptions;
+  /** The real paths that earlier requests of the agent session created. */
+  sessionPaths: string[];
+  /** With `if-decisive`, it is read only if the request may be decided without a person. */
+  disk: "skip" | "if-decisive" | "read";
+  card: "skip" | "if-asking" | "render";
+  matching?: Matching;
+}
+
+export interface AssessResult {
+  facts: AssessmentFacts;
+  textFacts: AssessmentFacts;
+  match?: RuleMatch;
+  view: RequestTranscript | RequestView;
+  errors: readonly DisplayText[];
+}
+
+/** Matches a request that is already assessed. `propose` builds the rules that could be saved for it instead. */
+export interface RuleJob<Type extends "match" | "propose"> {
+  type: Type;
+  request: ApprovalRequest;
+  textFacts: AssessmentFacts;
+  matching: Matching;
+}
+
+export type Job = AssessJob | RuleJob<"match"> | RuleJob<"propose"> | { type: "check-reads"; reads: ReadSet };
+
+export interface JobResults {
+  assess: AssessResult;
+  match: RuleMatch;
+  propose: PolicyJobResult;
+  "check-reads": boolean;
+}
+
+export function executeJob(job: Job): JobResults[Job["type"]] {
+  if (job.type === "assess") return executeAssessJob(job);
+  if (job.type === "check-reads") return areReadsCurrent(job.reads);
+  const execute = job.type === "match" ? matchRules : proposeRules;
+  return execute(
+    job.request,
+    job.textFacts,
+    loadSharedRules(job.matching.rules),
+    job.matching,
+    openWorkspace,
+  );
+}
+
+export function executeAssessJob({
+  request,
+  options,
+  sessionPaths,
+  disk,
+  card,
+  matching,
+}: AssessJob): AssessResult {
+  const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
+  const textFacts = textAssessment.facts;
+  const match =
+    matching && matchRules(request, textFacts, loadSharedRules(matching.rules), matching, openWorkspace);
+  const readsDisk =
+    textFacts.diskDependency !== "none" && (disk === "if-decisive" ? mayDecide(match) : disk === "read");
+  const workspace = readsDisk
+    ? openRequestWorkspace(request, options.pathContext.home!, sessionPaths)
+    : undefined;
+  const assessment = workspace ? extendAssessment(textAssessment, workspace) : textAssessment;
+  const { facts, errors } = assessment;
+  // Only the main thread has the pins, so its decision may still be to ask.
+  const environment = { match: match ?? NO_MATCH, findChangedPin: () => undefined };
+  const needsCard =
+    card === "if-asking"
+      ? evaluatePolicy({ request, facts, textFacts }, environment).decision === "ask"
+      : card === "render";
+  if (!needsCard) return { facts, textFacts, match, errors, view: renderTranscript(assessment) };
+  const view = renderCard(assessment);
+  // The digest is that of the masked view, so that showing the masked values is not taken for a change.
+  const revealed = options.reveal && workspace && renderCard(assessRequest(request, options, workspace));
+  return {
+    facts,
+    textFacts,
+    match,
+    errors,
+    view: revealed ? { ...revealed, contextDigest: view.contextDigest } : view,
+  };
+}
+
+function mayDecide({ coverage, exactRules, restrictions }: RuleMatch = NO_MATCH): boolean {
+  return coverage !== undefined || exactRules.length + restrictions.length > 0;
+}

@@ -1,28 +1,45 @@
+import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import type { RuleMatch } from "../../app/policy/evaluate-policy.ts";
+import type { AnalyzedRequest } from "../../app/policy/rule-context.ts";
 import type { HistoryEntry, ResolutionStatus } from "../../app/protocol/bridge.ts";
 import type { ApprovalRequest, UserInput } from "../../app/protocol/request.ts";
 import type { RequestView } from "../../app/view/request-view.ts";
-import type { ProjectMatch } from "./policy-service.ts";
+import type { RequestTranscript } from "../../app/view/transcript.ts";
+import { measureRequestBytes } from "./request-size.ts";
 
 /** A request with its raw text, which must not leave the main process. */
-export interface PendingRequest {
-  id: string;
-  request: ApprovalRequest;
-  bytes: number;
-  /** The view of the request's own text, which reads no disk. */
-  textView: RequestView;
-  /** The current view: `textView` at first, and then one that includes the disk. */
-  view: RequestView;
-  match?: ProjectMatch;
-  /** Incremented each time that `view` is replaced. */
-  revision: number;
-  /** The view that includes the disk is still being built. */
-  isLoading?: boolean;
+export interface ReceivedRequest {
+  readonly id: string;
+  readonly request: ApprovalRequest;
+  readonly bytes: number;
+  readonly arrivedAt: number;
+  readonly deadline?: number;
+  readonly isScreeningIncomplete?: boolean;
+}
+
+/** The latest assessment of a request. Only `RequestPipeline` replaces its fields. */
+export interface AssessedRequest extends ReceivedRequest, AnalyzedRequest {
+  readonly match: RuleMatch;
+  readonly view: RequestTranscript;
+  /** Incremented each time that the disk changes `view`. */
+  readonly revision: number;
+  /** It depends on the disk, which is not read yet. */
+  readonly isLoading: boolean;
   /** The disk changed while the request was pending. */
-  hasChanged?: boolean;
-  isScreeningIncomplete?: boolean;
-  arrivedAt: number;
-  deadline?: number;
+  readonly hasChanged: boolean;
+}
+
+/** A request that has a card. */
+export interface PendingRequest extends AssessedRequest {
+  readonly view: RequestView;
+}
+
+/** Throws a `RequestError` if `request` exceeds a limit. */
+export function receiveRequest(request: ApprovalRequest): ReceivedRequest {
+  const arrivedAt = Date.now();
+  const deadline = request.timeoutMs && arrivedAt + request.timeoutMs;
+  return { id: randomUUID(), request, bytes: measureRequestBytes(request), arrivedAt, deadline };
 }
 
 export interface Resolution {

@@ -7,10 +7,10 @@ import { getAllowRequirements } from "../../app/view/allow-requirements.ts";
 import type { RequestView } from "../../app/view/request-view.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { ApprovalService } from "./approval-service.ts";
-import type { ContextService } from "./context-service.ts";
 import { waitForDelay } from "./delay.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
+import { dependsOnDisk, type RequestPipeline } from "./request-pipeline.ts";
 import type { RuleEditor, RuleProposal } from "./rule-editor.ts";
 import { draftRestriction, explainAsk } from "./rule-wording.ts";
 
@@ -43,7 +43,7 @@ interface Dependencies {
   approvals: ApprovalService;
   policy: PolicyService;
   ruleEditor: RuleEditor;
-  context: ContextService;
+  pipeline: RequestPipeline;
 }
 
 const DEFAULT_RECHECK_INTERVAL_MS = 1000;
@@ -67,7 +67,7 @@ export class ReviewSession {
     dependencies.queue.on("updated", this.#discardView);
   }
 
-  /** Call when the front end is gone for good. */
+  /** Removes the queue listeners. Call it when the front end is destroyed. */
   close(): void {
     this.clearDisplayedRequests();
     this.#dependencies.queue.off("removed", this.#discardView).off("updated", this.#discardView);
@@ -75,7 +75,7 @@ export class ReviewSession {
 
   /** Returns undefined if the request is resolved, closed or updated before its view is built. */
   async openRequest({ id, reveal }: ActionInputs["open"]): Promise<ActionResults["open"]> {
-    const { queue, context, policy, ruleEditor } = this.#dependencies;
+    const { queue, pipeline, policy, ruleEditor } = this.#dependencies;
     this.#displayed.delete(id);
     if (this.#displayed.size >= this.#frontEnd.maxDisplayedRequests) {
       const [oldestId] = this.#displayed.keys();
@@ -85,14 +85,14 @@ export class ReviewSession {
     if (!pending) return undefined;
     const displayed: DisplayedRequest = { pending, displayedAt: Infinity, isLastBlockRead: false };
     this.#displayed.set(id, displayed);
-    const view = reveal ? await context.buildRevealedView(pending) : pending.view;
-    if (!view) await context.updateContext(pending);
+    const view = reveal ? await pipeline.renderRevealedView(pending) : pending.view;
+    if (!view) await pipeline.refreshRequest(pending);
     if (this.#displayed.get(id) !== displayed) return undefined;
     displayed.view = view ?? pending.view;
     displayed.displayedAt = performance.now();
     displayed.isLastBlockRead = displayed.view.laterBlocks.length === 0;
-    const { revision, isLoading = false, hasChanged = false } = pending;
-    if (!isLoading && context.dependsOnDisk(pending)) void this.#watchDisk(displayed);
+    const { revision, isLoading, hasChanged } = pending;
+    if (!isLoading && dependsOnDisk(pending)) void this.#watchDisk(displayed);
     return {
       card: displayed.view.card,
       canSaveRule: ruleEditor.canSaveRule(pending),
@@ -145,14 +145,14 @@ export class ReviewSession {
     this.#displayed.clear();
   }
 
-  /** Reads the disk once more first. If the card would differ, the request is updated instead of allowed. */
+  /** Assesses the request in full once more first. If the card would differ, the request is updated instead of allowed. */
   async allowRequest({ id, acknowledged, rule }: ActionInputs["allow"]): Promise<ActionResults["allow"]> {
-    const { approvals, ruleEditor, context } = this.#dependencies;
+    const { approvals, ruleEditor, pipeline } = this.#dependencies;
     const rejection = { allowed: false, matching: 0 };
     const displayed = this.#displayed.get(id);
     if (!displayed || isDialog(displayed.pending.request.subject)) return rejection;
     if (!this.#meetsAllowRequirements(displayed, acknowledged)) return rejection;
-    if (context.dependsOnDisk(displayed.pending)) await context.updateContext(displayed.pending);
+    await pipeline.refreshRequest(displayed.pending);
     approvals.expireOverdue();
     if (this.#displayed.get(id) !== displayed || !this.#isInFullView()) return rejection;
     const { pending, proposal } = displayed;
@@ -200,10 +200,10 @@ export class ReviewSession {
   }
 
   async #listMatchingIds(): Promise<string[]> {
-    const { queue, policy } = this.#dependencies;
+    const { queue, pipeline, policy } = this.#dependencies;
     const ids: string[] = [];
     for (const pending of queue.listRequests()) {
-      await policy.matchRules(pending);
+      await pipeline.matchRules(pending);
       if (policy.evaluateRequest(pending).reason === "allow-rule") ids.push(pending.id);
     }
     return ids;
@@ -217,7 +217,7 @@ export class ReviewSession {
       await waitForDelay(Math.max(recheckIntervalMs, durationMs * RECHECK_IDLE_FACTOR));
       if (this.#displayed.get(pending.id) !== displayed) return;
       const startedAt = performance.now();
-      if (this.#frontEnd.isVisible()) await this.#dependencies.context.updateContext(pending);
+      if (this.#frontEnd.isVisible()) await this.#dependencies.pipeline.checkReads(pending);
       durationMs = performance.now() - startedAt;
     }
   }

@@ -5,8 +5,10 @@ import { isFlagged } from "../../app/findings/codes.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import { describeCommandRule, getRuleLookupKey } from "../../app/policy/command-rules.ts";
 import { isProtectedPath } from "../../app/policy/editable-paths.ts";
+import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
 import type { Project } from "../../app/policy/project.ts";
+import { listChangedPaths } from "../../app/policy/restrictions.ts";
 import { buildRuleContext, type RuleContext } from "../../app/policy/rule-context.ts";
 import {
   getRestrictionHashInput,
@@ -23,6 +25,7 @@ import { addRule, declineSuggestion, type ScopeOption } from "../store/rules.ts"
 import type { Store } from "../store/store.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { PendingRequest } from "./queue.ts";
+import type { RequestPipeline } from "./request-pipeline.ts";
 
 interface RuleDraft {
   matchKey: unknown;
@@ -48,10 +51,12 @@ const EXCLUDED_AGENTS = sanitizeText(
 export class RuleEditor {
   readonly #store: Store;
   readonly #policy: PolicyService;
+  readonly #pipeline: RequestPipeline;
 
-  constructor(store: Store, policy: PolicyService) {
+  constructor(store: Store, policy: PolicyService, pipeline: RequestPipeline) {
     this.#store = store;
     this.#policy = policy;
+    this.#pipeline = pipeline;
   }
 
   get isWritable(): boolean {
@@ -60,13 +65,15 @@ export class RuleEditor {
 
   /** Whether `buildProposal` is likely to offer a rule. It reads no disk. */
   canSaveRule(pending: PendingRequest): boolean {
-    const { view, request } = pending;
+    const { request, facts, textFacts } = pending;
     const context = this.isWritable && buildRuleContext(pending);
-    if (!context || view.isUnchecked || view.facts.cautionCodes.includes("script-unread")) return false;
+    if (!context || isUnread(facts)) return false;
     const isInCwd = (path: string): boolean => path.startsWith(`${request.cwd}/`);
     return (
       context.kind !== "edit" ||
-      !view.facts.changedPaths.some((path) => isInCwd(path) && isProtectedPath(path, request.cwd!))
+      !listChangedPaths(textFacts.operations).some(
+        (path) => isInCwd(path) && isProtectedPath(path, request.cwd!),
+      )
     );
   }
 
@@ -74,11 +81,7 @@ export class RuleEditor {
     const { request, view } = pending;
     const context = buildRuleContext(pending);
     if (!context || !this.canSaveRule(pending)) return undefined;
-    const { result } = await this.#policy.runJob(pending, ({ root }) => ({
-      buildsRules: true,
-      linkPaths: view.facts.namedPaths,
-      ...(context.kind === "edit" && { editRoots: [root] }),
-    }));
+    const result = await this.#pipeline.proposeRules(pending);
     if (result.mayPrintCredentials) return undefined;
     const { project } = result;
     const requiresExactScope = isFlagged(view.summary.risk);
@@ -112,7 +115,7 @@ export class RuleEditor {
     const { request, view } = pending;
     const { project, linkPins } = result;
     const isExact = choice.type === "exact" && context.kind === "command";
-    const exactPattern: RulePattern = { type: "exact", cautions: view.facts.cautionCodes.toSorted() };
+    const exactPattern: RulePattern = { type: "exact", cautions: listCautionCodes(pending.facts).sort() };
     const drafts = isExact
       ? [{ matchKey: context.matchKey, pattern: exactPattern, text: view.transcript }]
       : similarDrafts;
@@ -151,12 +154,7 @@ export class RuleEditor {
         context.matchKey,
       );
       declineSuggestion(database, this.#store.computeKeyedHash(suggestionInput));
-      const match = { restrictions: [], exactRules: [], linkPins, project };
-      this.#policy.acceptPins(
-        database,
-        { ...pending, match },
-        { pins: [...view.facts.pins, ...(isExact ? linkPins : [])] },
-      );
+      this.#policy.acceptPins(database, project, [...pending.facts.pins, ...(isExact ? linkPins : [])]);
       return true;
     }, "flush");
     return isSaved === true;
@@ -174,8 +172,7 @@ export class RuleEditor {
       throw new Error("A rule is for one command. It also matches inside a chain.");
     if (escapeLineBreaks(redactForStorage(text)) !== text || text.includes("⟨"))
       throw new Error("A rule cannot hold a secret or a hidden character. Put * in its place.");
-    const project =
-      pending && (await this.#policy.runJob(pending, () => ({ commands: undefined }))).result.project;
+    const project = pending && (await this.#pipeline.proposeRules(pending)).project;
     const pattern = JSON.stringify({ type: "restriction", kind, text } satisfies Restriction);
     const reason = input.reason.trim() ? escapeLineBreaks(redactForStorage(input.reason.trim())) : undefined;
     const isSaved = this.#store.write((database) => {
@@ -221,7 +218,7 @@ export class RuleEditor {
       ];
     if (kind === "fetch")
       return [{ matchKey, pattern: { type: kind }, text: formatDisplayText`Fetch any page from ${name}` }];
-    if (this.#policy.writesPinnedFile(result)) return undefined;
+    if (this.#policy.writesPinnedFile(result.project, result.writtenPaths)) return undefined;
     if (kind === "edit")
       return result.isEditable
         ? [{ matchKey, pattern: { type: kind }, text: toDisplayText("Edit files in this project") }]

@@ -8,11 +8,12 @@ import { truncateDisplayText } from "../../app/display/preview.ts";
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
+import { listChangedPaths } from "../../app/policy/restrictions.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import { findProgramSpec } from "../../app/programs/registry.ts";
 import type { OpenedCard } from "../../app/protocol/bridge.ts";
 import type { InvocationFact } from "../../app/protocol/request-facts.ts";
-import type { PendingRequest } from "./queue.ts";
+import type { AssessedRequest } from "./queue.ts";
 
 /** A longer text is not quoted: masking it would block the main thread, and a prefix may hold half of a secret. */
 const MAX_MASKED_LENGTH = 4096;
@@ -30,10 +31,10 @@ export function describeDenial(rule: SavedRule): string {
 }
 
 /** Returns why a rule makes `pending` ask, or why the nearest one did not allow it. */
-export function explainAsk(pending: PendingRequest, result: PolicyResult): DisplayText | undefined {
+export function explainAsk(pending: AssessedRequest, result: PolicyResult): DisplayText | undefined {
   const [rule] = result.matchedRules;
   if (result.reason === "no-matching-rule") {
-    const nearest = pending.match?.nearest;
+    const nearest = pending.match.nearest;
     return (
       nearest &&
       formatDisplayText`${nameRule(nearest.rule)} did not apply: ${quoteText(nearest.reason, pending)}.`
@@ -54,11 +55,11 @@ export function explainAsk(pending: PendingRequest, result: PolicyResult): Displ
 }
 
 /** Proposes the pattern of a deny rule for `pending`, for the user to edit. */
-export function draftRestriction(pending: PendingRequest): NonNullable<OpenedCard["restrictionDraft"]> {
+export function draftRestriction(pending: AssessedRequest): NonNullable<OpenedCard["restrictionDraft"]> {
   const { subject, cwd } = pending.request;
-  const { invocations, changedPaths } = pending.textView.facts;
+  const { invocations, operations } = pending.textFacts;
   if (subject.kind === "tool") return { kind: "tool", text: quoteText(subject.name, pending) };
-  const [path = ""] = changedPaths;
+  const [path = ""] = listChangedPaths(operations);
   if (subject.kind === "edit")
     return {
       kind: "path",
@@ -95,7 +96,7 @@ function nameRule({ id, pattern, text }: SavedRule): DisplayText {
     : formatDisplayText`Your rule “${truncateDisplayText(text, MAX_QUOTATION_LENGTH)}”`;
 }
 
-function quoteText(text: string, { view }: PendingRequest): DisplayText {
+function quoteText(text: string, { view }: AssessedRequest): DisplayText {
   if (text.length > MAX_MASKED_LENGTH) return toDisplayText("…");
   return truncateDisplayText(
     escapeLineBreaks(redactForStorage(text, { knownValues: view.secrets })),

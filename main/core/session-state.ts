@@ -1,6 +1,6 @@
 // The state transitions of an agent session.
 import type { SessionEvent, SessionState } from "../../app/protocol/sessions.ts";
-import type { PendingRequest, Resolution } from "./queue.ts";
+import type { AssessedRequest, Resolution } from "./queue.ts";
 
 export function getStateAfterEvent(
   state: SessionState,
@@ -28,7 +28,7 @@ export function getStateAfterEvent(
 /** For an agent that reports its turns. `state` is the one that it last reported. */
 export function getStateAfterRequest(
   state: SessionState,
-  { request }: PendingRequest,
+  { request }: AssessedRequest,
   { ending, userInput }: Resolution,
 ): SessionState {
   if (userInput?.stopsTurn) return "idle";

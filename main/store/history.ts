@@ -1,9 +1,8 @@
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import type { ActionResults, DisplayText, HistoryEntry, HistoryFilter } from "../../app/protocol/bridge.ts";
-import { getStoredTranscript } from "../../app/view/stored-transcript.ts";
 import { waitForDelay } from "../core/delay.ts";
-import type { PendingRequest, Resolution } from "../core/queue.ts";
+import type { AssessedRequest, Resolution } from "../core/queue.ts";
 import type { RepositoryNames } from "../core/repository-names.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
@@ -23,7 +22,7 @@ export class History {
   readonly erasure: Erasure;
   readonly #store: Store;
   readonly #repositoryNames: RepositoryNames;
-  readonly #rowIds = new WeakMap<PendingRequest, number>();
+  readonly #rowIds = new WeakMap<AssessedRequest, number>();
 
   /** Marks the rows that the previous process left pending as interrupted. */
   constructor(store: Store, repositoryNames: RepositoryNames) {
@@ -39,7 +38,7 @@ export class History {
     this.erasure.eraseDeletedRows(false);
   }
 
-  getRowId(pending: PendingRequest): number | undefined {
+  getRowId(pending: AssessedRequest): number | undefined {
     return this.#rowIds.get(pending);
   }
 
@@ -56,7 +55,7 @@ export class History {
     );
   }
 
-  insertRow(database: Database, pending: PendingRequest): number {
+  insertRow(database: Database, pending: AssessedRequest): number {
     const { summary, directory } = pending.view;
     const { id } = database.run(
       "INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -66,7 +65,7 @@ export class History {
       directory,
       Number(summary.remote),
       summary.risk,
-      getStoredTranscript(pending.request, pending.view),
+      pending.view.storedText,
     );
     this.#rowIds.set(pending, id);
     return id;
@@ -74,7 +73,7 @@ export class History {
 
   completeRow(
     database: Database,
-    pending: PendingRequest,
+    pending: AssessedRequest,
     resolution: Resolution,
     rule?: { text?: DisplayText; suggestionKey?: string },
   ): void {

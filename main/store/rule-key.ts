@@ -1,14 +1,10 @@
-import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { getRestrictionHashInput } from "../../app/policy/rule-scopes.ts";
 import { type Database, UnrecoverableStoreError } from "./database.ts";
+import { computeHash } from "./keyed-hash.ts";
 
 /** `unverified`: every rule was saved before the store had a check value, so a wrong key cannot be detected. */
 export type KeyStatus = "verified" | "unverified" | "wrong";
-
-export function computeHash(key: Buffer, value: unknown): string {
-  return createHmac("sha256", key).update(JSON.stringify(value)).digest("base64");
-}
 
 /** Returns undefined if `file` does not exist. Throws `key-lost` if it exists and cannot be read. */
 export function readKeyFile(file: string): Buffer | undefined {

@@ -67,20 +67,6 @@ export function addRule(database: Database, rule: Rule): void {
   );
 }
 
-/** Throws for a malformed pattern, which the store reports as damage. */
-export function findRulesByKeys(database: Database, keys: string[]): (SavedRule & { key: string })[] {
-  return database
-    .queryRows<Omit<SavedRule, "pattern"> & { key: string; pattern: string }>(
-      "SELECT id, key, effect, pattern, text, reason FROM rules WHERE key IN (SELECT value FROM json_each(?)) ORDER BY id",
-      JSON.stringify(keys),
-    )
-    .map((row) => ({ ...row, pattern: parseRulePattern(row.pattern) }));
-}
-
-export function hasAnyRule(database: Database): boolean {
-  return database.queryValue("SELECT 1 FROM rules LIMIT 1") !== undefined;
-}
-
 /** Excludes the exact rule with `key` from suggestions. */
 export function declineSuggestion(database: Database, key: string): void {
   database.run("INSERT OR IGNORE INTO declined VALUES (?)", key);

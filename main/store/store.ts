@@ -8,10 +8,11 @@ import { ensurePrivateDirectory } from "../../app/platform/privacy.ts";
 import type { DisplayText, Problem } from "../../app/protocol/bridge.ts";
 import { redactError, type ScopedLogger } from "../core/logger.ts";
 import { classifyError, Database, UnrecoverableStoreError } from "./database.ts";
+import { computeHash } from "./keyed-hash.ts";
 import { eraseLegacyText } from "./legacy-erasure.ts";
 import { createBackupPath, restoreDatabase, restoreKey } from "./restore.ts";
-import { Restrictions } from "./restrictions.ts";
-import { computeHash, type KeyStatus, readKeyFile, verifyKey } from "./rule-key.ts";
+import { type KeyStatus, readKeyFile, verifyKey } from "./rule-key.ts";
+import { RuleSnapshot } from "./rule-snapshot.ts";
 
 const KEY_BYTES = 32;
 
@@ -51,8 +52,8 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   #connection: { database: Database; key: Buffer } | undefined;
   #failure: keyof typeof FAILURE_MESSAGES | undefined;
   #keyStatus: KeyStatus = "verified";
-  /** Read on connecting, after each flushed write and for each request. It outlives the connection. */
-  #restrictions: Restrictions | undefined;
+  /** Read on connecting, after each flushed write, and when it is no longer current. It outlives the connection. */
+  #rules: RuleSnapshot | undefined;
   #rejectedKey: Buffer | undefined;
 
   constructor(dataDirectory: string, logger: ScopedLogger) {
@@ -65,7 +66,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   get problem(): Problem | undefined {
     return (
       this.#failure && {
-        message: formatDisplayText`${FAILURE_MESSAGES[this.#failure]} You can still answer, but nothing is recorded and no rule allows. ${this.#restrictions ? RESTRICTIONS_KEPT : RESTRICTIONS_UNREAD}`,
+        message: formatDisplayText`${FAILURE_MESSAGES[this.#failure]} You can still answer, but nothing is recorded and no rule allows. ${this.#rules ? RESTRICTIONS_KEPT : RESTRICTIONS_UNREAD}`,
         canReplaceStore: this.#isReplaceable(),
       }
     );
@@ -84,13 +85,15 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
   }
 
   /**
-   * Returns the deny and always-ask rules. If the store cannot be read, `isStale` is set and `restrictions` holds the
-   * rules that were last read, or is undefined if this process has never read them.
+   * Returns every rule. If the store cannot be read, `isStale` is set and `snapshot` holds the rules that were last
+   * read, or is undefined if this process has never read them.
    */
-  readRestrictions(): { restrictions: Restrictions | undefined; isStale: boolean } {
-    const current = this.read((database) => new Restrictions(database, this.#connection!.key));
-    if (current) this.#restrictions = current;
-    return { restrictions: this.#restrictions, isStale: !current };
+  readRules(): { snapshot: RuleSnapshot | undefined; isStale: boolean } {
+    const current = this.read((database) =>
+      this.#rules?.isCurrent(database) ? this.#rules : new RuleSnapshot(database, this.#connection!.key),
+    );
+    if (current) this.#rules = current;
+    return { snapshot: this.#rules, isStale: !current };
   }
 
   /** Runs `operation` in a transaction. With `flush`, which a change of rules requires, the WAL is then checkpointed. */
@@ -98,7 +101,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
     return this.read((database) => {
       const result = database.runTransaction(() => operation(database));
       const { key } = this.#connection!;
-      if (flush) this.#restrictions = new Restrictions(database, key);
+      if (flush) this.#rules = new RuleSnapshot(database, key);
       if (flush && this.#keyStatus === "unverified") this.#checkKey(database, key);
       if (flush) database.checkpoint();
       this.#setFailure(undefined);
@@ -149,7 +152,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
         writeFileAtomic.sync(this.#keyFile, key, { mode: 0o600 });
       }
       this.#checkKey(database, key);
-      this.#restrictions = new Restrictions(database, key);
+      this.#rules = new RuleSnapshot(database, key);
       this.#connection = { database, key };
     } catch (error) {
       database.close();

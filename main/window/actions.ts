@@ -70,7 +70,7 @@ export function connectWindow(
     listRuleScopes: ({ id }) => rules.listScopeOptions(id),
     changeRuleScope: ({ id, index, leavesSandbox }) => rules.changeScope(id, index, leavesSandbox),
     revokeRules: ({ ids }) => rules.revokeRules(ids),
-    tryCommand: (input) => core.dryRuns.tryCommand(input),
+    tryCommand: (input) => core.tryCommand(input),
     answerSuggestion: ({ id, accept }) => rules.answerSuggestion(id, accept),
     searchHistory: ({ filter, before }) => history.search(filter, before),
     listHistoryFilters: () => history.listFilters(),

@@ -7,6 +7,7 @@ import { getCliCommand } from "../../app/platform/installation.ts";
 import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
 import type { AgentView, PlanView } from "../../app/protocol/bridge.ts";
 import { isReadError } from "../../app/text/errors.ts";
+import { analyzeText } from "../../app/inspect/text-analysis.ts";
 import { CardWriter } from "../../app/view/card-writer.ts";
 import { writeHunks } from "../../app/view/edits/fragment-diff.ts";
 import { formatLabel } from "../../app/view/labels.ts";
@@ -69,7 +70,7 @@ export function listAgentViews(unrecognizedPayloads: UnrecognizedPayloads): Agen
 export function buildPlanView({ id, connect, choice }: ActionInputs["planConnection"]): PlanView {
   displayedPlan = undefined;
   const plan = connect ? planConnect(id, { choice, cli: getCliCommand() }) : planDisconnect(id);
-  const writer = new CardWriter({}, false);
+  const writer = new CardWriter();
   for (const { path, before, after } of plan.changes) {
     writer.writeHeading(
       before === undefined
@@ -78,7 +79,7 @@ export function buildPlanView({ id, connect, choice }: ActionInputs["planConnect
           ? toDisplayText("Delete ")
           : toDisplayText("Edit "),
     );
-    writer.writeInline(path);
+    writer.writeInline(analyzeText(path, {}));
     if (after !== undefined) writeHunks(writer, before ?? "", after);
   }
   writer.rows.flush();

@@ -9,7 +9,14 @@ const request = JSON.parse(readFileSync(0, "utf8"));
 /** The worker wraps a view for transfer, and has it under a symbol. */
 function buildView(subject) {
   const pathContext = { home: request.cwd };
-  const result = runJob({ request: { ...request, subject }, pathContext, reveal: false, sessionPaths: [] });
+  const result = runJob({
+    type: "assess",
+    request: { ...request, subject },
+    options: { pathContext },
+    sessionPaths: [],
+    disk: "read",
+    card: "render",
+  });
   return result[Symbol.for("Piscina.valueOf")];
 }
 

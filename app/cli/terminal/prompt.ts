@@ -3,15 +3,16 @@ import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import { ReadStream, WriteStream } from "node:tty";
 import { setTimeout } from "node:timers/promises";
+import { assessRequest } from "../../assessment/assess-request.ts";
+import { openRequestWorkspace } from "../../assessment/request-workspace.ts";
 import { getDataDirectory } from "../../platform/locations.ts";
 import { ALLOW_DELAY_MS } from "../../protocol/limits.ts";
 import type { Outcome } from "../../protocol/request.ts";
 import type { ApprovalBody } from "../../protocol/socket-api.ts";
 import { hasErrorCode, isSystemError } from "../../text/errors.ts";
 import { getAllowRequirements } from "../../view/allow-requirements.ts";
-import type { RequestView } from "../../view/request-view.ts";
+import { renderCard, type RequestView } from "../../view/request-view.ts";
 import { createTextSubject } from "../../view/text-subject.ts";
-import { executeViewJob } from "../../view/view-job.ts";
 import { EXIT_NO_ANSWER, ExitError } from "../exit.ts";
 import { formatRequestScreen } from "./request-screen.ts";
 
@@ -24,8 +25,16 @@ export async function promptOnTerminal(
 ): Promise<Outcome> {
   const request = { ...context, subject: createTextSubject(command, language) };
   const pathContext = { home: homedir(), protectedPaths: [getDataDirectory()] };
-  const buildView = (reveal: boolean): RequestView =>
-    executeViewJob({ request, pathContext, reveal, sessionPaths: [] });
+  const buildView = (reveal: boolean): RequestView => {
+    const workspace = openRequestWorkspace(request, pathContext.home, []);
+    const masked = renderCard(assessRequest(request, { pathContext }, workspace));
+    if (!reveal) return masked;
+    // The digest is that of the masked view, so that showing the masked values is not taken for a change.
+    return {
+      ...renderCard(assessRequest(request, { pathContext, reveal }, workspace)),
+      contextDigest: masked.contextDigest,
+    };
+  };
   const { input, output } = openTerminal();
   const signal = context.timeoutMs ? AbortSignal.timeout(context.timeoutMs) : undefined;
   try {

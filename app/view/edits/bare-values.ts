@@ -1,12 +1,7 @@
 // A replacement may hold only a secret's value, whose name is in the file. Without the file, nothing identifies it.
+import type { BareValues } from "../../assessment/edits/assess-edits.ts";
 import type { DisplayText } from "../../display/display-text.ts";
 import { classifyValue, type ValueClass } from "./value-candidates.ts";
-
-/**
- * The replacements that may be secrets. `any`: the file exists or may exist, and was not compared. `unusual`: no file
- * can be read, so identifiers and phrases stay readable outside configuration files. `none`: the file has shown which are.
- */
-export type BareValues = "any" | "unusual" | "none";
 
 /** The position of a replacement's rows in a flat text. */
 export interface ReplacementRows {

@@ -7,7 +7,7 @@ import { formatCount } from "../../text/counts.ts";
 import { mergeSpans, type Span } from "../../text/span.ts";
 import type { CardWriter } from "../card-writer.ts";
 import { createRunSplitter, type Highlight } from "../text-runs.ts";
-import type { FileDiff, FileDiffLine } from "./file-diff.ts";
+import type { FileDiff, FileDiffLine } from "../../assessment/edits/file-diff.ts";
 import { findChangedValueLines, VALUE_CHANGED_NOTE } from "./value-changes.ts";
 
 const MIN_FOLDED_BLANK_LINE_COUNT = 4;
@@ -21,7 +21,7 @@ interface Side {
   splitRuns: ReturnType<typeof createRunSplitter>;
 }
 
-/** Writes the lines of one file's diff as rows, and reports the findings of its new text. */
+/** Writes the lines of one file's diff as rows, and lists the findings of its new text. */
 export class DiffLineWriter {
   readonly #writer: CardWriter;
   readonly #diff: FileDiff;
@@ -35,7 +35,7 @@ export class DiffLineWriter {
     this.#writer = writer;
     this.#diff = diff;
     this.#unlocatedFindings = newAnalysis.findings.flatMap((finding) => {
-      const index = writer.reportFinding(finding, newAnalysis);
+      const index = writer.listFinding(finding, newAnalysis);
       return index === undefined ? [] : { index, start: finding.start, end: finding.end };
     });
     const highlights = this.#unlocatedFindings.filter(

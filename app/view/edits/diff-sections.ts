@@ -1,4 +1,4 @@
-import type { FileDiffLine } from "./file-diff.ts";
+import type { FileDiffLine } from "../../assessment/edits/file-diff.ts";
 
 /** The lines of a diff from index `start` up to `end`. */
 export interface DiffSection {

@@ -1,26 +1,23 @@
-import { assessPath } from "../../analysis/paths/path-rules.ts";
+import type { Immutable } from "../../assessment/assessment.ts";
+import type { AssessedEdit } from "../../assessment/edits/assess-edits.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../../display/display-text.ts";
 import type { CardWriter } from "../card-writer.ts";
-import type { FileEdit } from "./apply/edit-plan.ts";
-import { type FileLocation, listPossibleTargets } from "./apply/file-location.ts";
-import type { FileDiff } from "./file-diff.ts";
-import { BYTE_ORDER_MARK } from "./line-endings.ts";
+import { type FileEdit, isDeletion } from "../../assessment/edits/edit-plan.ts";
+import type { FileDiff } from "../../assessment/edits/file-diff.ts";
+import { BYTE_ORDER_MARK } from "../../assessment/edits/line-endings.ts";
 
-export function isDeletion({ changes, after, problem, isMoveTarget }: FileEdit): boolean {
-  return problem ? changes[0]!.action === "delete" : after === undefined && !isMoveTarget;
-}
-
-/** Writes the heading of `edit` and the statements that its rows cannot show, and reports the findings of its paths. */
-export function writeFileHeading(writer: CardWriter, edit: FileEdit, diff: FileDiff | undefined): void {
-  const { location, destination, problem, matchCount, changes } = edit;
-  const access = isDeletion(edit) ? "delete" : "write";
+/** Writes the heading of an edit and the statements that its rows cannot show, and lists the findings of its paths. */
+export function writeFileHeading(writer: CardWriter, assessed: Immutable<AssessedEdit>): void {
+  const { edit, path, destination, linkTargets, comparison } = assessed;
+  const { problem, matchCount, changes } = edit;
+  const diff = comparison?.diff;
   writer.writeHeading(getVerb(edit));
-  writer.writeInline(location.shortPath);
-  writer.reportPath(location.path, access);
+  writer.writeInline(path.name);
+  writer.listRowFindings(path.findings);
   if (destination) {
     writer.writeLabel(toDisplayText(" to "));
-    writer.writeInline(destination.shortPath);
-    writer.reportPath(destination.path, "write");
+    writer.writeInline(destination.name);
+    writer.listRowFindings(destination.findings);
   }
   if (matchCount !== undefined)
     writer.writeLabel(
@@ -30,10 +27,18 @@ export function writeFileHeading(writer: CardWriter, edit: FileEdit, diff: FileD
     writer.writeLabel(toDisplayText(", at every match"));
   if (diff) writeLineCounts(writer, diff);
 
-  if (!edit.isMoveTarget) writeLinkTarget(writer, location, access);
-  if (destination) writeLinkTarget(writer, destination, "write");
+  for (const { name, isLinked, findings } of linkTargets) {
+    if (name) {
+      writeNotice(
+        writer,
+        isLinked ? toDisplayText("Through a symbolic link, this is ") : toDisplayText("This is "),
+      );
+      writer.writeInline(name);
+    }
+    writer.listRowFindings(findings);
+  }
   if (problem) {
-    const suffix = access === "delete" ? toDisplayText("") : toDisplayText(" This is what the agent sent.");
+    const suffix = isDeletion(edit) ? toDisplayText("") : toDisplayText(" This is what the agent sent.");
     writeNotice(
       writer,
       formatDisplayText`${problem.message}${suffix}`,
@@ -73,28 +78,6 @@ function getVerb(edit: FileEdit): DisplayText {
   if (edit.isCell) return toDisplayText("Edit a cell of ");
   if (edit.before.kind === "missing" && !edit.problem) return toDisplayText("Create ");
   return edit.isOverwrite ? toDisplayText("Overwrite ") : toDisplayText("Edit ");
-}
-
-function writeLinkTarget(writer: CardWriter, location: FileLocation, access: "write" | "delete"): void {
-  const { path, realPath, entryPath, isLinked } = location;
-  const affectedPath = access === "delete" ? entryPath : realPath;
-  if (realPath === undefined || affectedPath === undefined) {
-    for (const target of listPossibleTargets(writer.workspace!, path)) writer.reportPath(target, access);
-    return;
-  }
-  const listFindingTypes = (candidate: string): string =>
-    assessPath(candidate, access, writer.pathContext)
-      .map(({ type }) => type)
-      .join();
-  // A link above the working directory matters only if it changes the assessment.
-  const changesAssessment = listFindingTypes(affectedPath) !== listFindingTypes(path);
-  if (!isLinked && !changesAssessment) return;
-  writeNotice(
-    writer,
-    isLinked ? toDisplayText("Through a symbolic link, this is ") : toDisplayText("This is "),
-  );
-  writer.writeInline(realPath);
-  if (changesAssessment) writer.reportPath(affectedPath, access);
 }
 
 function listNotices(edit: FileEdit, { oldText, newText, oldEnding, newEnding }: FileDiff): DisplayText[] {

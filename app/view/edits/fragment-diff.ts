@@ -1,17 +1,14 @@
 // Displays an edit as the agent sent it, without the file on disk.
+import type { Immutable } from "../../assessment/assessment.ts";
+import { compareLines, type DiffLine, splitLines } from "../../assessment/edits/line-diff.ts";
+import { analyzeFragment, type AssessedChange, type Fragment } from "../../assessment/edits/sent-changes.ts";
 import { type DisplayText, toDisplayText } from "../../display/display-text.ts";
 import { applyReplacements } from "../../display/replacements.ts";
-import { getContentFormat } from "../../inspect/content-format.ts";
-import type { TextAnalysis } from "../../inspect/text-analysis.ts";
+import { analyzeText, type TextAnalysis } from "../../inspect/text-analysis.ts";
 import type { FileChange } from "../../protocol/request.ts";
-import type { Span } from "../../text/span.ts";
-import type { TextFormat } from "../../text/text-format.ts";
 import type { CardWriter } from "../card-writer.ts";
-import { findAddedFindings } from "./added-findings.ts";
 import { isConfigurationPath } from "./bare-values.ts";
-import { compareLines, type DiffLine, splitLines } from "./line-diff.ts";
 import { findChangedValueLines, VALUE_CHANGED_NOTE } from "./value-changes.ts";
-import { findChangedWords, shiftSpans } from "./word-diff.ts";
 
 const HEADINGS = {
   write: toDisplayText("Write the whole of "),
@@ -19,32 +16,35 @@ const HEADINGS = {
   patch: toDisplayText("Edit "),
   delete: toDisplayText("Delete "),
 };
-const PATCH_STYLES: Record<string, DiffLine["style"]> = { "+": "added", "-": "removed", " ": "context" };
 const CONTEXT_LINE_COUNT = 2;
-/** A longer fragment gets no word marks, since comparing its words would delay the first paint. */
-const MAX_MARKED_LINE_COUNT = 200;
 
-/** Writes the heading and the lines of `change`. */
-export function writeChange(writer: CardWriter, change: FileChange): void {
+/** Writes the heading and the lines of a change. */
+export function writeChange(
+  writer: CardWriter,
+  { change, path, destination, fragment }: Immutable<AssessedChange>,
+): void {
   writer.writeHeading(HEADINGS[change.action]);
-  writer.writeInline(change.path);
-  writer.reportPath(change.path, change.action === "delete" ? "delete" : "write");
+  writer.writeInline(path.name);
+  writer.listRowFindings(path.findings);
   if (change.action === "replace" && change.replaceAll) writer.writeLabel(toDisplayText(", at every match"));
-  if (change.action === "patch" && change.movedTo !== undefined) {
+  if (destination) {
     writer.writeLabel(toDisplayText(", and move it to "));
-    writer.writeInline(change.movedTo);
-    writer.reportPath(change.movedTo, "write");
+    writer.writeInline(destination.name);
+    writer.listRowFindings(destination.findings);
   }
   if (change.action === "write" && change.content === "")
     writer.writeLabel(toDisplayText(", leaving it empty"));
-  writeChangeLines(writer, change);
+  writeChangeLines(writer, change, fragment);
 }
 
-export function writeChangeLines(writer: CardWriter, change: FileChange): void {
-  const format = getContentFormat(change.path, change.action === "write" ? "whole" : "fragment");
+export function writeChangeLines(
+  writer: CardWriter,
+  change: FileChange,
+  fragment: Immutable<Fragment> | undefined,
+): void {
   if (change.action === "replace" && change.before !== "")
     writer.sharedTranscript.startReplacement(isConfigurationPath(change.path));
-  writeDiff(writer, listDiffLines(change), format);
+  if (fragment) writeFragment(writer, fragment);
   const missingNewline = describeMissingNewline(change);
   if (missingNewline) {
     writer.rows.startRow({ style: "hunk" });
@@ -73,57 +73,22 @@ export function writeHunks(writer: CardWriter, before: string, after: string): v
       .some(({ style }) => style !== "context");
   const skipped: DiffLine = { style: "hunk", text: "…\n" };
   const kept = lines.map((line, index) => (isNearChange(index) ? line : skipped));
-  writeDiff(
-    writer,
-    kept.filter((line, index) => line !== kept[index - 1]),
-  );
+  const distinctLines = kept.filter((line, index) => line !== kept[index - 1]);
+  const fragment = analyzeFragment(distinctLines, undefined, analyzeText);
+  if (fragment) writeFragment(writer, fragment);
 }
 
-/** The lines are analyzed as one text, since a key or a run of blank lines spans several. */
-function writeDiff(writer: CardWriter, lines: DiffLine[], format?: TextFormat): void {
-  if (lines.length === 0) return;
-  const texts = lines.map(({ text }) => (text.endsWith("\n") ? text : `${text}\n`));
-  const textAnalysis = writer.analyzeText(texts.join(""), { format });
-  const comparesWords = lines.length <= MAX_MARKED_LINE_COUNT || textAnalysis.anomalies.length > 0;
-  const changedWords = findChangedWords(comparesWords ? lines : []);
-  const changedSpans: Span[] = [];
-  const addedSpans: Span[] = [];
-  let offset = 0;
-  for (const [index, { style }] of lines.entries()) {
-    const end = offset + texts[index]!.length;
-    const wordSpans = shiftSpans(changedWords.get(index), offset);
-    for (const span of wordSpans ?? []) changedSpans.push(span);
-    if (style !== "context" && style !== "removed")
-      for (const span of wordSpans ?? [{ start: offset, end }]) addedSpans.push(span);
-    offset = end;
-  }
-  const changedValueLines = listChangedValueLines(lines, textAnalysis);
-  const findings = findAddedFindings(textAnalysis, addedSpans);
-  writer.writeLines({ ...textAnalysis, findings, changedSpans }, (index) => ({
+function writeFragment(writer: CardWriter, { lines, text }: Immutable<Fragment>): void {
+  const changedValueLines = listChangedValueLines(lines, text);
+  writer.writeLines(text, (index) => ({
     note: changedValueLines.has(index) ? VALUE_CHANGED_NOTE : undefined,
     style: lines[index]?.style,
     line: index + 1,
   }));
 }
 
-function listChangedValueLines(lines: DiffLine[], { source, masks }: TextAnalysis): Set<number> {
+function listChangedValueLines(lines: readonly DiffLine[], { source, masks }: TextAnalysis): Set<number> {
   if (masks.length === 0) return new Set();
   const maskedLines = applyReplacements(source.text, masks).split("\n");
   return findChangedValueLines(lines, (index) => maskedLines[index]!);
-}
-
-function listDiffLines(change: FileChange): DiffLine[] {
-  switch (change.action) {
-    case "write":
-      return splitLines(change.content).map((text) => ({ style: "added", text }));
-    case "replace":
-      return compareLines(splitLines(change.before), splitLines(change.after));
-    case "patch":
-      return splitLines(change.lines).map((text) => {
-        const style = PATCH_STYLES[text[0]!];
-        return style ? { style, text: text.slice(1) } : { style: "hunk", text };
-      });
-    case "delete":
-      return [];
-  }
 }

@@ -1,5 +1,5 @@
 import { toDisplayText } from "../../display/display-text.ts";
-import type { DiffLine } from "./line-diff.ts";
+import type { DiffLine } from "../../assessment/edits/line-diff.ts";
 
 export const VALUE_CHANGED_NOTE = toDisplayText("value changed");
 

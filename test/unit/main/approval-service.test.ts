@@ -1,20 +1,28 @@
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { buildRequestView } from "../../../app/view/request-view.ts";
 import { ApprovalService } from "../../../main/core/approval-service.ts";
-import { ContextService } from "../../../main/core/context-service.ts";
-import { DryRunService } from "../../../main/core/dry-run-service.ts";
 import { Queue } from "../../../main/core/queue.ts";
+import { SessionPaths } from "../../../main/core/session-paths.ts";
 import { getPropertyTestOptions } from "../property-options.ts";
 
 afterEach(() => void vi.useRealTimers());
 
 const CALLERS = 5;
-const view = buildRequestView({
-  request: { subject: { kind: "shell", text: "ls" } },
-  pathContext: {},
-  reveal: false,
-});
+const FACTS = { createdPaths: [] };
+
+/** Returns a pipeline that reads no disk, and finishes each assessment when `waitForJob` resolves. */
+function createPipeline(waitForJob = async (_received) => {}) {
+  const assessRequest = (received) => waitForJob(received).then(() => ({ ...received, facts: FACTS }));
+  return {
+    assessRequest,
+    assessText: assessRequest,
+    addCard: async (assessed) => assessed,
+    refreshRequest: async () => {},
+    matchRules: async () => {},
+    sessionPaths: new SessionPaths(),
+  };
+}
+
 const steps = fc.array(
   fc.record({
     action: fc.constantFrom(
@@ -58,7 +66,11 @@ class Model {
   step(action: string, id: number) {
     const caller = this.callers.get(id);
     if (action === "submit" && !caller)
-      this.callers.set(id, { stage: "presenting", deadline: id % 2 ? this.now + 1500 : Infinity });
+      this.callers.set(id, {
+        stage: "presenting",
+        ending: this.forcedOutcome,
+        deadline: id % 2 ? this.now + 1500 : Infinity,
+      });
     if (action === "present" && caller?.stage === "presenting") {
       caller.ending ??= this.forcedOutcome ?? (this.rules.has(id) ? "allow by rule" : undefined);
       caller.stage = caller.ending ? "done" : "waiting";
@@ -88,17 +100,15 @@ test("in any interleaving, each request gets exactly one outcome, which is recor
       const records = [];
       const outcomes = new Map();
       const entries = new Map();
-      const viewResolvers = new Map();
+      const jobResolvers = new Map();
       const disconnects = new Map();
       const getCallerId = ({ request }) => Number(request.agent);
       const approvals = new ApprovalService({
-        context: new ContextService(queue),
-        dryRuns: new DryRunService({}),
         queue,
-        buildView: (request) =>
-          new Promise((resolve) => viewResolvers.set(getCallerId({ request }), resolve)),
+        pipeline: createPipeline(
+          (received) => new Promise((resolve) => jobResolvers.set(getCallerId(received), resolve)),
+        ),
         policy: {
-          matchRules: async () => {},
           evaluateRequest(pending, options) {
             if (options?.isPaused) return { decision: "pass", reason: "paused" };
             return { decision: rules.has(getCallerId(pending)) ? "allow" : "ask" };
@@ -126,7 +136,7 @@ test("in any interleaving, each request gets exactly one outcome, which is recor
             outcomes.set(id, records.includes(id) ? `${decision} by ${by}` : "released unrecorded");
           });
         },
-        present: (id) => viewResolvers.get(id)?.(view),
+        present: (id) => jobResolvers.get(id)?.(),
         allow: (id) => approvals.applyAnswer(entries.get(id)?.id, { ending: "allowed", by: "user" }),
         deny: (id) => approvals.applyAnswer(entries.get(id)?.id, { ending: "denied", by: "user" }),
         withdraw: (id) => disconnects.get(id)?.abort(),
@@ -158,11 +168,9 @@ test("a deadline that passed during system sleep takes precedence over a later a
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
   const queue = new Queue();
   const approvals = new ApprovalService({
-    context: new ContextService(queue),
-    dryRuns: new DryRunService({}),
     queue,
-    buildView: async () => view,
-    policy: { matchRules: async () => {}, evaluateRequest: () => ({ decision: "ask" }) },
+    pipeline: createPipeline(),
+    policy: { evaluateRequest: () => ({ decision: "ask" }) },
     auditLog: { recordArrival() {}, recordResolution() {} },
   });
   const outcome = approvals.submitRequest(

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { ALLOW_DELAY_MS } from "../../../app/protocol/limits.ts";
-import { executeViewJob } from "../../../app/view/view-job.ts";
+import { executeJob } from "../../../main/core/jobs.ts";
 import { createTemporaryDirectory, isAllowedUnasked, openCore, saveRule, submitRequest } from "./fixture.ts";
 
 afterEach(() => void vi.useRealTimers());
@@ -16,7 +16,7 @@ const writeScript = (core, text) => writeFileSync(join(core.project, "run.sh"), 
 /** Opens a core whose disk reads wait until `finishReads` is called. */
 function openStalledCore() {
   const { promise, resolve } = Promise.withResolvers();
-  const core = openCore(createTemporaryDirectory(), async (job) => promise.then(() => executeViewJob(job)));
+  const core = openCore(createTemporaryDirectory(), async (job) => promise.then(() => executeJob(job)));
   writeScript(core, "echo hello\n");
   return { ...core, finishReads: resolve };
 }
@@ -101,12 +101,12 @@ test("a screened call that is too large to check is escalated", async () => {
 });
 
 test("nothing is read for a remote request", async () => {
-  const runViewJob = vi.fn(async (job) => executeViewJob(job));
-  const core = openCore(createTemporaryDirectory(), runViewJob);
+  const runJob = vi.fn(async (job) => executeJob(job));
+  const core = openCore(createTemporaryDirectory(), runJob);
   writeScript(core, "rm -rf ~\n");
   const { entry } = await submitRequest(core, core.request("sh run.sh", { remote: true }));
   expect(entry.view.summary.risk).toBe("none");
-  expect(runViewJob).not.toHaveBeenCalled();
+  expect(runJob).not.toHaveBeenCalled();
 });
 
 test("an edit of a bare value is not stored if the file shows that it is a secret", async () => {
@@ -131,13 +131,14 @@ async function storeEdit(core, change, overrides = {}) {
   };
   const { outcome, withdraw } = await submitRequest(core, core.request("", { subject, ...overrides }));
   withdraw();
+  if (core.finishReads) core.approvals.close();
   await outcome;
   return (await Array.fromAsync(core.history.listEntries({})))[0].text;
 }
 
 const SETTINGS = 'PASSWORD = "changeme"\nPIN = "1234"\nretries = first\n';
 const CORES_WITHOUT_CONTEXT = {
-  "the request ends first": () => openStalledCore(),
+  "the app quits first": () => openStalledCore(),
   "the read fails": () =>
     openCore(createTemporaryDirectory(), () => Promise.reject(new Error("Thread failed"))),
   "the app is paused": () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CHAT_PLATFORMS } from "../../../app/protocol/chat.ts";
-import { buildChatCard } from "../../../app/view/chat-card.ts";
+import { renderChat } from "../../../app/view/chat-card.ts";
 import { submitRequest } from "./fixture.ts";
 import { openRepositoryCore } from "./repository-fixture.ts";
 
@@ -11,8 +11,8 @@ async function collectOutputs(files, setUp, body) {
   const { core, runShell, buildRequest } = openRepositoryCore(files);
   runShell(setUp);
   const { entry, withdraw, outcome } = await submitRequest(core, buildRequest(body));
-  const { view, textView } = entry;
-  const chat = buildChatCard({ view, textView, sessionName: "shop", ...CHAT_PLATFORMS.telegram });
+  const { view } = entry;
+  const chat = renderChat({ view, sessionName: "shop", ...CHAT_PLATFORMS.telegram });
   withdraw();
   await outcome;
   const history = core.store.read((database) => database.queryRows("SELECT * FROM history"));

@@ -2,11 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { executePolicyJob } from "../../../app/policy/policy-job.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import type { ApprovalRequest, RawText } from "../../../app/protocol/request.ts";
-import { executeViewJob } from "../../../app/view/view-job.ts";
 import { type Core, createCore } from "../../../main/core/core.ts";
+import { executeJob } from "../../../main/core/jobs.ts";
 
 export function createMemoryLogger() {
   const logEntries: string[] = [];
@@ -24,16 +22,12 @@ export function createTemporaryDirectory() {
 }
 
 /** The real core, with its jobs executed on the current thread. */
-export function openCore(home = createTemporaryDirectory(), runViewJob = async (job) => executeViewJob(job)) {
+export function openCore(home = createTemporaryDirectory(), runJob = async (job) => executeJob(job)) {
   const data = join(home, "data");
   const project = join(home, "shop");
   for (const directory of [data, project]) mkdirSync(directory, { recursive: true });
   const { logger, logEntries } = createMemoryLogger();
-  const core = createCore(
-    data,
-    { runViewJob, runPolicyJob: async (job) => executePolicyJob(job, openWorkspace) },
-    logger,
-  );
+  const core = createCore(data, runJob, logger);
   onTestFinished(() => core.store.close());
   const request = (text: RawText, overrides: Partial<ApprovalRequest> = {}) => ({
     subject: { kind: "shell" as const, text },

@@ -12,7 +12,7 @@ import {
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
-import { computeHash } from "../../../main/store/rule-key.ts";
+import { computeHash } from "../../../main/store/keyed-hash.ts";
 import { SettingsFile } from "../../../main/store/settings.ts";
 import { isAllowedUnasked, openCore, saveRule, createTemporaryDirectory } from "./fixture.ts";
 

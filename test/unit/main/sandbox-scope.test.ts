@@ -132,7 +132,7 @@ test("deny rules, smart mode and MCP rules do not depend on the sandbox choice",
 test("the rule tester treats a command from Codex as leaving its sandbox", async () => {
   const { core, cwd, save } = openRepositoryCore();
   await save("report", "exact", {}, FROM_CLAUDE);
-  expect(await core.dryRuns.tryCommand({ command: "report", directory: cwd, agent: "codex" })).toEqual({
+  expect(await core.tryCommand({ command: "report", directory: cwd, agent: "codex" })).toEqual({
     decision: "ask",
     explanation: expect.stringContaining("sandbox"),
   });

@@ -3,10 +3,8 @@ import { copyFileSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileS
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { executePolicyJob } from "../../../app/policy/policy-job.ts";
-import { executeViewJob } from "../../../app/view/view-job.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { createCore } from "../../../main/core/core.ts";
+import { executeJob } from "../../../main/core/jobs.ts";
 import { explainAsk } from "../../../main/core/rule-wording.ts";
 import { createMemoryLogger, isAllowedUnasked, openCore, saveRule, submitRequest } from "./fixture.ts";
 
@@ -89,7 +87,7 @@ describe("while the app runs", () => {
     expect(await getWatchedDecision(core, "git gc", { cwd: core.home })).toBe("pass");
     for (const command of ["make", "pwd"]) {
       expect(await isAllowedUnasked(core, core.request(command))).toBe(false);
-      const trial = await core.dryRuns.tryCommand({ command, directory: core.project, agent: "tester" });
+      const trial = await core.tryCommand({ command, directory: core.project, agent: "tester" });
       expect(trial.decision).toBe("ask");
     }
     expect(core.store.problem.message).toMatch(/apply as they were last read/);
@@ -103,16 +101,15 @@ describe("while the app runs", () => {
     expect(await getWatchedDecision(core, "git fetch")).toBe("pass");
   });
 
-  test("after a failed policy job, a call that a project's rule could deny asks", async () => {
+  test("after a failed job, a call that a project's rule could deny asks", async () => {
     const original = await openCoreWithRules();
     original.store.close();
     let isFailing = true;
-    const runPolicyJob = async (job) => {
+    const runJob = async (job) => {
       if (isFailing) throw new Error("The worker thread exited.");
-      return executePolicyJob(job, openWorkspace);
+      return executeJob(job);
     };
-    const runners = { runViewJob: async (job) => executeViewJob(job), runPolicyJob };
-    const core = { ...original, ...createCore(original.data, runners, createMemoryLogger().logger) };
+    const core = { ...original, ...createCore(original.data, runJob, createMemoryLogger().logger) };
     onTestFinished(() => core.store.close());
     expect(await getWatchedDecision(core, "git gc")).toBe("ask");
     expect(await getWatchedDecision(core, "git fetch")).toBe("deny");

@@ -2,12 +2,9 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { executePolicyJob } from "../../../app/policy/policy-job.ts";
-import { buildRequestView } from "../../../app/view/request-view.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
-import { PolicyService } from "../../../main/core/policy-service.ts";
 import { MIGRATIONS } from "../../../main/store/schema.ts";
 import { createTemporaryDirectory, openCore } from "./fixture.ts";
+import { evaluateReleasedRules } from "./released-rules.ts";
 
 /** Written by release 0.1.0 (schema version 1), with its own listing in `expected.json`. Never regenerate it. */
 const FIXTURE = join(import.meta.dirname, "..", "..", "fixtures", "version-1");
@@ -60,18 +57,8 @@ test.each([
 ])("with the rules of version 1, %j with %j gives %s", async (text, overrides, decision) => {
   const { store, project, request: buildRequest } = openFixture();
   for (const name of ["src", "web"]) mkdirSync(join(project, name));
-  const policy = new PolicyService({
-    store,
-    isSmartMode: () => false,
-    home: "/home/user",
-    runPolicyJob: async (job) =>
-      executePolicyJob(job, (root) => openWorkspace(root === PROJECT_PATH ? project : root)),
-  });
-  const request = buildRequest(text, { cwd: PROJECT_PATH, ...overrides });
-  const view = buildRequestView({ request, pathContext: {}, reveal: false });
-  const analyzed = { request, textView: view, view };
-  await policy.matchRules(analyzed);
-  expect(policy.evaluateRequest(analyzed).decision).toBe(decision);
+  const request = buildRequest(text, overrides);
+  expect(evaluateReleasedRules(store, request, project, PROJECT_PATH).decision).toBe(decision);
 });
 
 test.each(MIGRATIONS.slice(1).map((_sql, index) => index + 1))(

@@ -1,14 +1,11 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { executePolicyJob } from "../../../app/policy/policy-job.ts";
-import { executeViewJob } from "../../../app/view/view-job.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
-import { PolicyService } from "../../../main/core/policy-service.ts";
 import { MIGRATIONS } from "../../../main/store/schema.ts";
 import { createTestRepository } from "../test-repository.ts";
 import { toRequest } from "../view/fixture.ts";
 import { createTemporaryDirectory, openCore } from "./fixture.ts";
+import { evaluateReleasedRules } from "./released-rules.ts";
 
 /** Written by release 0.2.0 (schema version 5), with its own listing in `expected.json`. Never regenerate it. */
 const FIXTURE = join(import.meta.dirname, "..", "..", "fixtures", "version-5");
@@ -41,27 +38,13 @@ test("every history row, rule and setting of version 5 is preserved", async () =
 /** Returns the reason of the decision for `body`, a command or a tool call. */
 async function getReason({ store }, body, { cwd = ".", ...overrides }) {
   const repository = createTestRepository({ "package.json": '{"scripts": {"lint": "eslint ."}}' });
-  const policy = new PolicyService({
-    store,
-    isSmartMode: () => false,
-    home: "/home/user",
-    // The job reads the temporary repository, and reports it as `PROJECT_PATH`.
-    runPolicyJob: async (job) => {
-      const replacePath = (value, from, to) => JSON.parse(JSON.stringify(value).replaceAll(from, to));
-      const result = executePolicyJob(replacePath(job, PROJECT_PATH, repository.cwd), openWorkspace);
-      return replacePath(result, repository.cwd, PROJECT_PATH);
-    },
-  });
   const request = {
     ...toRequest(typeof body === "string" ? { command: body } : body, join(repository.cwd, cwd)),
     agent: "claude-code",
     session: "s1",
     ...overrides,
   };
-  const view = executeViewJob({ request, pathContext: {}, reveal: false });
-  const analyzed = { request, textView: view, view };
-  await policy.matchRules(analyzed);
-  return policy.evaluateRequest(analyzed).reason;
+  return evaluateReleasedRules(store, request, repository.cwd, PROJECT_PATH).reason;
 }
 
 test.each([

@@ -7,7 +7,7 @@ function evaluateWithRules(effects: string[], { risk = "none", request = {}, ...
   const findRules = (effect, pattern) =>
     effects.includes(effect) ? [{ id: RULE_IDS[effect], effect, pattern }] : [];
   const invocations = [{ program: "make", words: [], uncertainWordCount: 0, options: [] }];
-  const view = { summary: { risk }, facts: { invocations, pins: [], cautionCodes: [] } };
+  const facts = { risk, invocations, pins: [], findings: [], operations: [] };
   const restriction = { type: "restriction", kind: "command", text: "make" };
   const match = {
     restrictions: ["deny", "ask"].flatMap((effect) => findRules(effect, restriction)),
@@ -15,7 +15,7 @@ function evaluateWithRules(effects: string[], { risk = "none", request = {}, ...
     linkPins: [],
   };
   return evaluatePolicy(
-    { request: { subject: { kind: "shell", text: "make" }, ...request }, view, textView: view },
+    { request: { subject: { kind: "shell", text: "make" }, ...request }, facts, textFacts: facts },
     { match, findChangedPin: () => undefined, ...options },
   );
 }

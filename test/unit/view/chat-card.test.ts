@@ -3,23 +3,25 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CHAT_PLATFORMS } from "../../../app/protocol/chat.ts";
-import { buildChatCard } from "../../../app/view/chat-card.ts";
-import { executeViewJob } from "../../../app/view/view-job.ts";
+import { renderChat } from "../../../app/view/chat-card.ts";
+import { executeAssessJob } from "../../../main/core/jobs.ts";
 import { getPropertyTestOptions } from "../property-options.ts";
 import { createTestRepository } from "../test-repository.ts";
 import { toRequest } from "./fixture.ts";
 
 const TOKEN = `ghp_${"a1B2c3".repeat(6)}`;
 
+function buildView(request, options, disk = "read") {
+  return executeAssessJob({ request, options, sessionPaths: [], disk, card: "render" }).view;
+}
+
 function buildCard(body, { cwd = "/project", home = "/home/user" } = {}, platform = "telegram") {
   const request = {
     ...toRequest(typeof body === "string" ? { command: body } : body, cwd),
     description: body.description,
   };
-  const job = { request, pathContext: { home }, reveal: false };
-  const textView = executeViewJob(job);
-  const view = cwd === "/project" ? textView : executeViewJob({ ...job, sessionPaths: [] });
-  return buildChatCard({ view, textView, sessionName: "Agent in shop", ...CHAT_PLATFORMS[platform] });
+  const view = buildView(request, { pathContext: { home } }, cwd === "/project" ? "skip" : "read");
+  return renderChat({ view, sessionName: "Agent in shop", ...CHAT_PLATFORMS[platform] });
 }
 
 const createEdit = (path, before, after) => ({
@@ -165,8 +167,8 @@ const UNCHECKED_ROWS = "│ -⟨secret: unchecked value⟩\n│ +⟨secret: unch
 
 function buildRemoteCard(path, before, after) {
   const request = { ...toRequest(createEdit(path, before, after)), remote: true };
-  const view = executeViewJob({ request, pathContext: {}, reveal: false, sessionPaths: [] });
-  return buildChatCard({ view, textView: view, ...CHAT_PLATFORMS.telegram });
+  const view = buildView(request, { pathContext: {} });
+  return renderChat({ view, ...CHAT_PLATFORMS.telegram });
 }
 
 test.each([
@@ -218,12 +220,8 @@ test("a bare value is not sent if its edit does not match the file", () => {
 
 test("a bare value is not sent if its file could not be read", () => {
   const request = toRequest(createEdit("settings.py", "changeme", "correcthorse"));
-  const textView = executeViewJob({ request, pathContext: {}, reveal: false });
-  const card = buildChatCard({
-    view: { ...textView, isUnchecked: true },
-    textView,
-    ...CHAT_PLATFORMS.telegram,
-  });
+  const view = buildView(request, { pathContext: {}, isUnchecked: true }, "skip");
+  const card = renderChat({ view, ...CHAT_PLATFORMS.telegram });
   expect(card.body).toContain(UNCHECKED_ROWS);
   expect(card.restriction).toBe("unchecked");
 });

@@ -1,5 +1,6 @@
 import { parseHookEvent } from "../../../app/agents/hooks.ts";
-import { buildRequestView } from "../../../app/view/request-view.ts";
+import { assessRequest } from "../../../app/assessment/assess-request.ts";
+import { renderCard } from "../../../app/view/request-view.ts";
 import { unpackBlock } from "../../../app/view/row-buffer.ts";
 import { createTextSubject } from "../../../app/view/text-subject.ts";
 
@@ -10,9 +11,16 @@ export function toRequest(body, cwd = "/srv/shop") {
   return parseHookEvent("claude-code", payload, new URLSearchParams()).request;
 }
 
+/** Assesses `request` and renders its card. */
+export function buildRequestView({ request, ...options }, workspace?) {
+  const assessment = assessRequest(request, options, workspace);
+  const { facts, errors } = assessment;
+  return { ...renderCard(assessment), assessment, facts, errors, createdPaths: [...facts.createdPaths] };
+}
+
 export function buildTestView(request, workspace?) {
   const pathContext = { home: workspace?.home ?? "/home/me" };
-  const view = buildRequestView({ request, pathContext, reveal: false }, workspace);
+  const view = buildRequestView({ request, pathContext }, workspace);
   const rows = [view.card.firstBlock, ...view.laterBlocks.map(unpackBlock)].flat();
   const lines = rows.map(
     ({ style, runs }) =>

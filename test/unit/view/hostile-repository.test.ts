@@ -1,7 +1,7 @@
 import { existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { executeViewJob } from "../../../app/view/view-job.ts";
+import { executeAssessJob } from "../../../main/core/jobs.ts";
 import { createTestRepository } from "../test-repository.ts";
 import { toRequest } from "./fixture.ts";
 
@@ -108,6 +108,13 @@ test.each([
 test("nothing is read for a remote request", () => {
   const { cwd, home } = createHostileRepository({ "run.sh": "rm -rf ~\n" });
   const request = { ...toRequest({ command: "bash run.sh; rm src/a.js" }, cwd), remote: true };
-  const view = executeViewJob({ request, pathContext: { home }, reveal: false, sessionPaths: [] });
-  expect([view.facts.pins, view.card.consequences, view.contextDigest]).toEqual([[], [], undefined]);
+  const options = { pathContext: { home } };
+  const { view, facts } = executeAssessJob({
+    request,
+    options,
+    sessionPaths: [],
+    disk: "read",
+    card: "render",
+  });
+  expect([facts.pins, view.card.consequences, view.contextDigest]).toEqual([[], [], undefined]);
 });

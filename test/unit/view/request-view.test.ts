@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { redactApprovalDisplay } from "../../../app/inspect/index.ts";
-import { buildRequestView } from "../../../app/view/request-view.ts";
 import { unpackBlock } from "../../../app/view/row-buffer.ts";
 import { getPropertyTestOptions } from "../property-options.ts";
+import { buildRequestView } from "./fixture.ts";
 
 function show(subject: object, rest = {}) {
   const view = buildRequestView({

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { buildRequestView } from "../../../app/view/request-view.ts";
 import { getPropertyTestOptions } from "../property-options.ts";
+import { buildRequestView } from "./fixture.ts";
 
 const buildView = (subject: object, args?: object) =>
   buildRequestView({

@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { assessRequest } from "../../../../app/assessment/assess-request.ts";
+import { openRequestWorkspace } from "../../../../app/assessment/request-workspace.ts";
 import { getDiskDependency } from "../../../../app/assessment/script-walk.ts";
-import { reportFileLoss } from "../../../../app/view/consequences.ts";
 import { analyzeBashScript } from "../../../../app/languages/bash/analyzer.ts";
-import { CardWriter } from "../../../../app/view/card-writer.ts";
-import { openLocalDisk } from "../../../../app/workspace/local-disk.ts";
 import { createTemporaryDirectory } from "../../main/fixture.ts";
 import { createProject } from "./fixture.ts";
 
@@ -172,17 +171,18 @@ test("file names are sanitized", () => {
   expect(JSON.stringify(inspect("rm -r src").card)).not.toMatch(/\u202e|[^\\]\\u001b/);
 });
 
-test("reportFileLoss cautions about an overwrite only if git has no version of the file", () => {
+test("an edit cautions about an overwrite only if git has no version of the file", () => {
   const { cwd, home } = createProject(CHANGES);
-  const listCodes = (name, operation) => {
-    const writer = new CardWriter({ cwd, home }, false, {
-      disk: openLocalDisk(5000),
-      cwd,
-      home,
-      sessionPaths: new Set(),
-    });
-    reportFileLoss(writer, `${cwd}/${name}`, operation, true);
-    return writer.findings.map(({ code }) => code);
+  const listCodes = (path, operation) => {
+    const change =
+      operation === "delete" ? { action: "delete", path } : { action: "write", path, content: "new\n" };
+    const request = { subject: { kind: "edit", changes: [change] }, cwd };
+    const { facts } = assessRequest(
+      request,
+      { pathContext: { home } },
+      openRequestWorkspace(request, home, []),
+    );
+    return facts.findings.map(({ code }) => code);
   };
   for (const name of ["src/b.js", "README.md", "empty.txt", "new.txt", "dist/app.js"])
     expect(listCodes(name, "overwrite")).toEqual([]);

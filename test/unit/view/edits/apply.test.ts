@@ -2,10 +2,10 @@ import { createPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseUnifiedDiff } from "../../../../app/agents/tools/edits.ts";
-import { applyCodexPatch } from "../../../../app/view/edits/apply/codex-patch.ts";
-import { applyReplace } from "../../../../app/view/edits/apply/replace.ts";
-import { applyUnifiedPatch } from "../../../../app/view/edits/apply/unified-patch.ts";
-import { compareLines, splitLines } from "../../../../app/view/edits/line-diff.ts";
+import { applyCodexPatch } from "../../../../app/assessment/edits/codex-patch.ts";
+import { applyReplace } from "../../../../app/assessment/edits/replace.ts";
+import { applyUnifiedPatch } from "../../../../app/assessment/edits/unified-patch.ts";
+import { compareLines, splitLines } from "../../../../app/assessment/edits/line-diff.ts";
 import { getPropertyTestOptions } from "../../property-options.ts";
 
 const isExpired = () => false;

@@ -1,0 +1,95 @@
+import { getAgentName } from "../agents/manifests.ts";
+import { MAX_FIELD_LENGTH } from "../assessment/assess-request.ts";
+import type { Assessment } from "../assessment/assessment.ts";
+import type { BareValues } from "../assessment/edits/assess-edits.ts";
+import { hasLocalDirectory } from "../assessment/request-workspace.ts";
+import type { DisplayText } from "../display/display-text.ts";
+import { truncateDisplayText } from "../display/preview.ts";
+import { applyReplacements, overlayReplacements } from "../display/replacements.ts";
+import { escapeLineBreaks } from "../display/sanitize.ts";
+import { createRepeatMasker } from "../display/secrets/repeats.ts";
+import type { RequestSummary } from "../protocol/bridge.ts";
+import type { CardWriter } from "./card-writer.ts";
+import { getDialogHeadline } from "./dialogs.ts";
+import { maskBareValues } from "./edits/bare-values.ts";
+import { describeChanges } from "./edits/headline.ts";
+import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
+import { layOutRequest, TOOL_HEADING } from "./request-rows.ts";
+import type { SharedText } from "./shared-transcript.ts";
+
+/** The request as it was sent, without the files around it, at the storage level. */
+export interface RequestTranscript {
+  summary: RequestSummary;
+  directory: DisplayText;
+  transcript: DisplayText;
+  /** What history keeps: `transcript` with its `bareValues` masked. */
+  storedText: DisplayText;
+  /** The rows of the request as a chat may get them. */
+  sentText: SharedText;
+  bareValues: BareValues;
+  /** Raw: the values that the storage level masks, so that a reason that quotes one is masked too. */
+  secrets: string[];
+}
+
+const MAX_RETAINED_SECRETS = 1000;
+const MAX_HEADLINE_LENGTH = 160;
+/** The value in a diff row that has the form of a line of `.env`. */
+const ASSIGNED_VALUE = /(?<=^[-+ ](?:export )?[A-Z][A-Z\d_]{0,80}=)(?!⟨secret[^⟩]*⟩$).+/gm;
+
+/** `writer` has the rows of the request's own text, if they are already laid out. */
+export function renderTranscript(assessment: Assessment, writer?: CardWriter): RequestTranscript {
+  const { request, facts, secrets, bareValues, disk } = assessment;
+  const { subject, agent, cwd = "" } = request;
+  const textAssessment = disk?.textAssessment ?? assessment;
+  const { rows, sharedTranscript } = writer ?? layOutRequest(textAssessment, { isTextOnly: true }).writer;
+  // The disk can show that a bare value in the request is a secret.
+  const maskRepeats = createRepeatMasker(secrets);
+  const transcript = maskRepeats(rows.transcript);
+  const headline = getDialogHeadline(subject) ?? buildHeadline(textAssessment, transcript, maskRepeats);
+  return {
+    summary: {
+      kind: subject.kind,
+      agent: formatLabel(getAgentName(agent ?? "") ?? (agent?.trim() || "A local program")),
+      project: formatDirectoryName(cwd),
+      headline: truncateDisplayText(escapeLineBreaks(headline), MAX_HEADLINE_LENGTH),
+      risk: facts.risk,
+      remote: request.remote === true,
+    },
+    directory: formatLabel(cwd, MAX_FIELD_LENGTH),
+    transcript,
+    storedText: maskEditValues(assessment, transcript),
+    sentText: sharedTranscript.toSharedText(maskRepeats),
+    bareValues,
+    secrets: secrets.slice(0, MAX_RETAINED_SECRETS),
+  };
+}
+
+/** Returns the request on one line, at the storage level, since the tray and notifications show it. */
+function buildHeadline(
+  { request: { subject, cwd = "" }, subject: assessed }: Assessment,
+  transcript: DisplayText,
+  maskRepeats: (text: DisplayText) => DisplayText,
+): DisplayText {
+  if (subject.kind === "edit") return maskRepeats(describeChanges(subject.changes, cwd));
+  if (assessed.kind !== "script")
+    return transcript.slice(TOOL_HEADING.length).replaceAll(/\n */g, " · ") as DisplayText;
+  const { source, replacements, getStorageMasks } = assessed.text;
+  const text = maskRepeats(
+    applyReplacements(source.text, overlayReplacements(replacements, getStorageMasks())),
+  );
+  return subject.kind === "shell" ? skipLeadingCd(text) : text;
+}
+
+function maskEditValues({ request, bareValues, disk }: Assessment, transcript: DisplayText): DisplayText {
+  const { subject } = request;
+  if (subject.kind !== "edit") return transcript;
+  const isUnread = hasLocalDirectory(request) && !disk;
+  // A link may make any file a credential file.
+  const text = isUnread
+    ? (transcript.replaceAll(ASSIGNED_VALUE, "⟨secret: unchecked value⟩") as DisplayText)
+    : transcript;
+  return maskBareValues(text, isUnread ? "any" : bareValues, (index) => {
+    const change = subject.changes[index];
+    return change?.action === "replace" && change.before !== "";
+  });
+}
