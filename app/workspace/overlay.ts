@@ -21,6 +21,7 @@ export type Entry = (
 
 export type Mutation =
   | Exclude<Entry, { type: "disk" }>
+  /** An edit of a directory, as by an unknown program, may change every file below it. */
   | { type: "edit"; appendedText: string | undefined }
   /** The path gets what `source` holds at this point. */
   | { type: "move" | "copy"; source: string };
@@ -252,8 +253,18 @@ export class Overlay {
       const suffix = path.slice(changedPath.length);
       if (mutation.type === "edit") {
         const previous = this.#collectEntries(path, time, lookup);
-        const edited = previous.map((entry) => applyEdit(entry, mutation.appendedText, suffix === ""));
-        return [...entries, ...edited, ...(cause.isCertain() ? [] : previous)];
+        const isCertain = cause.isCertain();
+        for (const entry of previous) {
+          // An uncertain edit makes the content unknown. Listing both outcomes would double the list each time.
+          if (entry.type !== "absent")
+            entries.push({
+              ...entry,
+              edits: [...(entry.edits ?? []), isCertain ? mutation.appendedText : undefined],
+            });
+          else if (suffix !== "") entries.push(entry);
+          else entries.push({ type: "file", text: mutation.appendedText }, ...(isCertain ? [] : [entry]));
+        }
+        return entries;
       }
       if (mutation.type === "move" || mutation.type === "copy") {
         for (const entry of this.#collectEntries(mutation.source + suffix, time, lookup))
@@ -274,12 +285,6 @@ export function isDirectoryEntry(entry: Entry): boolean {
 
 export function isLinkEntry(entry: Entry): boolean {
   return entry.type === "link" || (entry.type === "disk" && entry.kind === "link");
-}
-
-/** An edit of a directory, as by an unknown program, may change every file below it. */
-function applyEdit(entry: Entry, appendedText: string | undefined, createsFile: boolean): Entry {
-  if (entry.type === "absent") return createsFile ? { type: "file", text: appendedText } : entry;
-  return { ...entry, edits: [...(entry.edits ?? []), appendedText] };
 }
 
 function compareNames(a: DirectoryEntry, b: DirectoryEntry): number {
