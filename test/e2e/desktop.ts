@@ -96,3 +96,9 @@ export function getWindowGeometry() {
     .map(Number);
   return { x, y, width, height };
 }
+
+/** Returns ImageMagick's histogram of the screen, which names each color as `#RRGGBB`. */
+export function captureScreenColors(): string {
+  const args = ["x:root", "-sample", "10%", "-depth", "8", "-format", "%c", "histogram:info:-"];
+  return execFileSync("convert", args, { encoding: "utf8" });
+}

@@ -22,3 +22,8 @@ export function listDescendantPids(pid: number): number[] {
   const children = spawnSync("pgrep", ["-P", `${pid}`], { encoding: "utf8" }).stdout.match(/\d+/g) ?? [];
   return children.map(Number).flatMap((child) => [child, ...listDescendantPids(child)]);
 }
+
+/** A zombie has exited, though it keeps its id until its parent collects it. */
+export function isProcessRunning(pid: number): boolean {
+  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).stdout);
+}
