@@ -118,7 +118,10 @@ export class GitConfig extends Map<string, string[]> {
     if (matchesDirectory(glob)) return true;
     // Git also tries the path by which the shell entered the repository, which may pass through links.
     const [, prefix = "", rest = ""] = /^([^*?[\\]*)(\/.*)$/s.exec(glob) ?? [];
-    if (prefix && matchesDirectory(escapeGlob(resolvePath(prefix)) + rest))
+    if (
+      disk.traceLinks(prefix)?.linkTargets.length &&
+      matchesDirectory(escapeGlob(resolvePath(prefix)) + rest)
+    )
       throw new InputError(`Condition ${condition} depends on the shell's directory`);
     return false;
   }

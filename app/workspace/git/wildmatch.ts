@@ -40,14 +40,16 @@ export function splitPath(path: string, ignoresCase: boolean): string[] {
  */
 export function compileWildmatch(pattern: string, ignoresCase: boolean): (names: string[]) => boolean {
   if (pattern.length > MAX_PATTERN_LENGTH) throw new InputError("pattern exceeds MAX_PATTERN_LENGTH");
-  const segments: string[][] = [[]];
+  const segments = [{ texts: [] as string[], endsInSlash: false }];
   for (const [text] of pattern.matchAll(TOKEN)) {
-    if (text !== "/" && text !== "\\/") segments.at(-1)!.push(text);
-    else segments.push([]);
+    segments.at(-1)!.endsInSlash = text === "/";
+    if (text === "/" || text === "\\/") segments.push({ texts: [], endsInSlash: false });
+    else segments.at(-1)!.texts.push(text);
   }
-  const tokens = segments.flatMap((texts, index): SequenceToken<string>[] => {
+  const tokens = segments.flatMap(({ texts, endsInSlash }): SequenceToken<string>[] => {
+    // `**` may match no segment only before an unescaped slash.
     if (texts.length === 1 && texts[0]!.startsWith("**"))
-      return index < segments.length - 1 ? [undefined] : [() => true, undefined];
+      return endsInSlash ? [undefined] : [() => true, undefined];
     const segment = texts.map((text) => compileToken(text, ignoresCase));
     return [(name) => matchesTokens(segment, name)];
   });
