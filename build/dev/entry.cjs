@@ -9,9 +9,6 @@ process.on("message", (message) => {
 process.on("disconnect", () => app.quit());
 
 app.on("browser-window-created", (_event, { webContents }) => {
-  webContents.on("before-input-event", (_inputEvent, { type, key }) => {
-    if (type === "keyDown" && key === "F12") webContents.toggleDevTools();
-  });
   webContents.on("console-message", ({ message }) => console.error(`[window] ${message}`));
 });
 
