@@ -46,7 +46,7 @@ export function getRuleScope(
 /** Returns the scope of the rules that release 0.1.0 saved: one agent, and the directory exactly as it was sent. */
 export function getVersion1Scope(
   { agent, cwd }: ApprovalRequest,
-  project: Pick<Project, "directory">,
+  project: Project,
   extras: RuleContext["extras"],
   session?: string,
 ): RuleScope {

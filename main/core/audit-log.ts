@@ -1,10 +1,10 @@
 import { isFlagged } from "../../app/findings/codes.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import { buildRuleContext } from "../../app/policy/rule-context.ts";
-import { getVersion1Scope } from "../../app/policy/rule-scopes.ts";
 import type { History } from "../store/history.ts";
 import { recordRuleUse } from "../store/rules.ts";
 import type { Store } from "../store/store.ts";
+import { claimSuggestionKey } from "../store/suggestions.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { AssessedRequest, Resolution } from "./queue.ts";
 import { describeMatchedRules } from "./rule-wording.ts";
@@ -32,8 +32,10 @@ export class AuditLog {
     const result = isAllowed ? this.#policy.evaluateRequest(pending) : undefined;
     const isSuggestible = context?.kind === "command" && result?.reason === "no-matching-rule";
     this.#store.write((database) => {
-      const scope = isSuggestible ? getVersion1Scope(request, { directory: "" }, context.extras) : undefined;
-      const suggestionKey = scope && this.#store.computeKeyedHash(scope.getHashInput(context!.matchKey));
+      const suggestionKey =
+        isSuggestible && match.project
+          ? claimSuggestionKey(this.#store, database, request, match.project, context)
+          : undefined;
       // The user has read the changed script, so the rule applies to it from now on.
       if (result?.reason === "pin-changed") this.#policy.acceptPins(database, match.project, result.pins);
       // The reason for declining a question is in effect its answer, which can be a password.

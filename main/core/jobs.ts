@@ -9,7 +9,7 @@ import { matchRules, type MatchOptions, proposeRules } from "../../app/policy/ru
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import { renderCard, type RequestView } from "../../app/view/request-view.ts";
 import { renderTranscript, type RequestTranscript } from "../../app/view/transcript.ts";
-import { openWorkspace } from "../../app/workspace/file-system.ts";
+import { openWorkspace as openLocalWorkspace } from "../../app/workspace/file-system.ts";
 import { areReadsCurrent, type ReadSet } from "../../app/workspace/read-set.ts";
 import { loadSharedRules, type SharedRules } from "../store/rule-snapshot.ts";
 
@@ -54,8 +54,8 @@ export interface JobResults {
   "check-reads": boolean;
 }
 
-export function executeJob(job: Job): JobResults[Job["type"]] {
-  if (job.type === "assess") return executeAssessJob(job);
+export function executeJob(job: Job, openWorkspace = openLocalWorkspace): JobResults[Job["type"]] {
+  if (job.type === "assess") return executeAssessJob(job, openWorkspace);
   if (job.type === "check-reads") return areReadsCurrent(job.reads);
   const execute = job.type === "match" ? matchRules : proposeRules;
   return execute(
@@ -67,14 +67,10 @@ export function executeJob(job: Job): JobResults[Job["type"]] {
   );
 }
 
-export function executeAssessJob({
-  request,
-  options,
-  sessionPaths,
-  disk,
-  card,
-  matching,
-}: AssessJob): AssessResult {
+export function executeAssessJob(
+  { request, options, sessionPaths, disk, card, matching }: AssessJob,
+  openWorkspace = openLocalWorkspace,
+): AssessResult {
   const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
   const textFacts = textAssessment.facts;
   const match =

@@ -54,7 +54,7 @@ export class RequestPipeline {
 
   /** Runs one job. In the mode `ask`, it leaves the disk for `loadDisk` if only a person can decide the request. */
   async assessRequest(received: ReceivedRequest, mode: PipelineMode): Promise<AssessedRequest> {
-    const matching = this.#prepareMatching(received.request, mode !== "screen");
+    const matching = this.#prepareMatching(received.request, { allows: mode !== "screen" });
     if (mode !== "ask") return this.#createRequest(received, { disk: "read", card: "skip", matching });
     if (!received.request.hook?.onlyIfFlagged)
       return this.#createRequest(received, {
@@ -87,6 +87,8 @@ export class RequestPipeline {
       });
       this.#updateRequest(assessed, { facts, view });
     }
+    // With no rule to match, the project was not located, but an allow counts towards a suggestion for its directory.
+    if (!assessed.match.project && assessed.request.subject.kind === "shell") void this.matchRules(assessed);
     return assessed as PendingRequest;
   }
 
@@ -121,11 +123,11 @@ export class RequestPipeline {
     return "card" in view && view.contextDigest === contextDigest ? view : undefined;
   }
 
-  /** Matches the rules again, as after one was saved. Never rejects. */
+  /** Locates the project and matches the rules again, as after one was saved. Never rejects. */
   async matchRules(assessed: AssessedRequest): Promise<void> {
     const { policy, runJob } = this.#dependencies;
     const { request, textFacts, bytes } = assessed;
-    const matching = this.#prepareMatching(request, true);
+    const matching = this.#prepareMatching(request, { isRequired: true });
     const options = { bytes, signal: createTimeoutSignal(bytes) };
     const match =
       matching &&
@@ -144,8 +146,11 @@ export class RequestPipeline {
     );
   }
 
-  #prepareMatching({ subject, remote }: ApprovalRequest, allows: boolean): Matching | undefined {
-    return remote || isDialog(subject) ? undefined : this.#dependencies.policy.prepareMatching({ allows });
+  #prepareMatching(
+    { subject, remote }: ApprovalRequest,
+    options: { allows?: boolean; isRequired?: boolean },
+  ): Matching | undefined {
+    return remote || isDialog(subject) ? undefined : this.#dependencies.policy.prepareMatching(options);
   }
 
   async #createRequest(received: ReceivedRequest, plan: JobPlan): Promise<AssessedRequest> {

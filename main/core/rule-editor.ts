@@ -13,7 +13,6 @@ import { buildRuleContext, type RuleContext } from "../../app/policy/rule-contex
 import {
   getRestrictionHashInput,
   getRuleScope,
-  getVersion1Scope,
   isExcludedByDefault,
   SCOPE_CHOICES,
 } from "../../app/policy/rule-scopes.ts";
@@ -23,6 +22,7 @@ import type { RestrictionInput, ScopeChoice } from "../../app/protocol/bridge-in
 import type { RuleChoice, RuleOffer } from "../../app/protocol/bridge.ts";
 import { addRule, declineSuggestion, type ScopeOption } from "../store/rules.ts";
 import type { Store } from "../store/store.ts";
+import { claimSuggestionKey } from "../store/suggestions.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { PendingRequest } from "./queue.ts";
 import type { RequestPipeline } from "./request-pipeline.ts";
@@ -150,10 +150,7 @@ export class RuleEditor {
           scopeOptions,
         });
       }
-      const suggestionInput = getVersion1Scope(request, project, context.extras).getHashInput(
-        context.matchKey,
-      );
-      declineSuggestion(database, this.#store.computeKeyedHash(suggestionInput));
+      declineSuggestion(database, claimSuggestionKey(this.#store, database, request, project, context));
       this.#policy.acceptPins(database, project, [...pending.facts.pins, ...(isExact ? linkPins : [])]);
       return true;
     }, "flush");

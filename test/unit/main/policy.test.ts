@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { redactApprovalDisplay } from "../../../app/inspect/index.ts";
@@ -122,4 +123,28 @@ test("a revoked rule is not suggested again", async () => {
   core.rules.answerSuggestion(core.rules.listRules().suggestions[0].id, true);
   core.rules.revokeRules([core.rules.listRules().rules[0].id]);
   expect(core.rules.listRules()).toEqual({ rules: [], suggestions: [] });
+});
+
+test("a suggestion counts the allows of an earlier release, and its rule holds through a link to the directory", async () => {
+  const core = openCore();
+  const request = core.request("make");
+  const allowOnce = async () =>
+    core.approvals.applyAnswer((await submitRequest(core, request)).entry.id, {
+      ending: "allowed",
+      by: "user",
+    });
+  for (let count = 0; count < 4; count++) await allowOnce();
+  const hashInput = [["tester", core.project, [], []], null, btoa("make")];
+  core.store.write((database) =>
+    database.run("UPDATE history SET ruleKey = ?", core.store.computeKeyedHash(hashInput)),
+  );
+  await allowOnce();
+  const { suggestions } = core.rules.listRules();
+  expect(suggestions).toMatchObject([{ timesAllowed: 5 }]);
+  core.rules.answerSuggestion(suggestions[0].id, true);
+
+  const link = join(core.home, "link");
+  symlinkSync(core.project, link);
+  expect(await isAllowedUnasked(core, core.request("make", { cwd: link }))).toBe(true);
+  expect(await isAllowedUnasked(core, core.request("make", { agent: "other" }))).toBe(false);
 });

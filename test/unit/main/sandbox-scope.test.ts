@@ -92,7 +92,7 @@ test("a rule for another agent alone ignores the sandbox choice", async () => {
 
 test("a rule for Codex from release 0.1.0 lets it leave its sandbox", async () => {
   const { core, cwd, buildRequest, getDecision } = openRepositoryCore();
-  const scope = getVersion1Scope(buildRequest("report", FROM_CODEX), { directory: cwd }, [[], []]);
+  const scope = getVersion1Scope(buildRequest("report", FROM_CODEX), { directory: cwd, root: cwd }, [[], []]);
   core.store.write((database) => {
     const key = core.store.computeKeyedHash(scope.getHashInput(btoa("report")));
     const rule = {
