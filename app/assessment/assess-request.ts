@@ -44,7 +44,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
   const analyzer = new TextAnalyzer(request, options);
   const credentialReads = new CredentialReads(workspace.disk);
   const { disk } = credentialReads;
-  const { subject, scripts, findings, bareValues, ...facts } = assessOnDisk(textAssessment, {
+  const { subject, scripts, findings, unnamedValues, ...facts } = assessOnDisk(textAssessment, {
     analyzer,
     credentialReads,
     workspace: { ...workspace, disk },
@@ -66,7 +66,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       reads: workspace.disk.getReads(),
     },
     secrets: [...analyzer.secrets],
-    bareValues,
+    unnamedValues,
     errors: [...textAssessment.errors, ...analyzer.errors],
     disk: { directory, digest: workspace.disk.getDigest(), textAssessment },
   };
@@ -78,8 +78,14 @@ function assessText(request: ApprovalRequest, options: AssessmentOptions): Asses
   const subject = assessSubject(analyzer, request);
   const script = subject.kind === "script" ? subject.text : undefined;
   const graph = script?.analysis?.graph;
-  const diskDependency = kind === "tool" ? "reads" : kind === "edit" ? "effects" : getDiskDependency(graph);
-  const isUnchecked = options.isUnchecked && diskDependency !== "none" && hasLocalDirectory(request);
+  const diskDependency = !hasLocalDirectory(request)
+    ? "none"
+    : kind === "tool"
+      ? "reads"
+      : kind === "edit"
+        ? "effects"
+        : getDiskDependency(graph);
+  const isUnchecked = options.isUnchecked && diskDependency !== "none";
   const args = assessArguments(analyzer, request);
   const environment = assessEnvironment(
     analyzer,
@@ -126,7 +132,7 @@ function assessText(request: ApprovalRequest, options: AssessmentOptions): Asses
       isUnchecked,
     },
     secrets: [...analyzer.secrets],
-    bareValues: kind === "edit" ? "unusual" : "none",
+    unnamedValues: kind === "edit" ? "unusual" : "none",
     errors: analyzer.errors,
   };
 }

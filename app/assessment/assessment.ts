@@ -10,7 +10,7 @@ import type { ApprovalRequest } from "../protocol/request.ts";
 import type { ReadSet } from "../workspace/read-set.ts";
 import type { AssessedArgument } from "./arguments.ts";
 import type { AssessedPlan, AssessedQuestion } from "./dialogs.ts";
-import type { AssessedEdit, BareValues } from "./edits/assess-edits.ts";
+import type { AssessedEdit, UnnamedValues } from "./edits/assess-edits.ts";
 import type { FileEdit } from "./edits/edit-plan.ts";
 import type { FileDiff } from "./edits/file-diff.ts";
 import type { AssessedChange } from "./edits/sent-changes.ts";
@@ -114,7 +114,7 @@ export interface Assessment extends RequestContent {
   readonly facts: AssessmentFacts;
   /** The values that the storage level masks. */
   readonly secrets: readonly string[];
-  readonly bareValues: BareValues;
+  readonly unnamedValues: UnnamedValues;
   /** The exceptions that analyzers threw, for the log. */
   readonly errors: readonly DisplayText[];
   /** Set if the disk was read. */

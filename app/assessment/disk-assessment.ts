@@ -5,7 +5,7 @@ import type { RequestWorkspace } from "../workspace/disk.ts";
 import type { Assessment, AssessmentFacts, NamedScript, RequestContent } from "./assessment.ts";
 import { applyOperations } from "./consequences/operation-findings.ts";
 import type { CredentialReads } from "./credential-reads.ts";
-import { assessEdits, type BareValues } from "./edits/assess-edits.ts";
+import { assessEdits, type UnnamedValues } from "./edits/assess-edits.ts";
 import { recordLinks } from "./path-assessment.ts";
 import { type AssessedScript, assessScript } from "./script-assessment.ts";
 import type { TextAnalyzer } from "./text-analyzer.ts";
@@ -24,15 +24,15 @@ interface DiskAssessment
     Pick<AssessmentFacts, "operations" | "pins" | "createdPaths"> {
   /** Those that belong to no text. */
   findings: Finding[];
-  bareValues: BareValues;
+  unnamedValues: UnnamedValues;
 }
 
 export function assessOnDisk(textAssessment: Assessment, environment: DiskEnvironment): DiskAssessment {
-  const { request, subject, bareValues } = textAssessment;
+  const { request, subject, unnamedValues } = textAssessment;
   const { analyzer, workspace } = environment;
   const unchanged = {
     subject,
-    bareValues,
+    unnamedValues,
     scripts: [],
     operations: [],
     pins: [],

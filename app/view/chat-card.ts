@@ -12,7 +12,7 @@ import { maskDisplayForStorage } from "../inspect/storage.ts";
 import type { Card, QuestionView, Row, TextRun } from "../protocol/bridge.ts";
 import { RIGHT_TO_LEFT_PATTERN } from "../text/right-to-left.ts";
 import { getAllowRequirements } from "./allow-requirements.ts";
-import { maskReplacementRows } from "./edits/bare-values.ts";
+import { maskReplacementRows } from "./edits/unnamed-values.ts";
 import type { RequestView } from "./request-view.ts";
 
 /** Why a chat card cannot be allowed or answered. */
@@ -62,8 +62,8 @@ export function renderChat({ view, sessionName, markup, maxBodyLength }: ChatCar
     return length > 1 ? formatDisplayText`Q${index + 1} ${text}` : text;
   });
   // Only the file could have shown whether a replacement is a secret's value.
-  const bareValues = view.isUnchecked ? "any" : view.bareValues;
-  const rowText = maskReplacementRows(maskRepeats(rows.text), rows.replacements, bareValues);
+  const unnamedValues = view.isUnchecked ? "any" : view.unnamedValues;
+  const rowText = maskReplacementRows(maskRepeats(rows.text), rows.replacements, unnamedValues);
   hasExtraMasks ||= !view.isUnchecked && rowText !== rows.text;
   const requestText = joinDisplayText([...questionTexts, rowText].filter(Boolean), "\n");
   const details = joinDisplayText(listDetails(card, maskField), "\n");

@@ -11,7 +11,7 @@ import type { HistoryEntry } from "../protocol/bridge.ts";
 import { quoteShellWord } from "../text/quoting.ts";
 import { classifySecretName } from "../text/secret-names.ts";
 import { UNKNOWN_FORMAT } from "../text/text-format.ts";
-import { maskBareValues } from "./edits/bare-values.ts";
+import { maskUnnamedValues } from "./edits/unnamed-values.ts";
 import { classifyValue } from "./edits/value-candidates.ts";
 
 const FIELD_HEADING = /^(With these arguments|With this environment|In the (?:description|folder))$/m;
@@ -30,12 +30,12 @@ type MaskSection = (section: string, context: MaskContext, rowPrefix?: RegExp) =
 
 /**
  * Returns `transcript` with the masks that it lacks, and a function that masks the same values in another text.
- * Set `masksBareValues` only if the writer did not compare an edit with its file, which can show a value to be no secret.
+ * Set `masksUnnamedValues` only if the writer did not compare an edit with its file, which can show a value to be no secret.
  */
 export function remaskTranscript(
   kind: HistoryEntry["kind"],
   transcript: DisplayText,
-  { masksBareValues }: { masksBareValues: boolean },
+  { masksUnnamedValues }: { masksUnnamedValues: boolean },
 ): { text: DisplayText; maskRepeats: (text: DisplayText) => DisplayText } {
   const values: string[] = [];
   const maskSection: MaskSection = (section, context, rowPrefix) => {
@@ -60,7 +60,10 @@ export function remaskTranscript(
   }) as DisplayText;
   const maskRepeats = createRepeatMasker(values);
   const text = maskRepeats(sections);
-  return { text: kind === "edit" && masksBareValues ? maskBareValues(text, "unusual") : text, maskRepeats };
+  return {
+    text: kind === "edit" && masksUnnamedValues ? maskUnnamedValues(text, "unusual") : text,
+    maskRepeats,
+  };
 }
 
 /** Replaces the text between the lines that `headingPattern` captures. The text before the first has no `heading`. */

@@ -5,7 +5,7 @@ import {
   toDisplayText,
 } from "../display/display-text.ts";
 import type { Row, TextRun } from "../protocol/bridge.ts";
-import type { ReplacementRows } from "./edits/bare-values.ts";
+import type { ReplacementRows } from "./edits/unnamed-values.ts";
 
 /** Where the rows that are being written come from. Of a `project-diff`, only the changed lines may be sent. */
 export type RowSource = "request" | "project-diff" | "private-file";

@@ -1,8 +1,7 @@
 import { getAgentName } from "../agents/manifests.ts";
 import { MAX_FIELD_LENGTH } from "../assessment/assess-request.ts";
 import type { Assessment } from "../assessment/assessment.ts";
-import type { BareValues } from "../assessment/edits/assess-edits.ts";
-import { hasLocalDirectory } from "../assessment/request-workspace.ts";
+import type { UnnamedValues } from "../assessment/edits/assess-edits.ts";
 import type { DisplayText } from "../display/display-text.ts";
 import { truncateDisplayText } from "../display/preview.ts";
 import { applyReplacements, overlayReplacements } from "../display/replacements.ts";
@@ -11,7 +10,7 @@ import { createRepeatMasker } from "../display/secrets/repeats.ts";
 import type { RequestSummary } from "../protocol/bridge.ts";
 import type { CardWriter } from "./card-writer.ts";
 import { getDialogHeadline } from "./dialogs.ts";
-import { maskBareValues } from "./edits/bare-values.ts";
+import { maskUnnamedValues } from "./edits/unnamed-values.ts";
 import { describeChanges } from "./edits/headline.ts";
 import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
 import { layOutRequest, TOOL_HEADING } from "./request-rows.ts";
@@ -22,11 +21,11 @@ export interface RequestTranscript {
   summary: RequestSummary;
   directory: DisplayText;
   transcript: DisplayText;
-  /** What history keeps: `transcript` with its `bareValues` masked. */
+  /** What history keeps: `transcript` with its `unnamedValues` masked. */
   storedText: DisplayText;
   /** The rows of the request as a chat may get them. */
   sentText: SharedText;
-  bareValues: BareValues;
+  unnamedValues: UnnamedValues;
   /** Raw: the values that the storage level masks, so that a reason that quotes one is masked too. */
   secrets: string[];
 }
@@ -35,14 +34,17 @@ const MAX_RETAINED_SECRETS = 1000;
 const MAX_HEADLINE_LENGTH = 160;
 /** The value in a diff row that has the form of a line of `.env`. */
 const ASSIGNED_VALUE = /(?<=^[-+ ](?:export )?[A-Z][A-Z\d_]{0,80}=)(?!⟨secret[^⟩]*⟩$).+/gm;
+/** The value of such an assignment anywhere in a command or an argument. */
+const INLINE_VALUE = /(?<=\b[A-Z][A-Z\d_]{0,80}=)(?!["']?⟨secret)(?:"[^"\n]*"|'[^'\n]*'|[^\s"']+)/g;
+const UNCHECKED_MARKER = "⟨secret: unchecked value⟩";
 
 /** `writer` has the rows of the request's own text, if they are already laid out. */
 export function renderTranscript(assessment: Assessment, writer?: CardWriter): RequestTranscript {
-  const { request, facts, secrets, bareValues, disk } = assessment;
+  const { request, facts, secrets, unnamedValues, disk } = assessment;
   const { subject, agent, cwd = "" } = request;
   const textAssessment = disk?.textAssessment ?? assessment;
   const { rows, sharedTranscript } = writer ?? layOutRequest(textAssessment, { isTextOnly: true }).writer;
-  // The disk can show that a bare value in the request is a secret.
+  // The disk can show that an unnamed value in the request is a secret.
   const maskRepeats = createRepeatMasker(secrets);
   const transcript = maskRepeats(rows.transcript);
   const headline = getDialogHeadline(subject) ?? buildHeadline(textAssessment, transcript, maskRepeats);
@@ -57,9 +59,9 @@ export function renderTranscript(assessment: Assessment, writer?: CardWriter): R
     },
     directory: formatLabel(cwd, MAX_FIELD_LENGTH),
     transcript,
-    storedText: maskEditValues(assessment, transcript),
+    storedText: maskUncheckedValues(assessment, transcript),
     sentText: sharedTranscript.toSharedText(maskRepeats),
-    bareValues,
+    unnamedValues,
     secrets: secrets.slice(0, MAX_RETAINED_SECRETS),
   };
 }
@@ -80,15 +82,23 @@ function buildHeadline(
   return subject.kind === "shell" ? skipLeadingCd(text) : text;
 }
 
-function maskEditValues({ request, bareValues, disk }: Assessment, transcript: DisplayText): DisplayText {
+/** Until the disk is read, a link may make any file that the request writes a credential file. */
+function maskUncheckedValues(assessment: Assessment, transcript: DisplayText): DisplayText {
+  const { request, facts, unnamedValues, disk } = assessment;
   const { subject } = request;
-  if (subject.kind !== "edit") return transcript;
-  const isUnread = hasLocalDirectory(request) && !disk;
-  // A link may make any file a credential file.
+  const isUnread = facts.diskDependency !== "none" && !disk;
+  if (subject.kind !== "edit") {
+    const mayWrite =
+      facts.operations.length > 0 ||
+      assessment.arguments.some(({ path }) => path?.access === "possible-write");
+    return isUnread && mayWrite
+      ? (transcript.replaceAll(INLINE_VALUE, UNCHECKED_MARKER) as DisplayText)
+      : transcript;
+  }
   const text = isUnread
-    ? (transcript.replaceAll(ASSIGNED_VALUE, "⟨secret: unchecked value⟩") as DisplayText)
+    ? (transcript.replaceAll(ASSIGNED_VALUE, UNCHECKED_MARKER) as DisplayText)
     : transcript;
-  return maskBareValues(text, isUnread ? "any" : bareValues, (index) => {
+  return maskUnnamedValues(text, isUnread ? "any" : unnamedValues, (index) => {
     const change = subject.changes[index];
     return change?.action === "replace" && change.before !== "";
   });

@@ -37,7 +37,7 @@ function maskHistoryRows(database: Database, previousVersion: number): void {
       const isLegacy = row.id <= lastLegacyId;
       if (!isLegacy && isCurrentToolRow(row)) continue;
       const { text, maskRepeats } = getOrCompute(transcriptCache, `${row.kind} ${isLegacy} ${row.text}`, () =>
-        remaskTranscript(row.kind, row.text, { masksBareValues: isLegacy }),
+        remaskTranscript(row.kind, row.text, { masksUnnamedValues: isLegacy }),
       );
       const stored = [row.agent, row.folder, row.rule, row.reason, row.text];
       const masked = [
@@ -57,7 +57,7 @@ function maskRuleRows(database: Database): void {
     "SELECT id, text, scope FROM rules, keyCheck WHERE id <= lastLegacyRuleId",
   );
   for (const { id, text, scope } of rules) {
-    const masked = remaskTranscript("shell", text, { masksBareValues: false });
+    const masked = remaskTranscript("shell", text, { masksUnnamedValues: false });
     database.run(
       "UPDATE rules SET text = ?, scope = ? WHERE id = ?",
       masked.text,

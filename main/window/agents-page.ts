@@ -1,6 +1,7 @@
 import { applyPlan, planConnect, planDisconnect } from "../../app/agents/connection.ts";
 import { isOutdated, listAgents } from "../../app/agents/status.ts";
 import type { AgentStatus, ConnectionPlan } from "../../app/agents/types.ts";
+import { analyzeHunks } from "../../app/assessment/edits/sent-changes.ts";
 import { toDisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
 import { getCliCommand } from "../../app/platform/installation.ts";
@@ -9,7 +10,7 @@ import type { AgentView, PlanView } from "../../app/protocol/bridge.ts";
 import { isReadError } from "../../app/text/errors.ts";
 import { analyzeText } from "../../app/inspect/text-analysis.ts";
 import { CardWriter } from "../../app/view/card-writer.ts";
-import { writeHunks } from "../../app/view/edits/fragment-diff.ts";
+import { writeFragment } from "../../app/view/edits/fragment-diff.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { UnrecognizedPayloads } from "../core/unrecognized-payloads.ts";
@@ -80,7 +81,8 @@ export function buildPlanView({ id, connect, choice }: ActionInputs["planConnect
           : toDisplayText("Edit "),
     );
     writer.writeInline(analyzeText(path, {}));
-    if (after !== undefined) writeHunks(writer, before ?? "", after);
+    const hunks = after === undefined ? undefined : analyzeHunks(before ?? "", after);
+    if (hunks) writeFragment(writer, hunks);
   }
   writer.rows.flush();
   displayedPlan = plan;

@@ -16,7 +16,7 @@ import { analyzeChangeLines, type Fragment } from "./sent-changes.ts";
  * The replacements that may be secrets. `any`: the file exists or may exist, and was not compared. `unusual`: no file
  * can be read, so identifiers and phrases stay readable outside configuration files. `none`: the file has shown which are.
  */
-export type BareValues = "any" | "unusual" | "none";
+export type UnnamedValues = "any" | "unusual" | "none";
 
 /** Where a path of an edit really leads. `name` is undefined if it may lead to several files. */
 export interface LinkTarget {
@@ -43,7 +43,11 @@ export function assessEdits(
   analyzer: TextAnalyzer,
   changes: readonly FileChange[],
   agent: string | undefined,
-): { subject: { kind: "edits"; edits: AssessedEdit[] }; createdPaths: string[]; bareValues: BareValues } {
+): {
+  subject: { kind: "edits"; edits: AssessedEdit[] };
+  createdPaths: string[];
+  unnamedValues: UnnamedValues;
+} {
   const { workspace } = context;
   const plan = planEdits(workspace, changes, agent);
   const timer = new DiffTimer();
@@ -66,7 +70,7 @@ export function assessEdits(
   return {
     subject: { kind: "edits", edits },
     createdPaths: recordOperations(context, plan),
-    bareValues: classifyBareValues(edits),
+    unnamedValues: classifyUnnamedValues(edits),
   };
 }
 
@@ -124,7 +128,7 @@ function getAccess(edit: FileEdit): "write" | "overwrite" | "delete" {
   return isOverwrite && !(before.kind === "text" && before.text === after) ? "overwrite" : "write";
 }
 
-function classifyBareValues(edits: AssessedEdit[]): BareValues {
+function classifyUnnamedValues(edits: AssessedEdit[]): UnnamedValues {
   // The file may hold a secret's name, as when the agent has already applied the edit.
   const mayHoldSecret = ({ edit, comparison }: AssessedEdit): boolean =>
     comparison ? comparison.hasShortSecret : edit.before.kind !== "missing";

@@ -1,9 +1,8 @@
 // An edit as the agent sent it, without the file on disk.
 import { getContentFormat } from "../../inspect/content-format.ts";
-import type { TextAnalysis } from "../../inspect/text-analysis.ts";
+import { analyzeText, type TextAnalysis } from "../../inspect/text-analysis.ts";
 import type { FileChange } from "../../protocol/request.ts";
 import type { Span } from "../../text/span.ts";
-import type { TextFormat } from "../../text/text-format.ts";
 import type { AssessedPath, TextAnalyzer } from "../text-analyzer.ts";
 import { findAddedFindings } from "./added-findings.ts";
 import { compareLines, type DiffLine, splitLines } from "./line-diff.ts";
@@ -23,6 +22,7 @@ export interface AssessedChange {
 }
 
 const PATCH_STYLES: Record<string, DiffLine["style"]> = { "+": "added", "-": "removed", " ": "context" };
+const CONTEXT_LINE_COUNT = 2;
 /** A longer fragment gets no word marks, since comparing its words would delay the first paint. */
 const MAX_MARKED_LINE_COUNT = 200;
 
@@ -38,20 +38,29 @@ export function assessSentChange(analyzer: TextAnalyzer, change: FileChange): As
 
 export function analyzeChangeLines(analyzer: TextAnalyzer, change: FileChange): Fragment | undefined {
   const format = getContentFormat(change.path, change.action === "write" ? "whole" : "fragment");
-  return analyzeFragment(listDiffLines(change), format, (text, options) =>
-    analyzer.analyzeText(text, options),
+  return analyzeFragment(listDiffLines(change), (text) => analyzer.analyzeText(text, { format }));
+}
+
+/** Returns the lines that differ between `before` and `after`, with `CONTEXT_LINE_COUNT` lines around them. */
+export function analyzeHunks(before: string, after: string): Fragment | undefined {
+  const lines = compareLines(splitLines(before), splitLines(after));
+  const isNearChange = (index: number): boolean =>
+    lines
+      .slice(Math.max(0, index - CONTEXT_LINE_COUNT), index + CONTEXT_LINE_COUNT + 1)
+      .some(({ style }) => style !== "context");
+  const skipped: DiffLine = { style: "hunk", text: "…\n" };
+  const kept = lines.map((line, index) => (isNearChange(index) ? line : skipped));
+  return analyzeFragment(
+    kept.filter((line, index) => line !== kept[index - 1]),
+    (text) => analyzeText(text, {}),
   );
 }
 
 /** Returns undefined if `lines` is empty. Only added text has findings. */
-export function analyzeFragment(
-  lines: DiffLine[],
-  format: TextFormat | undefined,
-  analyzeText: (text: string, options: { format?: TextFormat }) => TextAnalysis,
-): Fragment | undefined {
+function analyzeFragment(lines: DiffLine[], analyze: (text: string) => TextAnalysis): Fragment | undefined {
   if (lines.length === 0) return undefined;
   const texts = lines.map(({ text }) => (text.endsWith("\n") ? text : `${text}\n`));
-  const textAnalysis = analyzeText(texts.join(""), { format });
+  const textAnalysis = analyze(texts.join(""));
   const comparesWords = lines.length <= MAX_MARKED_LINE_COUNT || textAnalysis.anomalies.length > 0;
   const changedWords = findChangedWords(comparesWords ? lines : []);
   const changedSpans: Span[] = [];

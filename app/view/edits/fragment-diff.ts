@@ -1,13 +1,13 @@
 // Displays an edit as the agent sent it, without the file on disk.
 import type { Immutable } from "../../assessment/assessment.ts";
-import { compareLines, type DiffLine, splitLines } from "../../assessment/edits/line-diff.ts";
-import { analyzeFragment, type AssessedChange, type Fragment } from "../../assessment/edits/sent-changes.ts";
+import type { DiffLine } from "../../assessment/edits/line-diff.ts";
+import type { AssessedChange, Fragment } from "../../assessment/edits/sent-changes.ts";
 import { type DisplayText, toDisplayText } from "../../display/display-text.ts";
 import { applyReplacements } from "../../display/replacements.ts";
-import { analyzeText, type TextAnalysis } from "../../inspect/text-analysis.ts";
+import type { TextAnalysis } from "../../inspect/text-analysis.ts";
 import type { FileChange } from "../../protocol/request.ts";
 import type { CardWriter } from "../card-writer.ts";
-import { isConfigurationPath } from "./bare-values.ts";
+import { isConfigurationPath } from "./unnamed-values.ts";
 import { findChangedValueLines, VALUE_CHANGED_NOTE } from "./value-changes.ts";
 
 const HEADINGS = {
@@ -16,7 +16,6 @@ const HEADINGS = {
   patch: toDisplayText("Edit "),
   delete: toDisplayText("Delete "),
 };
-const CONTEXT_LINE_COUNT = 2;
 
 /** Writes the heading and the lines of a change. */
 export function writeChange(
@@ -64,21 +63,7 @@ function describeMissingNewline(change: FileChange): DisplayText | undefined {
     : toDisplayText("\\ No line break after the old text");
 }
 
-/** Writes the lines that differ between `before` and `after`, with `CONTEXT_LINE_COUNT` lines around them. */
-export function writeHunks(writer: CardWriter, before: string, after: string): void {
-  const lines = compareLines(splitLines(before), splitLines(after));
-  const isNearChange = (index: number): boolean =>
-    lines
-      .slice(Math.max(0, index - CONTEXT_LINE_COUNT), index + CONTEXT_LINE_COUNT + 1)
-      .some(({ style }) => style !== "context");
-  const skipped: DiffLine = { style: "hunk", text: "…\n" };
-  const kept = lines.map((line, index) => (isNearChange(index) ? line : skipped));
-  const distinctLines = kept.filter((line, index) => line !== kept[index - 1]);
-  const fragment = analyzeFragment(distinctLines, undefined, analyzeText);
-  if (fragment) writeFragment(writer, fragment);
-}
-
-function writeFragment(writer: CardWriter, { lines, text }: Immutable<Fragment>): void {
+export function writeFragment(writer: CardWriter, { lines, text }: Immutable<Fragment>): void {
   const changedValueLines = listChangedValueLines(lines, text);
   writer.writeLines(text, (index) => ({
     note: changedValueLines.has(index) ? VALUE_CHANGED_NOTE : undefined,

@@ -109,7 +109,7 @@ test("nothing is read for a remote request", async () => {
   expect(runJob).not.toHaveBeenCalled();
 });
 
-test("an edit of a bare value is not stored if the file shows that it is a secret", async () => {
+test("an edit of an unnamed value is not stored if the file shows that it is a secret", async () => {
   const core = openCore();
   const path = join(core.project, "settings.py");
   writeFileSync(path, 'PASSWORD = "changeme"\n');
@@ -148,16 +148,19 @@ const CORES_WITHOUT_CONTEXT = {
   },
 };
 
-test.each(Object.entries(CORES_WITHOUT_CONTEXT))("a bare value is not stored if %s", async (_name, open) => {
-  const core = open();
-  writeFileSync(join(core.project, "settings.py"), SETTINGS);
-  for (const after of ["correcthorse", '"correcthorse battery"', 'correcthorse"\nDEBUG = "1'])
-    expect(await storeEdit(core, { before: "changeme", after })).not.toMatch(/changeme|correcthorse/);
-  expect(readFileSync(join(core.data, "plainsight.db-wal"), "latin1")).not.toMatch(/changeme|correcthorse/);
-  expect(await storeEdit(core, { before: "retries = first", after: "retries = count(a)" })).toContain(
-    "-retries = first\n+retries = count(a)",
-  );
-});
+test.each(Object.entries(CORES_WITHOUT_CONTEXT))(
+  "an unnamed value is not stored if %s",
+  async (_name, open) => {
+    const core = open();
+    writeFileSync(join(core.project, "settings.py"), SETTINGS);
+    for (const after of ["correcthorse", '"correcthorse battery"', 'correcthorse"\nDEBUG = "1'])
+      expect(await storeEdit(core, { before: "changeme", after })).not.toMatch(/changeme|correcthorse/);
+    expect(readFileSync(join(core.data, "plainsight.db-wal"), "latin1")).not.toMatch(/changeme|correcthorse/);
+    expect(await storeEdit(core, { before: "retries = first", after: "retries = count(a)" })).toContain(
+      "-retries = first\n+retries = count(a)",
+    );
+  },
+);
 
 test("with the file read, a short or already applied secret is masked, and another word is not", async () => {
   const core = openCore();

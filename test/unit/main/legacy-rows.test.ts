@@ -155,7 +155,7 @@ describe("in a store that both releases wrote", () => {
     ["an answer without a front end", {}],
     ["a string without quotes", { ...TIMED_OUT, kind: "tool", text: "Call a\nb: c" }],
     ["a member without indentation", { ...TIMED_OUT, kind: "tool", text: "Call a\nb: \nc: 1" }],
-  ])("a bare value is masked before %s, and kept after it", (_name, evidence) => {
+  ])("an unnamed value is masked before %s, and kept after it", (_name, evidence) => {
     const edit = { ...TIMED_OUT, kind: "edit", text: BARE_VALUE_EDIT };
     const texts = listTexts(openCore(createStore([edit, evidence], [edit]).home));
     expect(texts[0]).toContain("⟨secret: unchecked value⟩");

@@ -206,7 +206,7 @@ test.each([
   expect(restriction).toBeUndefined();
 });
 
-test("a bare value is not sent if its edit does not match the file", () => {
+test("an unnamed value is not sent if its edit does not match the file", () => {
   const repository = createTestRepository();
   const path = join(repository.cwd, "db.py");
   writeFileSync(path, 'PASSWORD = "correcthorse"\nretries = first\n');
@@ -218,7 +218,7 @@ test("a bare value is not sent if its edit does not match the file", () => {
   expect(buildCard(createEdit(path, "first", "second2"), repository).restriction).toBeUndefined();
 });
 
-test("a bare value is not sent if its file could not be read", () => {
+test("an unnamed value is not sent if its file could not be read", () => {
   const request = toRequest(createEdit("settings.py", "changeme", "correcthorse"));
   const view = buildView(request, { pathContext: {}, isUnchecked: true }, "skip");
   const card = renderChat({ view, ...CHAT_PLATFORMS.telegram });

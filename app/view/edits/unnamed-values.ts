@@ -1,5 +1,5 @@
 // A replacement may hold only a secret's value, whose name is in the file. Without the file, nothing identifies it.
-import type { BareValues } from "../../assessment/edits/assess-edits.ts";
+import type { UnnamedValues } from "../../assessment/edits/assess-edits.ts";
 import type { DisplayText } from "../../display/display-text.ts";
 import { classifyValue, type ValueClass } from "./value-candidates.ts";
 
@@ -20,13 +20,13 @@ export function isConfigurationPath(path: string): boolean {
   return CONFIGURATION_PATH.test(path.slice(-200));
 }
 
-/** Masks the bare values of each edit in `transcript`. `isReplacement` tells which, by index, can start within a line. */
-export function maskBareValues(
+/** Masks the unnamed values of each edit in `transcript`. `isReplacement` tells which, by index, can start within a line. */
+export function maskUnnamedValues(
   transcript: DisplayText,
-  bareValues: BareValues,
+  unnamedValues: UnnamedValues,
   isReplacement: (changeIndex: number) => boolean = () => true,
 ): DisplayText {
-  if (bareValues === "none") return transcript;
+  if (unnamedValues === "none") return transcript;
   const headings = transcript
     .split("\n")
     .flatMap((line, index) => (HEADING.test(line) ? { line, index } : []));
@@ -36,7 +36,7 @@ export function maskBareValues(
       lineIndex: index + 1,
       isInConfiguration: isConfigurationPath(line.replace(/, at every match$/, "")),
     }));
-  return maskReplacementRows(transcript, replacements, bareValues);
+  return maskReplacementRows(transcript, replacements, unnamedValues);
 }
 
 /**
@@ -46,9 +46,9 @@ export function maskBareValues(
 export function maskReplacementRows(
   text: DisplayText,
   replacements: readonly ReplacementRows[],
-  bareValues: BareValues,
+  unnamedValues: UnnamedValues,
 ): DisplayText {
-  if (bareValues === "none") return text;
+  if (unnamedValues === "none") return text;
   const lines = text.split("\n");
   for (const { lineIndex, isInConfiguration } of replacements) {
     const rows = listFirstRows(lines, lineIndex).map((index) => {
@@ -57,7 +57,7 @@ export function maskReplacementRows(
     });
     // What replaces a password, or is replaced by one, is a password too.
     const hasPassword = rows.some(({ valueClass }) => valueClass === "password");
-    const masksAllText = bareValues === "any" || hasPassword;
+    const masksAllText = unnamedValues === "any" || hasPassword;
     const isMasked = (valueClass: ValueClass): boolean =>
       masksAllText
         ? valueClass !== "none"
