@@ -1,6 +1,6 @@
 import type { FindingCode } from "../findings/codes.ts";
 import type { Finding } from "../findings/finding.ts";
-import { getAnalyzedLanguage } from "../languages/formats/language-names.ts";
+import { getAnalyzedLanguage } from "../text/language-names.ts";
 import { mergeSpans, type Span } from "../text/span.ts";
 import type { DataFlowGraph } from "./graph/data-flow-graph.ts";
 import { findUpstreamNodes, getExpansionSources, getInputFlows } from "./graph/flows.ts";

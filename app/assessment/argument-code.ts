@@ -4,7 +4,7 @@ import { sortBySeverity } from "../findings/codes.ts";
 import { attachSpan, createFinding, type Finding } from "../findings/finding.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import { BASH_ANALYZER } from "../languages/bash/analyzer.ts";
-import { normalizeLanguage } from "../languages/formats/language-names.ts";
+import { normalizeLanguage } from "../text/language-names.ts";
 import { analyzeScript, findAnalyzer } from "../languages/registry.ts";
 import { quoteShellWord } from "../text/quoting.ts";
 import { mergeNonEmptySpans, overlapsAny } from "../text/span.ts";

@@ -1,7 +1,7 @@
 import { BASH_ANALYZER } from "../languages/bash/analyzer.ts";
 import { createShellFormat } from "../languages/bash/masking-regions.ts";
 import { getFileFormat } from "../languages/formats/formats.ts";
-import { getFileLanguage } from "../languages/formats/language-names.ts";
+import { getFileLanguage } from "../text/language-names.ts";
 import { analyzeScript } from "../languages/registry.ts";
 import type { MaskingRegions } from "../text/masking-regions.ts";
 import type { TextFormat } from "../text/text-format.ts";

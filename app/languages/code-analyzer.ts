@@ -3,7 +3,7 @@ import type { LanguageAnalyzer } from "./analyzer.ts";
 import { analyzeGraph } from "./bash/analyzer.ts";
 import { createTokenBuffer } from "./bash/tokens.ts";
 import { buildDataFlowGraph } from "./bash/walk.ts";
-import { ANALYZED_LANGUAGES } from "./formats/language-names.ts";
+import { ANALYZED_LANGUAGES } from "../text/language-names.ts";
 import { walkCode } from "./code-readers.ts";
 
 function createCodeAnalyzer(language: string): LanguageAnalyzer {

@@ -1,7 +1,7 @@
 import type { Scope } from "../analysis/graph/data-flow-graph.ts";
 import type { ShellWord } from "../analysis/graph/model.ts";
 import { readCmd } from "./cmd/reader.ts";
-import { type AnalyzedLanguage, getAnalyzedLanguage } from "./formats/language-names.ts";
+import { type AnalyzedLanguage, getAnalyzedLanguage } from "../text/language-names.ts";
 import { readJavaScript } from "./javascript/reader.ts";
 import { readPowerShell } from "./powershell/reader.ts";
 import { readPython } from "./python/reader.ts";

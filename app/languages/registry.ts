@@ -3,7 +3,7 @@ import { createFinding } from "../findings/finding.ts";
 import { createUnparsedAnalysis, type LanguageAnalyzer, type ScriptAnalysis } from "./analyzer.ts";
 import { BASH_ANALYZER } from "./bash/analyzer.ts";
 import { CODE_ANALYZERS } from "./code-analyzer.ts";
-import { getAnalyzedLanguage } from "./formats/language-names.ts";
+import { getAnalyzedLanguage } from "../text/language-names.ts";
 import { isStackOverflow } from "./stack-overflow.ts";
 
 export const DEFAULT_LANGUAGE = "bash";

@@ -8,10 +8,10 @@ import { CHAT_PLATFORMS, type ChatPlatformId } from "../../app/protocol/chat.ts"
 import { ALLOW_DELAY_MS } from "../../app/protocol/limits.ts";
 import { renderChat } from "../../app/view/chat-card.ts";
 import type { Core } from "../core/core.ts";
-import { waitForDelay } from "../core/delay.ts";
+import { waitForDelay } from "../support/delay.ts";
 import type { PendingRequest, Resolution } from "../core/queue.ts";
 import type { ReviewSession } from "../core/review-session.ts";
-import { formatSessionName } from "../desktop/labels.ts";
+import { formatSessionName } from "../../app/view/status-labels.ts";
 import {
   createCardMessage,
   createNotice,

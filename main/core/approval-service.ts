@@ -5,7 +5,7 @@ import { MAX_PENDING_BYTES, MAX_PENDING_REQUESTS } from "../../app/protocol/limi
 import type { ApprovalRequest, Outcome } from "../../app/protocol/request.ts";
 import type { AuditLog } from "./audit-log.ts";
 import { CallLog, getSessionKey, hadArrivedBy, type SettledCall } from "./call-log.ts";
-import { raceTimeout } from "./delay.ts";
+import { raceTimeout } from "../support/delay.ts";
 import type { PolicyService } from "./policy-service.ts";
 import {
   type AssessedRequest,

@@ -14,7 +14,7 @@ import { tryCommand } from "./command-trial.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 import { HeldCalls } from "./held-calls.ts";
 import type { JobRunner } from "./job-runner.ts";
-import type { Logger } from "./logger.ts";
+import type { Logger } from "../support/logger.ts";
 import { PolicyService } from "./policy-service.ts";
 import { Queue, type ReadonlyQueue } from "./queue.ts";
 import { RepositoryNames } from "./repository-names.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import type { SessionEvent } from "../../app/protocol/sessions.ts";
 import { getSessionKey } from "./call-log.ts";
-import { raceTimeout } from "./delay.ts";
+import { raceTimeout } from "../support/delay.ts";
 import type { ReadonlyQueue } from "./queue.ts";
 
 /** How long after a hook's card the agent's own request for the same call is expected. */

@@ -1,6 +1,6 @@
 import { findProgramSpec } from "../../app/programs/registry.ts";
 import type { Job, JobResults } from "./jobs.ts";
-import type { ScopedLogger } from "./logger.ts";
+import type { ScopedLogger } from "../support/logger.ts";
 import { createWorkerPool } from "./worker-pool.ts";
 
 export interface JobOptions {

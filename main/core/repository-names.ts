@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import { readRepositoryName } from "../../app/workspace/repository-name.ts";
-import { createThrottle } from "./delay.ts";
+import { createThrottle } from "../support/delay.ts";
 
 export interface RepositoryLabel {
   project: DisplayText;

@@ -7,7 +7,7 @@ import { getAllowRequirements } from "../../app/view/allow-requirements.ts";
 import type { RequestView } from "../../app/view/request-view.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { ApprovalService } from "./approval-service.ts";
-import { waitForDelay } from "./delay.ts";
+import { waitForDelay } from "../support/delay.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
 import { dependsOnDisk, type RequestPipeline } from "./request-pipeline.ts";

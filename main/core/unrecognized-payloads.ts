@@ -5,7 +5,7 @@ import { redactLine } from "../../app/display/redact.ts";
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import type { AgentView } from "../../app/protocol/bridge.ts";
-import type { ScopedLogger } from "./logger.ts";
+import type { ScopedLogger } from "../support/logger.ts";
 
 type PayloadSummary = NonNullable<AgentView["unrecognized"]>;
 

@@ -1,6 +1,6 @@
 import type { Piscina } from "piscina";
 import { formatDisplayText } from "../../app/display/display-text.ts";
-import { redactError, type ScopedLogger } from "./logger.ts";
+import { redactError, type ScopedLogger } from "../support/logger.ts";
 
 export interface WorkerPoolOptions {
   /** A module whose default export handles one job. */

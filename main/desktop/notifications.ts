@@ -10,7 +10,7 @@ import { getAssetPath } from "../assets.ts";
 import type { AgentSessions } from "../core/agent-sessions.ts";
 import type { Core } from "../core/core.ts";
 import type { PendingRequest, ReadonlyQueue } from "../core/queue.ts";
-import { formatPendingCount, formatRiskPrefix, formatSessionName } from "./labels.ts";
+import { formatPendingCount, formatRiskPrefix, formatSessionName } from "../../app/view/status-labels.ts";
 
 /** Lets the window paint first, and parallel calls arrive. */
 const DEBOUNCE_MS = 250;

@@ -3,7 +3,7 @@ import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/di
 import type { SessionState, SessionView } from "../../app/protocol/sessions.ts";
 import type { Core } from "../core/core.ts";
 import { isTerminalInFront } from "../terminal/terminals.ts";
-import { formatDurationLabel, formatSessionName } from "./labels.ts";
+import { formatDurationLabel, formatSessionName } from "../../app/view/status-labels.ts";
 import { createNotification } from "./notifications.ts";
 import { playSound } from "./sound.ts";
 

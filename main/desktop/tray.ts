@@ -4,9 +4,14 @@ import { truncateDisplayText } from "../../app/display/preview.ts";
 import type { SessionName, SessionView } from "../../app/protocol/sessions.ts";
 import { getAssetPath } from "../assets.ts";
 import type { Core } from "../core/core.ts";
-import { createThrottle } from "../core/delay.ts";
+import { createThrottle } from "../support/delay.ts";
 import type { PendingRequest } from "../core/queue.ts";
-import { formatAgeLabel, formatPendingCount, formatRiskPrefix, formatSessionName } from "./labels.ts";
+import {
+  formatAgeLabel,
+  formatPendingCount,
+  formatRiskPrefix,
+  formatSessionName,
+} from "../../app/view/status-labels.ts";
 
 const MAX_LISTED_REQUESTS = 12;
 const MAX_LISTED_SESSIONS = 20;

@@ -3,7 +3,7 @@ import type { DisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
 import type { HookEvent } from "../../app/protocol/hook-event.ts";
 import type { Core } from "../core/core.ts";
-import { raceTimeout } from "../core/delay.ts";
+import { raceTimeout } from "../support/delay.ts";
 import type { RouteContext } from "./route-context.ts";
 
 /** After this time, a request is assumed to need a person. */

@@ -7,7 +7,7 @@ import { redactLine } from "../../app/display/redact.ts";
 import { VERSION } from "../../app/platform/installation.ts";
 import type { ErrorReply } from "../../app/protocol/socket-api.ts";
 import type { Core } from "../core/core.ts";
-import { redactError } from "../core/logger.ts";
+import { redactError } from "../support/logger.ts";
 import { RequestError, type RequestErrorCode } from "../core/request-error.ts";
 import { answerAcp } from "./acp.ts";
 import { answerApproval } from "./approvals.ts";

@@ -1,9 +1,15 @@
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
-import type { ActionResults, DisplayText, HistoryEntry, HistoryFilter } from "../../app/protocol/bridge.ts";
-import { waitForDelay } from "../core/delay.ts";
-import type { AssessedRequest, Resolution } from "../core/queue.ts";
-import type { RepositoryNames } from "../core/repository-names.ts";
+import type {
+  ActionResults,
+  DisplayText,
+  HistoryEntry,
+  HistoryFilter,
+  ResolutionStatus,
+} from "../../app/protocol/bridge.ts";
+import type { ApprovalRequest } from "../../app/protocol/request.ts";
+import type { RequestTranscript } from "../../app/view/transcript.ts";
+import { waitForDelay } from "../support/delay.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
 import { buildConditions } from "./history-filter.ts";
@@ -17,15 +23,33 @@ const LATE_DENIAL_REASON =
   "Your denial came too late: this was already approved in the terminal, and it ran.";
 const COLUMNS = `id, arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, rule, reason, text`;
 
+/** What a row is written from. The object's identity links it to its row. */
+interface HistoryRequest {
+  readonly request: Pick<ApprovalRequest, "cwd" | "remote">;
+  readonly view: RequestTranscript;
+  readonly arrivedAt: number;
+}
+
+interface HistoryResolution {
+  ending: ResolutionStatus;
+  by: HistoryEntry["by"];
+  frontEnd?: string;
+  reason?: string;
+}
+
+interface RepositoryLabelSource {
+  getLabel(directory: string | undefined): { project?: DisplayText; branch?: DisplayText } | undefined;
+}
+
 /** Every request and its resolution, as display text only. */
 export class History {
   readonly erasure: Erasure;
   readonly #store: Store;
-  readonly #repositoryNames: RepositoryNames;
-  readonly #rowIds = new WeakMap<AssessedRequest, number>();
+  readonly #repositoryNames: RepositoryLabelSource;
+  readonly #rowIds = new WeakMap<HistoryRequest, number>();
 
   /** Marks the rows that the previous process left pending as interrupted. */
-  constructor(store: Store, repositoryNames: RepositoryNames) {
+  constructor(store: Store, repositoryNames: RepositoryLabelSource) {
     this.#repositoryNames = repositoryNames;
     this.#store = store;
     this.erasure = new Erasure(store);
@@ -38,7 +62,7 @@ export class History {
     this.erasure.eraseDeletedRows(false);
   }
 
-  getRowId(pending: AssessedRequest): number | undefined {
+  getRowId(pending: HistoryRequest): number | undefined {
     return this.#rowIds.get(pending);
   }
 
@@ -55,7 +79,7 @@ export class History {
     );
   }
 
-  insertRow(database: Database, pending: AssessedRequest): number {
+  insertRow(database: Database, pending: HistoryRequest): number {
     const { summary, directory } = pending.view;
     const { id } = database.run(
       "INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -73,8 +97,8 @@ export class History {
 
   completeRow(
     database: Database,
-    pending: AssessedRequest,
-    resolution: Resolution,
+    pending: HistoryRequest,
+    resolution: HistoryResolution,
     rule?: { text?: DisplayText; suggestionKey?: string },
   ): void {
     const id = this.#rowIds.get(pending) ?? 0;

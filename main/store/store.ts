@@ -6,7 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 import { toDisplayText, formatDisplayText } from "../../app/display/display-text.ts";
 import { ensurePrivateDirectory } from "../../app/platform/privacy.ts";
 import type { DisplayText, Problem } from "../../app/protocol/bridge.ts";
-import { redactError, type ScopedLogger } from "../core/logger.ts";
+import { redactError, type ScopedLogger } from "../support/logger.ts";
 import { classifyError, Database, UnrecoverableStoreError } from "./database.ts";
 import { computeHash } from "./keyed-hash.ts";
 import { eraseLegacyText } from "./legacy-erasure.ts";

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { parseId, parseTerminalHints, type TerminalHints } from "../../app/protocol/process-origin.ts";
 import { tryRead } from "../../app/text/errors.ts";
-import { waitForDelay } from "../core/delay.ts";
+import { waitForDelay } from "../support/delay.ts";
 
 export interface ProcessStatus {
   pid: number;

@@ -1,6 +1,6 @@
 import type { PendingRequestSummary } from "../../app/protocol/bridge.ts";
 import type { Core } from "../core/core.ts";
-import { createThrottle } from "../core/delay.ts";
+import { createThrottle } from "../support/delay.ts";
 import type { PendingRequest } from "../core/queue.ts";
 import type { AppWindow } from "./window.ts";
 

@@ -3,7 +3,7 @@ import { formatDisplayText, toDisplayText } from "../../app/display/display-text
 import { redactLine } from "../../app/display/redact.ts";
 import type { ActionName, ActionResults, Result } from "../../app/protocol/bridge.ts";
 import { type ActionInputs, actionInputSchemas } from "../../app/protocol/bridge-inputs.ts";
-import { redactError, type ScopedLogger } from "../core/logger.ts";
+import { redactError, type ScopedLogger } from "../support/logger.ts";
 import type { AppWindow } from "./window.ts";
 
 export type Actions = {

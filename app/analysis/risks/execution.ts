@@ -1,6 +1,6 @@
 import type { FindingType } from "../../findings/catalog.ts";
 import { attachSpan, createFinding, type Finding } from "../../findings/finding.ts";
-import { getAnalyzedLanguage } from "../../languages/formats/language-names.ts";
+import { getAnalyzedLanguage } from "../../text/language-names.ts";
 import { hasBehavior, SUPPLIED_OPERAND } from "../../programs/conditions.ts";
 import { getBaseName } from "../../text/paths.ts";
 import type { DataFlowGraph } from "../graph/data-flow-graph.ts";

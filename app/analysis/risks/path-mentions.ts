@@ -2,7 +2,7 @@
 import { createFinding, type Finding } from "../../findings/finding.ts";
 import { getInnermostCommand, getOptionValues } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
-import { getAnalyzedLanguage } from "../../languages/formats/language-names.ts";
+import { getAnalyzedLanguage } from "../../text/language-names.ts";
 import type { CommandSpec } from "../../programs/program-spec.ts";
 import { hasKnownEffects } from "../effects/effects.ts";
 import type { DataFlowGraph } from "../graph/data-flow-graph.ts";

@@ -1,4 +1,4 @@
-import { getFileLanguage, normalizeLanguage } from "../../languages/formats/language-names.ts";
+import { getFileLanguage, normalizeLanguage } from "../../text/language-names.ts";
 import { findProgramSpec, normalizeProgramName } from "../../programs/registry.ts";
 import { type CallArgument, type CallContext, type Definition, toShellValue } from "./definition.ts";
 import { MAX_SCRIPT_BYTES } from "./script-files.ts";

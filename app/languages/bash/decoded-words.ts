@@ -10,7 +10,7 @@ import { classifySecretName } from "../../text/secret-names.ts";
 import type { Span } from "../../text/span.ts";
 import { UNKNOWN_FORMAT } from "../../text/text-format.ts";
 import { getFileFormat, getLanguageFormat } from "../formats/formats.ts";
-import { getFileLanguage } from "../formats/language-names.ts";
+import { getFileLanguage } from "../../text/language-names.ts";
 import { listCredentialWrites } from "./credential-writes.ts";
 import { listDeclaredSecrets } from "./declared-secrets.ts";
 import { listNamedArguments } from "./named-arguments.ts";

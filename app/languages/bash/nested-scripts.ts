@@ -8,7 +8,7 @@ import type { Scope } from "../../analysis/graph/data-flow-graph.ts";
 import { listUnassignedExpansions, recordEarlyExpansions } from "./early-expansions.ts";
 import { listQueryTexts } from "../../analysis/risks/database-statements.ts";
 import type { Span } from "../../text/span.ts";
-import { getAnalyzedLanguage } from "../formats/language-names.ts";
+import { getAnalyzedLanguage } from "../../text/language-names.ts";
 
 const INDEX_WITH_SUBSTITUTION = /\w\[[^[\]]{0,200}(?:\$\(|`)/;
 /** In a language that has no reader, a function call that passes one string literal to a shell. */

@@ -3,7 +3,7 @@ import { type TextFormat, UNKNOWN_FORMAT } from "../../text/text-format.ts";
 import type { Grammar } from "../syntax-trees.ts";
 import { listCodeLiterals } from "./code-literals.ts";
 import * as data from "./data-literals.ts";
-import { getFileLanguage, normalizeLanguage } from "./language-names.ts";
+import { getFileLanguage, normalizeLanguage } from "../../text/language-names.ts";
 
 const CODE_FORMAT: TextFormat = { kind: "code" };
 

@@ -1,7 +1,7 @@
 import type { Span } from "../../text/span.ts";
 import type { SyntaxToken } from "../../text/syntax-token.ts";
 import { BASH_ANALYZER } from "../bash/analyzer.ts";
-import { getFileLanguage, normalizeLanguage } from "../formats/language-names.ts";
+import { getFileLanguage, normalizeLanguage } from "../../text/language-names.ts";
 import { analyzeScript } from "../registry.ts";
 import { isStackOverflow } from "../stack-overflow.ts";
 import { listGrammarTokens } from "./grammar-tokens.ts";

@@ -18,7 +18,7 @@ import {
   type APIGatewayBotInfo,
   type GatewayDispatchPayload,
 } from "discord-api-types/v10";
-import { waitForDelay } from "../../core/delay.ts";
+import { waitForDelay } from "../../support/delay.ts";
 import { TOKEN_REFUSED_MESSAGE, UNREACHABLE_MESSAGE, type SendRequest } from "./discord-rest.ts";
 import type { WebSocket } from "./discord-websocket.ts";
 import { ChatError } from "./platform.ts";

@@ -1,6 +1,6 @@
 // The entry of a chat process. It serves one platform, gets only display text, and decides nothing.
 import type { ChatPlatformId } from "../../../app/protocol/chat.ts";
-import { waitForDelay } from "../../core/delay.ts";
+import { waitForDelay } from "../../support/delay.ts";
 import { Backoff } from "../backoff.ts";
 import { trustExtraCertificates } from "./certificates.ts";
 import type { ChatCall, MainMessage, ProcessMessage, SerializedChatError } from "./messages.ts";

@@ -1,6 +1,6 @@
 import type { Update } from "grammy/types";
 import { Api, GrammyError, HttpError } from "grammy/web";
-import { waitForDelay } from "../../core/delay.ts";
+import { waitForDelay } from "../../support/delay.ts";
 import {
   ChatError,
   type ChatListener,

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { FileLogger, MAX_LOG_BYTES } from "../../../main/core/file-logger.ts";
-import { redactError } from "../../../main/core/logger.ts";
+import { FileLogger, MAX_LOG_BYTES } from "../../../main/support/file-logger.ts";
+import { redactError } from "../../../main/support/logger.ts";
 import { createTemporaryDirectory } from "./fixture.ts";
 
 test("an entry is one line, with secrets masked and control characters escaped", async () => {

@@ -1,6 +1,6 @@
-import { type DisplayText, toDisplayText, formatDisplayText } from "../../app/display/display-text.ts";
-import type { RequestSummary, SessionName } from "../../app/protocol/bridge.ts";
-import { DESKTOP_THRESHOLDS, formatAge, formatDuration } from "../../app/text/durations.ts";
+import { type DisplayText, toDisplayText, formatDisplayText } from "../display/display-text.ts";
+import type { RequestSummary, SessionName } from "../protocol/bridge.ts";
+import { DESKTOP_THRESHOLDS, formatAge, formatDuration } from "../text/durations.ts";
 
 export function formatSessionName({ agent, project, branch, ordinal, remote }: SessionName): DisplayText {
   let name = remote ? formatDisplayText`Remote: ${agent}` : agent;
