@@ -62,6 +62,8 @@ export class ScriptWalk {
   readonly #follow: Follower;
   readonly #targets: Map<Invocation | undefined, Target[]>;
   readonly #directoryChanges = new Map<Invocation, DirectoryChange>();
+  /** Whether all the code is known that an interpreter runs, or that a word holds. */
+  readonly #isCodeComplete = new Map<unknown, boolean>();
   readonly #functions = new Map<string, Block>();
   readonly #calledFunctions = new Set<Block>();
   readonly #deferredBlocks = new Set<Block>();
@@ -74,11 +76,14 @@ export class ScriptWalk {
   #isInLoop = false;
 
   constructor(context: WalkContext, shellText: ShellText, follow: Follower) {
-    const { targets, invocations, directoryChange } = shellText.graph;
+    const { targets, invocations, executions, directoryChange } = shellText.graph;
     this.#context = context;
     this.#shellText = shellText;
     this.#follow = follow;
     this.#targets = Map.groupBy(targets.filter(isLocalFile), ({ invocation }) => invocation);
+    for (const { executor, span, complete } of executions)
+      for (const key of [executor, span])
+        this.#isCodeComplete.set(key, complete && (this.#isCodeComplete.get(key) ?? true));
     for (const last of [directoryChange, ...[...invocations, ...targets].map((item) => item.directoryChange)])
       for (
         let change = last;
@@ -240,10 +245,7 @@ export class ScriptWalk {
   #runsOnlyItsText(invocation: Invocation): boolean {
     const isShell = getInnermostCommand(invocation).interpreter?.language === "shell";
     if (!isShell && invocation.program.isStatic) return false;
-    const executions = this.#shellText.graph.executions.filter(({ executor, span }) =>
-      isShell ? executor === invocation : span === invocation.program,
-    );
-    return executions.length > 0 && executions.every(({ complete }) => complete);
+    return this.#isCodeComplete.get(isShell ? invocation : invocation.program) === true;
   }
 
   #recordOpaqueCommand(invocation: Invocation, directories: ResolvedPaths): void {
@@ -273,13 +275,14 @@ export class ScriptWalk {
     const mayChangeBranch =
       /^(?:gh|glab|gt|jj|hub)$/.test(name) &&
       operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text));
-    this.#pendingRecords.push(() =>
+    const record = (): void =>
       context.recordOpaqueCommand(program.text.includes("/") ? program.text : name, {
         namedPaths,
         changesTree,
         risksWork,
         mayChangeBranch,
-      }),
-    );
+      });
+    if (invocation.isUndeclaredWrapper) record();
+    else this.#pendingRecords.push(record);
   }
 }

@@ -71,6 +71,8 @@ export interface Invocation extends Span, CommandLine<ShellWord> {
   argumentSource: FlowNode | undefined;
   /** True under a wrapper such as `ssh`. */
   isOnRemoteHost?: boolean;
+  /** It is an unknown program or a script file, and its arguments hold a known command that it may run. */
+  isUndeclaredWrapper?: boolean;
   /** The wrapper or interpreter that executes it. */
   parent: Invocation | undefined;
   directoryChange: DirectoryChange | undefined;

@@ -104,6 +104,7 @@ function recordUndeclaredCommand(invocation: Invocation, scope: Scope): void {
   if ((spec && !runsScriptFile) || scope.graph.functions.has(program.text)) return;
   const wrapped = findWrappedCommand(name, spec ? operands.slice(1) : args);
   if (!wrapped) return;
+  invocation.isUndeclaredWrapper = true;
   // What the wrapper prints is unknown, and may or may not include the command's output.
   scope.output.from.push(invocation);
   if ("script" in wrapped) recordCodeExecution(wrapped.script, "argument", invocation, scope);
