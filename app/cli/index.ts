@@ -1,3 +1,4 @@
+import "./polyfills.ts";
 import { parseArgs } from "node:util";
 import { hasErrorCode } from "../text/errors.ts";
 import type { AskOptions } from "./ask.ts";
