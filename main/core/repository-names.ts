@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { isAbsolute } from "node:path";
 import type { DisplayText } from "../../app/display/display-text.ts";
+import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import { readRepositoryName } from "../../app/workspace/repository-name.ts";
 import { createThrottle } from "../support/delay.ts";
@@ -18,7 +19,7 @@ const MAX_DIRECTORY_LENGTH = 4096;
 /** A cache of the repository and branch of local directories. Emits `changed` with a directory whose label is new. */
 export class RepositoryNames extends EventEmitter<{ changed: [string] }> {
   readonly #home: string;
-  readonly #labels = new Map<string, RepositoryLabel | undefined>();
+  readonly #labels = new BoundedMap<string, RepositoryLabel | undefined>(MAX_CACHE_SIZE);
   /** The directories to read. They are read in turn, so that a stalled file system blocks only one I/O thread. */
   readonly #staleDirectories = new Set<string>();
   readonly #scheduleRead = createThrottle(() => void this.#readStaleDirectories(), REFRESH_DELAY_MS);
@@ -51,9 +52,7 @@ export class RepositoryNames extends EventEmitter<{ changed: [string] }> {
         branch: name.branch === undefined ? undefined : formatLabel(name.branch),
       };
       const isChanged = JSON.stringify(label) !== JSON.stringify(this.#labels.get(directory));
-      this.#labels.delete(directory);
       this.#labels.set(directory, label);
-      if (this.#labels.size > MAX_CACHE_SIZE) this.#labels.delete(this.#labels.keys().next().value!);
       if (isChanged) this.emit("changed", directory);
     }
     this.#isReading = false;

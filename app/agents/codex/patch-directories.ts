@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { BoundedMap } from "../../text/bounded-map.ts";
 
 const MAX_PATCH_COUNT = 1024;
 
@@ -7,7 +8,9 @@ const MAX_PATCH_COUNT = 1024;
  * `PreToolUse` event before it carries the directory that the patch is applied in. The two share no call id.
  */
 export class PatchDirectories {
-  readonly #pending = new Map<string, { directory: string | undefined; count: number }>();
+  readonly #pending = new BoundedMap<string, { directory: string | undefined; count: number }>(
+    MAX_PATCH_COUNT,
+  );
 
   /** `identity` holds the values that both events share. An undefined `directory` is not on this machine. */
   add(identity: unknown, directory: string | undefined): void {
@@ -16,7 +19,6 @@ export class PatchDirectories {
     // Identical patches that are pending for different directories cannot be told apart.
     const isUnambiguous = earlier.directory === directory;
     this.#pending.set(key, { directory: isUnambiguous ? directory : undefined, count: earlier.count + 1 });
-    if (this.#pending.size > MAX_PATCH_COUNT) this.#pending.delete(this.#pending.keys().next().value!);
   }
 
   /** Removes one pending patch. Returns its directory, or undefined if that is unknown or ambiguous. */

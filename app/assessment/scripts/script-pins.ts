@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import type { FollowResult } from "./follow-scripts.ts";
-import { listAncestors } from "./script-files.ts";
 import { ABSENT_DIGEST } from "../../protocol/limits.ts";
 import type { Pin } from "../../protocol/request-facts.ts";
 import type { RequestWorkspace } from "../../workspace/disk.ts";
+import { findRepositoryRoot } from "../../workspace/git/discovery.ts";
 
 /** Returns a pin for each followed definition, for what runs before and after it, and for each absent one. */
 export function buildScriptPins({ scripts, findings }: FollowResult, { disk, cwd }: RequestWorkspace): Pin[] {
   const directory = disk.resolvePath(cwd) ?? cwd;
-  const root = listAncestors(directory).find((ancestor) => disk.getStatus(`${ancestor}/.git`)) ?? directory;
+  const root = findRepositoryRoot(directory, disk) ?? directory;
   // Paths are relative to the worktree, so that the worktrees of a repository share their pins.
   const relativize = (text: string): string => text.replaceAll(`${root}/`, "");
   const groups = new Map<string, { label: string; parts: Set<string> }>();
