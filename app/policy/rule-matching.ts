@@ -24,7 +24,7 @@ export interface MatchOptions {
   isSmartMode: boolean;
 }
 
-type WorkspaceOpener = (root: string) => Workspace | undefined;
+export type WorkspaceOpener = (root: string) => Workspace | undefined;
 
 /** `textFacts` are those of the request's own text. */
 export function matchRules(

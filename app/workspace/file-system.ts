@@ -4,12 +4,10 @@ import { isWithin } from "../text/paths.ts";
 import { openLocalDisk } from "./local-disk.ts";
 import type { Workspace } from "./workspace.ts";
 
-const DEFAULT_TIMEOUT_MS = 3000;
-
 /** Returns undefined unless `directory` is an existing directory's absolute path. */
 export function openWorkspace(
   directory: string,
-  disk = openLocalDisk(DEFAULT_TIMEOUT_MS),
+  disk = openLocalDisk(),
   home = homedir(),
 ): Workspace | undefined {
   const root = disk.resolvePath(directory);

@@ -17,6 +17,7 @@ import { createRepositoryFinder } from "./git/repository.ts";
 import { ReadRecorder, type StatResult } from "./read-set.ts";
 import { normalizeSeparators, traceLinks } from "./real-path.ts";
 
+const DEFAULT_TIMEOUT_MS = 3000;
 const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 const DIRECTORY_STATUS = {
   kind: "directory",
@@ -29,7 +30,10 @@ const DIRECTORY_STATUS = {
 } as const;
 
 /** Opens the real file system for one request. After `timeoutMs`, `readFile`, `listDirectory` and reads of git's objects fail. */
-export function openLocalDisk(timeoutMs: number, getTime = (): number => performance.now()): Disk {
+export function openLocalDisk(
+  timeoutMs = DEFAULT_TIMEOUT_MS,
+  getTime = (): number => performance.now(),
+): Disk {
   const deadline = getTime() + timeoutMs;
   const hash = createHash("sha256");
   const recorder = new ReadRecorder();

@@ -5,11 +5,18 @@ import { openRequestWorkspace } from "../../app/assessment/request-workspace.ts"
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { evaluatePolicy, NO_MATCH, type RuleMatch } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
-import { matchRules, type MatchOptions, proposeRules } from "../../app/policy/rule-matching.ts";
+import {
+  matchRules,
+  type MatchOptions,
+  proposeRules,
+  type WorkspaceOpener,
+} from "../../app/policy/rule-matching.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import { renderCard, type RequestView } from "../../app/view/request-view.ts";
 import { renderTranscript, type RequestTranscript } from "../../app/view/transcript.ts";
-import { openWorkspace as openLocalWorkspace } from "../../app/workspace/file-system.ts";
+import type { Disk } from "../../app/workspace/disk.ts";
+import { openWorkspace } from "../../app/workspace/file-system.ts";
+import { openLocalDisk } from "../../app/workspace/local-disk.ts";
 import { areReadsCurrent, type ReadSet } from "../../app/workspace/read-set.ts";
 import { loadSharedRules, type SharedRules } from "../store/rule-snapshot.ts";
 
@@ -54,31 +61,40 @@ export interface JobResults {
   "check-reads": boolean;
 }
 
-export function executeJob(job: Job, openWorkspace = openLocalWorkspace): JobResults[Job["type"]] {
-  if (job.type === "assess") return executeAssessJob(job, openWorkspace);
+export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobResults[Job["type"]] {
+  if (job.type === "assess") return executeAssessJob(job, openDisk);
   if (job.type === "check-reads") return areReadsCurrent(job.reads);
   const execute = job.type === "match" ? matchRules : proposeRules;
+  const { request, textFacts, matching } = job;
   return execute(
-    job.request,
-    job.textFacts,
-    loadSharedRules(job.matching.rules),
-    job.matching,
-    openWorkspace,
+    request,
+    textFacts,
+    loadSharedRules(matching.rules),
+    matching,
+    createOpener(openDisk(), matching),
   );
 }
 
 export function executeAssessJob(
   { request, options, sessionPaths, disk, card, matching }: AssessJob,
-  openWorkspace = openLocalWorkspace,
+  openDisk: () => Disk = openLocalDisk,
 ): AssessResult {
   const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
   const textFacts = textAssessment.facts;
+  const localDisk = openDisk();
   const match =
-    matching && matchRules(request, textFacts, loadSharedRules(matching.rules), matching, openWorkspace);
+    matching &&
+    matchRules(
+      request,
+      textFacts,
+      loadSharedRules(matching.rules),
+      matching,
+      createOpener(localDisk, matching),
+    );
   const readsDisk =
     textFacts.diskDependency !== "none" && (disk === "if-decisive" ? mayDecide(match) : disk === "read");
   const workspace = readsDisk
-    ? openRequestWorkspace(request, options.pathContext.home!, sessionPaths)
+    ? openRequestWorkspace(request, options.pathContext.home!, sessionPaths, localDisk)
     : undefined;
   const assessment = workspace ? extendAssessment(textAssessment, workspace) : textAssessment;
   const { facts, errors } = assessment;
@@ -99,6 +115,11 @@ export function executeAssessJob(
     errors,
     view: revealed ? { ...revealed, contextDigest: view.contextDigest } : view,
   };
+}
+
+/** Every workspace of a job is on one `disk`, so that the job reads each status, setting and index once. */
+function createOpener(disk: Disk, { home }: Matching): WorkspaceOpener {
+  return (directory) => openWorkspace(directory, disk, home);
 }
 
 function mayDecide({ coverage, exactRules, restrictions }: RuleMatch = NO_MATCH): boolean {

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { ApprovalRequest, RawText } from "../../../app/protocol/request.ts";
-import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import { type Core, createCore } from "../../../main/core/core.ts";
 import { executeJob } from "../../../main/core/jobs.ts";
@@ -24,16 +23,12 @@ export function createTemporaryDirectory() {
 }
 
 /** Its clock stands still, so that no decision depends on the load of the machine. */
-const openUntimedWorkspace = (directory: string) =>
-  openWorkspace(
-    directory,
-    openLocalDisk(Infinity, () => 0),
-  );
+const openUntimedDisk = () => openLocalDisk(Infinity, () => 0);
 
 /** The real core, with its jobs executed on the current thread. */
 export function openCore(
   home = createTemporaryDirectory(),
-  runJob = async (job) => executeJob(job, openUntimedWorkspace),
+  runJob = async (job) => executeJob(job, openUntimedDisk),
 ) {
   const data = join(home, "data");
   const project = join(home, "shop");
