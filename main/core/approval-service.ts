@@ -16,9 +16,8 @@ import {
   type Resolution,
 } from "./queue.ts";
 import { RequestError } from "./request-error.ts";
-import { type RequestPipeline, SCREENING_TIMEOUT_MS } from "./request-pipeline.ts";
+import type { RequestPipeline } from "./request-pipeline.ts";
 import { describeDenial } from "./rule-wording.ts";
-import { UnscreenedCalls } from "./unscreened-calls.ts";
 
 interface Dependencies {
   queue: Queue;
@@ -61,7 +60,6 @@ export class ApprovalService extends EventEmitter<{
   readonly #activeRequests = new Map<ApprovalRequest, AbortController>();
   readonly #arrivalTimes = new WeakMap<ApprovalRequest, number>();
   readonly #callLog = new CallLog();
-  readonly #unscreenedCalls = new UnscreenedCalls();
   /** The history writes of ended requests whose links are not known yet. */
   readonly #deferredWrites = new Set<() => void>();
   /** Disk reads finish in any order, so deferred history rows are chained to keep the order of the queue. */
@@ -119,11 +117,9 @@ export class ApprovalService extends EventEmitter<{
     { ignoresFindings = false, canDeny = false } = {},
   ): Promise<{ decision: "pass" | "ask" } | { decision: "deny"; reason: string }> {
     if (this.#isClosed || this.#isPaused) return { decision: "pass" };
-    const screening = await raceTimeout(this.#assessCall(request), SCREENING_TIMEOUT_MS);
-    if (!screening) this.#unscreenedCalls.addCall(request);
+    const assessed = await this.#pipeline.screenRequest(request);
     // A call that could not be checked must not run unasked.
-    if (!screening?.assessed) return { decision: "ask" };
-    const { assessed } = screening;
+    if (!assessed) return { decision: "ask" };
     const result = this.#policy.evaluateRequest(assessed, { isEscalationOnly: true, ignoresFindings });
     if (result.decision === "deny" && canDeny)
       return { decision: "deny", reason: this.#applyRuleDecision(assessed, result)!.reason! };
@@ -197,21 +193,10 @@ export class ApprovalService extends EventEmitter<{
   }
 
   #assessRequest(received: ReceivedRequest, cancellation: AbortController): Promise<AssessedRequest> {
-    const isScreeningIncomplete = this.#unscreenedCalls.takeCall(received.request);
     if (this.#isPaused || this.#isClosed) cancellation.abort(this.#isClosed ? QUIT : PAUSED);
     return cancellation.signal.aborted
       ? this.#pipeline.assessText(received)
-      : this.#pipeline.assessRequest({ ...received, isScreeningIncomplete }, "ask");
-  }
-
-  /** `assessed` is undefined if `request` cannot be assessed, as when it is over the size limit. */
-  async #assessCall(request: ApprovalRequest): Promise<{ assessed?: AssessedRequest }> {
-    try {
-      return { assessed: await this.#pipeline.assessRequest(receiveRequest(request), "screen") };
-    } catch {
-      // Any failure must become `ask`, since the agent would run the call after an error.
-      return {};
-    }
+      : this.#pipeline.assessRequest(received, "ask");
   }
 
   #addCreatedPaths({ request, facts }: AssessedRequest): void {

@@ -1,5 +1,4 @@
 import type { PathContext } from "../../app/analysis/paths/path-normalization.ts";
-import type { AssessmentFacts } from "../../app/assessment/assessment.ts";
 import { hasLocalDirectory } from "../../app/assessment/request-workspace.ts";
 import { formatDisplayText } from "../../app/display/display-text.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
@@ -11,8 +10,16 @@ import type { JobRunner } from "./job-runner.ts";
 import { type AssessJob, type AssessResult, executeAssessJob, type Matching } from "./jobs.ts";
 import { redactError, type ScopedLogger } from "../support/logger.ts";
 import type { PolicyService } from "./policy-service.ts";
-import type { AssessedRequest, PendingRequest, Queue, ReceivedRequest } from "./queue.ts";
+import {
+  type AssessedRequest,
+  type PendingRequest,
+  type Queue,
+  type ReceivedRequest,
+  receiveRequest,
+} from "./queue.ts";
+import { RequestError } from "./request-error.ts";
 import { SessionPaths } from "./session-paths.ts";
+import { UnscreenedCalls } from "./unscreened-calls.ts";
 
 /**
  * `ask`: the request may be queued for a person. `screen`: its caller can only be told to ask, so no allow rule is
@@ -35,7 +42,7 @@ type JobPlan = Pick<AssessJob, "disk" | "card" | "matching"> & {
 };
 
 /** An agent runs a screened call if its hook has not answered after 2 seconds. */
-export const SCREENING_TIMEOUT_MS = 1500;
+const SCREENING_TIMEOUT_MS = 1500;
 /** A read from a stalled file system never returns, so its thread is ended after this time. */
 const JOB_TIMEOUT_MS = 5000;
 const TIMEOUT_MS_PER_MIB = 5000;
@@ -46,6 +53,7 @@ const MAX_INLINE_BYTES = 4 * 1024;
 export class RequestPipeline {
   readonly sessionPaths = new SessionPaths();
   readonly #dependencies: Dependencies;
+  readonly #unscreenedCalls = new UnscreenedCalls();
   readonly #lastRefreshes = new WeakMap<AssessedRequest, Promise<void>>();
 
   constructor(dependencies: Dependencies) {
@@ -54,23 +62,37 @@ export class RequestPipeline {
 
   /** Runs one job. In the mode `ask`, it leaves the disk for `loadDisk` if only a person can decide the request. */
   async assessRequest(received: ReceivedRequest, mode: PipelineMode): Promise<AssessedRequest> {
-    const matching = this.#prepareMatching(received.request, { allows: mode !== "screen" });
+    const { request } = received;
+    const matching = this.#prepareMatching(request, { allows: mode !== "screen" });
     if (mode !== "ask") return this.#createRequest(received, { disk: "read", card: "skip", matching });
-    if (!received.request.hook?.onlyIfFlagged)
-      return this.#createRequest(received, {
-        disk: matching ? "if-decisive" : "skip",
-        card: "if-asking",
-        matching,
-      });
-    const screening = this.#createRequest(received, { disk: "read", card: "if-asking", matching });
-    const screened = await raceTimeout(screening, SCREENING_TIMEOUT_MS);
-    if (screened) return screened;
+    const isScreened = request.hook?.onlyIfFlagged;
+    const assessment = this.#createRequest(
+      { ...received, isScreeningIncomplete: this.#unscreenedCalls.takeCall(request) },
+      { disk: isScreened ? "read" : matching ? "if-decisive" : "skip", card: "if-asking", matching },
+    );
+    const assessed = await (isScreened ? raceTimeout(assessment, SCREENING_TIMEOUT_MS) : assessment);
+    if (assessed) return assessed;
     const unscreened = await this.#createRequest(
       { ...received, isScreeningIncomplete: true },
       { disk: "skip", card: "if-asking" },
     );
-    screening.then(({ match }) => this.#updateRequest(unscreened, { match }), this.#logFailure);
+    assessment.then(({ match }) => this.#updateRequest(unscreened, { match }), this.#logFailure);
     return unscreened;
+  }
+
+  /** Returns undefined if `request` cannot be assessed in time, or at all, as when it is over the size limit. */
+  async screenRequest(request: ApprovalRequest): Promise<AssessedRequest | undefined> {
+    try {
+      const assessed = await raceTimeout(
+        this.assessRequest(receiveRequest(request), "screen"),
+        SCREENING_TIMEOUT_MS,
+      );
+      if (!assessed) this.#unscreenedCalls.addCall(request);
+      return assessed;
+    } catch (error) {
+      // The agent would run the call after an error response, so even a bug must not propagate.
+      return error instanceof RequestError ? undefined : this.#logFailure(error);
+    }
   }
 
   /** For a request that has already ended, and is only to be stored. */
@@ -165,7 +187,7 @@ export class RequestPipeline {
       textFacts,
       view,
       match: this.#dependencies.policy.completeMatch(request, match),
-      isLoading: dependsOnDisk({ request, facts }) && !facts.reads && !facts.isUnchecked,
+      isLoading: dependsOnDisk({ facts }) && !facts.reads && !facts.isUnchecked,
       revision: 0,
       hasChanged: false,
     };
@@ -238,18 +260,12 @@ export class RequestPipeline {
   }
 
   readonly #logFailure = (error: unknown): undefined => {
-    this.#dependencies.logger.error(formatDisplayText`A worker job failed: ${redactError(error)}`);
+    this.#dependencies.logger.error(formatDisplayText`Assessing a request failed: ${redactError(error)}`);
   };
 }
 
-export function dependsOnDisk({
-  request,
-  facts,
-}: {
-  request: ApprovalRequest;
-  facts: AssessmentFacts;
-}): boolean {
-  return facts.diskDependency !== "none" && hasLocalDirectory(request);
+export function dependsOnDisk({ facts }: Pick<AssessedRequest, "facts">): boolean {
+  return facts.diskDependency !== "none";
 }
 
 function hasCard(assessed: AssessedRequest): assessed is PendingRequest {
