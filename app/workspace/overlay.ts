@@ -41,6 +41,13 @@ interface Change {
   cause: Cause;
 }
 
+interface Edit {
+  text: string | undefined;
+  isCertain: boolean;
+  /** It is an edit of the path itself, and not of a directory above it. */
+  createsFile: boolean;
+}
+
 interface Lookup {
   entries: Entry[];
   /** The paths whose children can be children of the path that was looked up. */
@@ -247,35 +254,29 @@ export class Overlay {
 
   #collectEntries(path: string, endTime: number, lookup: Lookup): Entry[] {
     const entries: Entry[] = [];
+    const laterEdits: Edit[] = [];
+    const addEntry = (entry: Entry): void => void entries.push(...applyEdits(entry, laterEdits.toReversed()));
     lookup.sourcePaths.add(path);
     for (const { time, path: changedPath, mutation, cause } of this.#listChanges(path, endTime)) {
-      if (lookup.remainingCount-- < 0) return [...entries, { type: "unknown" }];
       const suffix = path.slice(changedPath.length);
       if (mutation.type === "edit") {
-        const previous = this.#collectEntries(path, time, lookup);
-        const isCertain = cause.isCertain();
-        for (const entry of previous) {
-          // An uncertain edit makes the content unknown. Listing both outcomes would double the list each time.
-          if (entry.type !== "absent")
-            entries.push({
-              ...entry,
-              edits: [...(entry.edits ?? []), isCertain ? mutation.appendedText : undefined],
-            });
-          else if (suffix !== "") entries.push(entry);
-          else entries.push({ type: "file", text: mutation.appendedText }, ...(isCertain ? [] : [entry]));
-        }
-        return entries;
+        laterEdits.push({
+          text: mutation.appendedText,
+          isCertain: cause.isCertain(),
+          createsFile: suffix === "",
+        });
+        continue;
       }
+      if (lookup.remainingCount-- < 0) return [...entries, { type: "unknown" }];
       if (mutation.type === "move" || mutation.type === "copy") {
         for (const entry of this.#collectEntries(mutation.source + suffix, time, lookup))
-          entries.push(
-            entry.type === "disk" && mutation.type === "copy" ? { ...entry, isCopy: true } : entry,
-          );
-      } else entries.push(suffix === "" || mutation.type === "unknown" ? (mutation as Entry) : ABSENT);
+          addEntry(entry.type === "disk" && mutation.type === "copy" ? { ...entry, isCopy: true } : entry);
+      } else addEntry(suffix === "" || mutation.type === "unknown" ? (mutation as Entry) : ABSENT);
       if (cause.isCertain()) return entries;
     }
     const kind = path.includes("\0") ? undefined : this.disk.getStatus(path || "/")?.kind;
-    return [...entries, kind ? { type: "disk", path, kind } : ABSENT];
+    addEntry(kind ? { type: "disk", path, kind } : ABSENT);
+    return entries;
   }
 }
 
@@ -285,6 +286,22 @@ export function isDirectoryEntry(entry: Entry): boolean {
 
 export function isLinkEntry(entry: Entry): boolean {
   return entry.type === "link" || (entry.type === "disk" && entry.kind === "link");
+}
+
+/** An uncertain edit makes the content unknown. Listing both outcomes would double the entries with each edit. */
+function applyEdits(entry: Entry, edits: Edit[]): Entry[] {
+  const listTexts = (start: number): (string | undefined)[] =>
+    edits.slice(start).map(({ text, isCertain }) => (isCertain ? text : undefined));
+  if (edits.length === 0) return [entry];
+  if (entry.type !== "absent") return [{ ...entry, edits: [...(entry.edits ?? []), ...listTexts(0)] }];
+  const index = edits.findIndex(({ createsFile }) => createsFile);
+  if (index < 0) return [entry];
+  const { text, isCertain } = edits[index]!;
+  const file: Entry =
+    index === edits.length - 1
+      ? { type: "file", text }
+      : { type: "file", text: isCertain ? text : undefined, edits: listTexts(index + 1) };
+  return edits.some((edit) => edit.createsFile && edit.isCertain) ? [file] : [file, entry];
 }
 
 function compareNames(a: DirectoryEntry, b: DirectoryEntry): number {
