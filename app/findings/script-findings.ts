@@ -42,7 +42,55 @@ export const SCRIPT_FINDINGS = {
     code: "script-unread",
     message: "Reading the scripts took too long: {subject} and what follows it were not read.",
   },
+  "task-directory-computed": {
+    code: "script-unread",
+    message: "Where {subject} runs is only known when it runs, so it was not read.",
+  },
+  "task-shell-unknown": {
+    code: "script-unread",
+    message: "{subject} is set as the shell of these tasks, and may run something else than is shown.",
+  },
 
+  "task-not-understood": {
+    code: "script-not-followed",
+    message: "{subject} is not understood, so what runs may differ from what is shown.",
+  },
+  "task-many-candidates": {
+    code: "script-not-followed",
+    message: "What {subject} runs depends on many conditions. Only some of the possibilities are shown.",
+  },
+  "task-value-computed": {
+    code: "script-not-followed",
+    message: "A part of {subject} is only known when it runs.",
+  },
+  "task-prerequisite-computed": {
+    code: "script-not-followed",
+    message: "Which targets {subject} needs is only known when it runs, so their recipes were not read.",
+  },
+  "task-file-remade": {
+    code: "script-not-followed",
+    message: "{subject} is shown as it is now. Make may rewrite it first, and then reads it again.",
+  },
+  "task-implicit-install": {
+    code: "script-not-followed",
+    message: "If dependencies are outdated, pnpm first installs them and runs {subject}, which is not shown.",
+  },
+  "task-built-in": {
+    code: "script-not-followed",
+    message: "A built-in rule of make may build {subject}. It is not shown.",
+  },
+  "task-repeated": {
+    code: "script-not-followed",
+    message: "The recipe of {subject} also runs for other files. It is shown once.",
+  },
+  "task-runner-not-followed": {
+    code: "script-not-followed",
+    message: "The tasks of {subject} are not read, so what it runs is not shown.",
+  },
+  "tests-not-followed": {
+    code: "script-not-followed",
+    message: "The tests in {subject} were not read.",
+  },
   "script-missing": {
     code: "script-not-followed",
     message: "{subject} does not exist now, so it was not read.",

@@ -218,6 +218,8 @@ export interface Interpreter {
   moduleOptions?: OptionNames;
   /** Options whose value is a module that runs before the code. */
   preloadOptions?: OptionNames;
+  /** Options with which every operand is a file of tests to run. */
+  testOptions?: OptionNames;
   /** Options with which the file is only parsed. */
   syntaxCheckOptions?: OptionNames;
   /** Without `codeOptions` or `fileOptions`, the first operand is code instead of a file. */

@@ -1,4 +1,4 @@
-import { getInnermostCommand, getOptionValues } from "../../programs/command-line.ts";
+import { getOptionValues } from "../../programs/command-line.ts";
 import { findProgramSpec } from "../../programs/registry.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import type { Invocation } from "../../analysis/graph/model.ts";
@@ -6,16 +6,25 @@ import {
   appendArguments,
   type CallArgument,
   type CallContext,
+  type Choose,
   type Definition,
   getLineNumber,
+  toKnownArgument,
 } from "./definition.ts";
+import { listCallDirectories } from "./call-directories.ts";
+import { resolveCandidates } from "./candidates.ts";
+import { resolveComposerScripts } from "./composer-scripts.ts";
+import { resolvePixiTasks } from "./pixi-tasks.ts";
+import { resolvePoeTasks } from "./poe-tasks.ts";
+import { resolveTaskfileTasks } from "./taskfile-tasks.ts";
+import { resolveTurboTasks } from "./turbo-tasks.ts";
 import { resolveDenoTasks } from "./deno-tasks.ts";
 import { resolveJustRecipes } from "./just-recipes.ts";
 import {
   type FileOperand,
   findRemoteWrapper,
+  isUnfollowedRunner,
   listFileOperands,
-  listParents,
   SCRIPT_SHORTHAND,
   WINDOWS_SCRIPT,
 } from "./launches.ts";
@@ -26,8 +35,8 @@ import { resolveScriptFile } from "./script-file.ts";
 import { getParentDirectory } from "./script-files.ts";
 import type { ShellText } from "../shell-text.ts";
 import { isArgumentList, listVariables, resolveAlternatives, resolveArguments } from "./call-arguments.ts";
-import { parseTaskCall, type TaskCall } from "./task-call.ts";
-import { expandPathPattern, findWorkspaceRoot, listWorkspaces, selectWorkspaces } from "./workspaces.ts";
+import { parseTaskCalls, type TaskCall } from "./task-call.ts";
+import { expandPathPattern } from "./workspaces.ts";
 
 const TASK_RESOLVERS = {
   "package-json": resolvePackageScripts,
@@ -35,7 +44,14 @@ const TASK_RESOLVERS = {
   makefile: resolveMakeTargets,
   justfile: resolveJustRecipes,
   mise: resolveMiseTasks,
+  taskfile: resolveTaskfileTasks,
+  composer: resolveComposerScripts,
+  poe: resolvePoeTasks,
+  pixi: resolvePixiTasks,
+  turbo: resolveTurboTasks,
 };
+/** The most files that one glob of tests may match and be followed. */
+const MAX_TEST_FILES = 20;
 
 /** One invocation, in the text that holds it. */
 export interface Call extends Omit<CallContext, "cwd" | "variables"> {
@@ -45,6 +61,11 @@ export interface Call extends Omit<CallContext, "cwd" | "variables"> {
   directory: string | undefined;
   /** The definition that holds the text. Undefined for the request itself. */
   caller: Definition | undefined;
+}
+
+interface LocatedCall extends Call {
+  /** The directory after the options of its wrappers, or undefined if that is computed at run time. */
+  workingDirectory: string | undefined;
 }
 
 export interface ResolvedCall {
@@ -57,44 +78,62 @@ export interface ResolvedCall {
 
 /** Returns the tasks and files that `call` starts. */
 export function resolveCall(call: Call): ResolvedCall {
-  const { invocation, shellText, caller, report } = call;
-  const taskCall = parseInvocation(call);
-  const operands = listFileOperands(invocation, shellText.graph);
+  const { invocation, shellText, report } = call;
   const remoteWrapper = findRemoteWrapper(invocation);
   if (remoteWrapper) {
-    const subject = operands[0]?.word.text ?? (taskCall && invocation.program.text);
+    const subject =
+      listFileOperands(invocation, shellText.graph)[0]?.word.text ??
+      (parseInvocation(call, (_key, options) => options[0]!).length > 0 && invocation.program.text);
     if (subject) report("script-elsewhere", subject, remoteWrapper.name);
     return { definitions: [], isTask: false };
   }
-  if (caller && isArgumentList(invocation.program))
-    return { definitions: resolveForwardedCommand(call, caller), isTask: true };
-  const tasks = taskCall ? resolveTasks(taskCall, call) : [];
-  // For Bun, an operand that names no script is a file, if it is not a program or a subcommand.
-  const files = operands
-    .filter(({ role }) => tasks.length === 0 || role === "program")
-    .flatMap((operand) => resolveFileOperand(operand, call));
+  if (isUnfollowedRunner(invocation)) report("task-runner-not-followed", invocation.name);
+  const calls = listCallDirectories(call).map((workingDirectory) =>
+    resolveInDirectory({ ...call, workingDirectory }),
+  );
   return {
-    definitions: [...files, ...tasks],
-    isTask: tasks.length > 0,
-    isPartial: taskCall?.selection === "lifecycle",
+    definitions: calls.flatMap(({ definitions }) => definitions),
+    isTask: calls.every(({ isTask }) => isTask),
+    isPartial: calls.some(({ isPartial }) => isPartial),
   };
 }
 
-function parseInvocation({ invocation, shellText, caller, directory }: Call): TaskCall | undefined {
+function resolveInDirectory(call: LocatedCall): ResolvedCall {
+  const { invocation, shellText, caller } = call;
+  if (caller && isArgumentList(invocation.program))
+    return { definitions: resolveForwardedCommand(call, caller), isTask: true };
+  let isPartial = false;
+  const tasks = resolveCandidates(invocation.program.text, call.report, ({ choose, report }) =>
+    parseInvocation(call, choose).flatMap((taskCall) => {
+      isPartial ||= taskCall.selection === "lifecycle";
+      return resolveTasks(taskCall, { ...call, report }, choose);
+    }),
+  );
+  // For Bun, an operand that names no script is a file, if it is not a program or a subcommand.
+  const files = listFileOperands(invocation, shellText.graph)
+    .filter(({ role }) => tasks.length === 0 || role === "program")
+    .flatMap((operand) => resolveFileOperand(operand, call));
+  return { definitions: [...files, ...tasks], isTask: tasks.length > 0, isPartial };
+}
+
+function parseInvocation({ invocation, shellText, caller, directory }: Call, choose: Choose): TaskCall[] {
   const shorthandName = invocation.parent && SCRIPT_SHORTHAND.exec(invocation.program.text)?.[1];
   const spec = shorthandName ? findProgramSpec("run-p") : invocation.spec;
-  if (!spec?.tasks) return undefined;
+  if (!spec?.tasks) return [];
   const words = shorthandName
-    ? [{ text: shorthandName, isKnown: true }]
+    ? [toKnownArgument(shorthandName)]
     : resolveArguments(shellText, invocation.args, directory, caller?.shellState.args);
-  return parseTaskCall(spec, spec.tasks, words);
+  return parseTaskCalls(spec, spec.tasks, words, choose);
 }
 
 /** Returns the context of `call` after its `directories` options, or reports that the directory is unknown. */
-function createContext(call: Call, directories: CallArgument[], subject: string): CallContext | undefined {
+function createContext(
+  call: LocatedCall,
+  directories: CallArgument[],
+  subject: string,
+): CallContext | undefined {
   const { invocation, shellText, files, report } = call;
-  let directory = resolveDirectory(call);
-  if (directory !== undefined) directory = enterWorkspace(call, directory);
+  let directory = call.workingDirectory;
   for (const { text, isKnown } of directories)
     directory =
       isKnown && (directory || text.startsWith("/")) ? toAbsolutePath(directory ?? "", text) : undefined;
@@ -109,51 +148,16 @@ function createContext(call: Call, directories: CallArgument[], subject: string)
   return undefined;
 }
 
-/** Returns the directory of the workspace that a wrapper selects, as in `pnpm --filter api exec`, if there is one only. */
-function enterWorkspace({ invocation, files, report }: Call, directory: string): string | undefined {
-  const selectors = listParents(invocation).flatMap((parent) =>
-    getOptionValues(parent, parent.spec?.tasks?.workspaceOptions),
-  );
-  if (selectors.length === 0) return directory;
-  const context = { files, report, cwd: files.resolvePath("", directory), variables: new Map() };
-  const root = findWorkspaceRoot(context);
-  const selected = root
-    ? selectWorkspaces(
-        listWorkspaces(root, context),
-        selectors.map(({ text }) => text),
-        context,
-      )
-    : [];
-  return selected.length === 1 ? selected[0]!.directory : undefined;
-}
-
-/** Returns the working directory of `call` after the options of its wrappers, such as `env -C`. */
-function resolveDirectory({ invocation, shellText, directory: shellDirectory }: Call): string | undefined {
-  let directory = shellDirectory;
-  for (const parent of listParents(invocation)) {
-    const { wraps } = getInnermostCommand(parent);
-    for (const word of getOptionValues(
-      parent,
-      wraps?.directoryOptions ?? parent.spec?.tasks?.directoryOptions,
-    )) {
-      const path = shellText.words.resolveText(word, shellDirectory);
-      directory = path && directory && toAbsolutePath(directory, path);
-    }
-  }
-  return directory;
-}
-
-function resolveTasks(taskCall: TaskCall, call: Call): Definition[] {
-  const { runner, names, directories, workspaces, files, selection } = taskCall;
-  const { invocation } = call;
+function resolveTasks(taskCall: TaskCall, call: LocatedCall, choose: Choose): Definition[] {
+  const { runner, names, directories, workspaces, files, selection, unknownWords } = taskCall;
+  const { invocation, report } = call;
   const subject = [invocation.program, ...invocation.args].map(({ text }) => text).join(" ");
-  const isFile =
-    invocation.spec?.interpreter !== undefined && /\/|\.[cm]?[jt]sx?$/.test(names[0]?.text ?? "");
-  if (isFile) return [];
+  const isInterpreter = invocation.spec?.interpreter !== undefined;
+  if (isInterpreter && /\/|\.[cm]?[jt]sx?$/.test(names[0]?.text ?? "")) return [];
   // Make takes assignments among its goals, and decides for itself.
   const selectors = [...(runner.format === "makefile" ? [] : names), ...workspaces, ...files];
   if (selectors.some(({ text, isKnown }) => !isKnown && !/^[\w-]+=/.test(text))) {
-    call.report("script-computed", subject);
+    report("script-computed", subject);
     return [];
   }
   const context = createContext(call, directories, subject);
@@ -161,13 +165,18 @@ function resolveTasks(taskCall: TaskCall, call: Call): Definition[] {
   // The search must not continue in the ancestors of a directory that does not exist.
   if (!call.files.isDirectory(context.cwd)) {
     if (selection !== "bare" || runner.format !== "package-json" || names.length > 0)
-      call.report("script-missing", call.files.getDisplayPath(context.cwd));
+      report("script-missing", call.files.getDisplayPath(context.cwd));
     return [];
   }
-  return TASK_RESOLVERS[runner.format](taskCall, context);
+  const definitions = TASK_RESOLVERS[runner.format](taskCall, { ...context, choose });
+  const settings = [...context.variables.keys()].filter((name) => runner.settingVariables?.test(name));
+  const [unknownWord] = [...unknownWords, ...settings];
+  if (unknownWord && (definitions.length > 0 || (selection !== "lifecycle" && !isInterpreter)))
+    report("task-not-understood", unknownWord);
+  return definitions;
 }
 
-function resolveFileOperand({ word, role, language, args }: FileOperand, call: Call): Definition[] {
+function resolveFileOperand({ word, role, language, args }: FileOperand, call: LocatedCall): Definition[] {
   const { invocation, shellText, caller, files, report } = call;
   const alternatives = resolveAlternatives(shellText, word, call.directory);
   // The shell analysis has read a file that the same text writes, even if its path is computed, as by `mktemp`.
@@ -178,7 +187,7 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
     shellText.graph.executions.some(
       ({ executor, via, complete }) => executor === invocation && via === "file" && complete,
     );
-  if (isAnalyzed && (!alternatives || resolveDirectory(call) === undefined)) return [];
+  if (isAnalyzed && (!alternatives || call.workingDirectory === undefined)) return [];
   if (!alternatives) {
     // `$VENV/bin/python` is a program that the specs know, wherever it is installed.
     const isInstalledProgram =
@@ -189,13 +198,14 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
   const directoryWords =
     role === "program" ? [] : getOptionValues(invocation, invocation.spec?.tasks?.directoryOptions);
   const isGlob = (text: string): boolean =>
-    text.includes("*") && !(word.isStatic && word.fragments.every(({ quoted }) => quoted));
+    text.includes("*") &&
+    (role === "test" || !(word.isStatic && word.fragments.every(({ quoted }) => quoted)));
   return alternatives.flatMap((text) => {
     const directories = resolveArguments(shellText, directoryWords, call.directory);
-    if (text.startsWith("/") && resolveDirectory(call) === undefined)
+    if (text.startsWith("/") && call.workingDirectory === undefined)
       directories.push({ text: getParentDirectory(text), isKnown: true });
     // A module is usually installed, and then does not depend on the directory.
-    if (role === "module" && resolveDirectory(call) === undefined) return [];
+    if (role === "module" && call.workingDirectory === undefined) return [];
     const context = createContext(call, directories, word.text);
     if (!context) return [];
     const isOptional =
@@ -209,6 +219,15 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
         : isGlob(text)
           ? expandPathPattern(context.cwd, text, context)
           : [WINDOWS_SCRIPT.test(text) ? text.replaceAll("\\", "/") : text];
+    // A project's test script runs all of its tests, which change too often to be shown and pinned.
+    const isTestSuite =
+      role === "test" &&
+      (files.isDirectory(toAbsolutePath(context.cwd, text)) ||
+        (text.includes("*") && (caller !== undefined || paths.length > MAX_TEST_FILES)));
+    if (isTestSuite) {
+      report("tests-not-followed", text);
+      return [];
+    }
     if (isOptional && role === "script" && files.isDirectory(toAbsolutePath(context.cwd, text))) return [];
     const callArguments = resolveArguments(shellText, args, call.directory, caller?.shellState.args);
     const definitions = paths.flatMap((path) =>
@@ -227,7 +246,7 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: C
 }
 
 /** Returns the command that a wrapper script runs with `exec "$@"`, if its arguments are known. */
-function resolveForwardedCommand(call: Call, caller: Definition): Definition[] {
+function resolveForwardedCommand(call: LocatedCall, caller: Definition): Definition[] {
   const { invocation, shellText } = call;
   const words = resolveArguments(
     shellText,

@@ -41,20 +41,36 @@ export interface CallArgument {
   isKnown: boolean;
 }
 
-/** The surroundings of one command that starts a task or a file. */
-export interface CallContext {
+/** Returns one of `options`. What calls it is repeated for the others, and gets the same index for the same `key`. */
+export type Choose = <Option>(key: unknown, options: readonly Option[]) => Option;
+
+/** What is needed to read a project's files. */
+export interface ReadContext {
   files: ScriptFiles;
   cwd: string;
-  /** The environment that it inherits. */
-  variables: ReadonlyMap<string, ShellValue>;
   /** Reports why something was not followed. */
   report(type: FindingType, subject: string, detail?: string): void;
 }
 
+/** The surroundings of one command that starts a task or a file. */
+export interface CallContext extends ReadContext {
+  /** The environment that it inherits. */
+  variables: ReadonlyMap<string, ShellValue>;
+}
+
+/** The surroundings of one candidate of a call that starts tasks. */
+export interface TaskContext extends CallContext {
+  choose: Choose;
+}
+
 /** The most definitions that one request may show. */
 export const MAX_DEFINITIONS = 150;
-/** The greatest length of a chain of scripts, prerequisites or includes. */
+/** The greatest length of a chain of scripts or includes. */
 export const MAX_DEPTH = 16;
+
+export function toKnownArgument(text: string): CallArgument {
+  return { text, isKnown: true };
+}
 
 export function toShellValue({ text, isKnown }: CallArgument): ShellValue {
   return isKnown ? text : undefined;

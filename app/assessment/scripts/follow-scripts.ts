@@ -18,6 +18,13 @@ const MAX_TOTAL_LENGTH = 1024 * 1024;
 /** The most commands that are looked up as a task or a file for one request. */
 const MAX_CALLS = 1000;
 
+/** These leave the other definitions of the same call as certain as they are. */
+const LOCAL_PROBLEMS: ReadonlySet<FindingType> = new Set([
+  "task-missing",
+  "task-repeated",
+  "task-value-computed",
+]);
+
 /** A definition that the request starts, directly or through `caller`. */
 export interface FollowedScript extends Definition {
   /** The path relative to the request's directory, if it is below it. */
@@ -115,8 +122,11 @@ class ScriptFollower {
       listParents(invocation).some((parent) => taskInvocations.has(parent))
     )
       return "none";
-    const report: CallContext["report"] = (type, subject, detail) =>
+    let isUncertain = false;
+    const report: CallContext["report"] = (type, subject, detail) => {
+      isUncertain ||= !LOCAL_PROBLEMS.has(type);
       this.#report(type, subject, detail, invocation, step);
+    };
     if (isLaunch && ++this.#callCount > MAX_CALLS) {
       report("script-limit", invocation.program.text);
       this.#isStopped = true;
@@ -135,6 +145,8 @@ class ScriptFollower {
     );
     const definitions = calls.flatMap((call) => call.definitions);
     if (definitions.length === 0) return "none";
+    // What was not understood may run before the definitions, or change them.
+    if (isUncertain) this.#context.recordOpaqueCommand(invocation.name);
     const isTask = calls.every((call) => call.isTask);
     if (isTask) taskInvocations.add(invocation);
     const treeChange = this.#context.treeChange;

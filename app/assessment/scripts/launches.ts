@@ -2,14 +2,16 @@ import { getInnermostCommand, getOptionValues, hasOption } from "../../programs/
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { CodeExecution, FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
+import { findProgramSpec } from "../../programs/registry.ts";
+import { UNFOLLOWED_RUNNERS } from "../../programs/task-runner.ts";
 import { MAX_DEPTH } from "./definition.ts";
 import { getInterpreterLanguage } from "./script-file.ts";
 
 /** A file that an invocation runs. */
 export interface FileOperand {
   word: ShellWord;
-  /** `program`: it is executed directly. `module`: `word` is a Python module. `preload`: it may be a package. */
-  role: "program" | "script" | "module" | "preload";
+  /** `program`: it is executed directly. `module`: `word` is a Python module. `preload`: it may be a package. `test`: it may be a pattern. */
+  role: "program" | "script" | "module" | "preload" | "test";
   language?: string;
   args: ShellWord[];
 }
@@ -26,9 +28,20 @@ export function mayStartScript(invocation: Invocation, graph: DataFlowGraph): bo
   const { spec, program } = invocation;
   return (
     spec?.tasks !== undefined ||
+    isUnfollowedRunner(invocation) ||
     SCRIPT_SHORTHAND.test(program.text) ||
     listFileOperands(invocation, graph).length > 0
   );
+}
+
+/** Whether `invocation` may run a task that the project defines in a format that is not read. */
+export function isUnfollowedRunner({ name, args, subcommands, operands }: Invocation): boolean {
+  if (!UNFOLLOWED_RUNNERS.has(name) || args.some(({ text }) => /^--(?:help|version)$/.test(text)))
+    return false;
+  // After `pdm run`, a name that is no known program may be a task.
+  return findProgramSpec(name)?.subcommands?.some(({ wraps }) => wraps)
+    ? subcommands.length > 0 && operands.length > 0 && !findProgramSpec(operands[0]!.text)
+    : true;
 }
 
 function getExecutions(invocation: Invocation, graph: DataFlowGraph): CodeExecution[] {
@@ -94,6 +107,9 @@ function listInterpretedFiles(invocation: Invocation, graph: DataFlowGraph): Fil
   return [
     ...getOptionValues(invocation, interpreter.preloadOptions).map((word) => createOperand(word, "preload")),
     ...getOptionValues(invocation, interpreter.moduleOptions).map((word) => createOperand(word, "module")),
+    ...(hasOption(invocation, interpreter.testOptions) ? invocation.operands : [])
+      .filter(({ text }) => !text.startsWith("-"))
+      .map((word) => ({ ...createOperand(word, "test"), args: [] })),
     ...scripts.filter((word) => word !== invocation.program).map((word) => createOperand(word, "script")),
   ];
 }

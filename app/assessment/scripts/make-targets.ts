@@ -1,14 +1,18 @@
-import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
-import { type CallContext, type Definition, MAX_DEFINITIONS, MAX_DEPTH, type Step } from "./definition.ts";
-import { matchStem } from "./make-variables.ts";
+import type { ShellValue } from "../../analysis/graph/shell-state.ts";
+import { MAKE_SWITCHES } from "../../programs/specs/task-runners.ts";
+import type { CallContext, Definition, Step } from "./definition.ts";
+import { getPathVariables, getTargetVariables, RuleFinder, type RuleMatch } from "./make-rules.ts";
+import { matchStem, splitMakeWords } from "./make-text.ts";
 import { Makefile, type MakeRule } from "./makefile.ts";
-import { getParentDirectory } from "./script-files.ts";
 import type { TaskCall } from "./task-call.ts";
+import { TaskPlanner } from "./task-planner.ts";
 
 const MAKEFILE_NAMES = ["GNUmakefile", "makefile", "Makefile"];
-/** Each target without a recipe is compared with every pattern rule. */
-const MAX_PATTERN_COMPARISONS = 500_000;
 const RECIPE_PREFIX = /^[\s@+-]+/;
+const COMMAND_LINE_ASSIGNMENT = /^([\w.-]+)(:*|[+?!])=(.*)$/s;
+/** A word of `MAKEFLAGS`, in which a backslash escapes a space. */
+const FLAG_WORD = /(?:\\.|\$\([^()]*\)|\S)+/gs;
+const HARMLESS_FLAG = /^(?:-?[BLRSdikprsw]+|-[jlO].*|\d+|\$\(.*|--)$/s;
 
 /** Returns what make runs while it reads the Makefile, and then the recipes of the goals and their prerequisites. */
 export function resolveMakeTargets(call: TaskCall, context: CallContext): Definition[] {
@@ -19,194 +23,266 @@ export function resolveMakeTargets(call: TaskCall, context: CallContext): Defini
       : [files.findFile(cwd, MAKEFILE_NAMES) ?? "Makefile"];
   const makefile = new Makefile(context);
   const { variables } = makefile;
-  const goals: string[] = [];
-  for (const { text, isKnown } of call.names) {
-    const [, name, value = ""] = /^([\w.-]+):?=(.*)$/s.exec(text) ?? [];
+  // A make that another one starts gets the variables of that one's command line.
+  const inheritedWords = (context.variables.get("MAKEFLAGS")?.match(FLAG_WORD) ?? [])
+    .map((word) => ({ text: word.replaceAll(/\\(.)/gs, "$1"), isKnown: false }))
+    .filter(({ text }) => COMMAND_LINE_ASSIGNMENT.test(text));
+  let goals: string[] = [];
+  for (const { text, isKnown } of [...inheritedWords, ...call.names]) {
+    const [, name, operator = "", value = ""] = COMMAND_LINE_ASSIGNMENT.exec(text) ?? [];
     if (name !== undefined) {
-      variables.setFromCommandLine(name, value, !isKnown);
-      makefile.exportedNames.add(name);
-    } else if (/^(?:\d+|\$\((?:nproc|sysctl|getconf)\b.*)$/.test(text) && goals.length === 0)
+      if (!/^:*$/.test(operator)) report("task-not-understood", `${name}${operator}=`);
+      variables.setValue(name, value, "command line", !isKnown);
+    } else if (/^(?:\d+|\$\((?:nproc|sysctl|getconf)\b.*)$/.test(text))
       continue; // The count after `-j`.
-    else if (isKnown) goals.push(text);
+    else if (isKnown) goals.push(text.replace(/^\.\//, ""));
     else report("script-computed", text);
   }
   variables.setValue("MAKECMDGOALS", goals.join(" "));
+  for (const { text, isKnown } of call.code) {
+    if (isKnown) makefile.parseText(text, `${cwd}/--eval`);
+    else report("script-computed", "make --eval");
+  }
+  for (const name of variables.listExpansions("$(MAKEFILES)").flatMap(splitMakeWords))
+    makefile.include(name, true);
   for (const path of paths) {
     if (path === "-") report("script-computed", "make -f -");
     else makefile.readFile(path);
   }
-  if (makefile.texts.length === 0) return [];
+  if (makefile.texts.length + call.code.length === 0) return [];
+  reportUnknownFlags(
+    makefile,
+    inheritedWords.map(({ text }) => text),
+    context,
+  );
   if (goals.length === 0)
-    goals.push(variables.expandWithoutEnvironment("$(.DEFAULT_GOAL)") || (makefile.firstTarget ?? ""));
+    goals = variables
+      .listExpansions("$(.DEFAULT_GOAL)")
+      .flatMap((goal) => goal.trim() || [...makefile.firstTargets]);
 
-  const planner = new RecipePlanner(makefile, context, call.isDryRun);
-  for (const name of makefile.includedNames) if (makefile.rules.has(name)) planner.addTarget(name, []);
-  for (const goal of goals)
-    if (!planner.addTarget(goal, []))
+  const planner = new RecipePlanner(makefile, context, call);
+  for (const name of new Set(makefile.includedNames)) {
+    const count = planner.definitions.length;
+    planner.planTarget(name, []);
+    if (planner.definitions.length > count) report("task-file-remade", name);
+  }
+  for (const goal of goals.length > 0 ? goals : [""])
+    if (!planner.planTarget(goal, []))
       report("task-missing", goal || "A target", files.getDisplayPath(files.resolvePath(cwd, paths[0]!)));
-  const expansions = Array.from(makefile.shellSteps, ([path, steps]): Definition => ({
-    kind: "expansion",
-    name: files.getDisplayPath(path),
-    path,
-    cwd,
-    steps,
-    shellState: { variables: context.variables },
-    variableSources: makefile.texts,
-  }));
-  return [...expansions, ...planner.definitions];
+  const expansionPlanner = new TaskPlanner(context);
+  for (const [path, steps] of makefile.shellSteps) {
+    const [language = "bash"] = listShellLanguages(makefile, expansionPlanner, cwd);
+    const shellState = { variables: context.variables };
+    expansionPlanner.addSteps(
+      {
+        kind: "expansion",
+        name: files.getDisplayPath(path),
+        path,
+        cwd,
+        shellState,
+        variableSources: makefile.texts,
+      },
+      steps.map((step) => ({ ...step, language })),
+    );
+  }
+  return [...expansionPlanner.definitions, ...planner.definitions];
+}
+
+/** Reports a word of `MAKEFLAGS` that may change rules or variables, other than the `appliedWords`. */
+function reportUnknownFlags({ variables }: Makefile, appliedWords: string[], { report }: CallContext): void {
+  const isUnknown = (word: string): boolean =>
+    !HARMLESS_FLAG.test(word) &&
+    !MAKE_SWITCHES.includes(word.split("=")[0]!) &&
+    !appliedWords.includes(word.replaceAll(/\\(.)/gs, "$1"));
+  for (const name of ["MAKEFLAGS", "GNUMAKEFLAGS"])
+    if (variables.listExpansions(`$(${name})`).some((text) => text.match(FLAG_WORD)?.some(isUnknown)))
+      report("task-not-understood", name);
+}
+
+function listShellLanguages({ variables }: Makefile, planner: TaskPlanner, cwd: string): string[] {
+  const shells = variables.listExpansions("$(or $(SHELL),sh) $(.SHELLFLAGS)");
+  return [...new Set(shells.map((shell) => planner.selectLanguage(shell, cwd)))];
 }
 
 /** Lists recipes in the order in which they run. Every target is taken to be out of date. */
-class RecipePlanner {
-  readonly definitions: Definition[] = [];
+class RecipePlanner extends TaskPlanner {
   readonly #makefile: Makefile;
   readonly #context: CallContext;
   readonly #isDryRun: boolean;
-  readonly #patterns: string[];
-  readonly #phonyTargets: Set<string>;
-  #remainingComparisons = MAX_PATTERN_COMPARISONS;
-  readonly #visitedTargets = new Set<string>();
-  /** A pattern rule that builds many files is shown for the first only. */
-  readonly #usedPatternRules = new Set<MakeRule>();
+  readonly #finder: RuleFinder;
+  readonly #assignedPatterns: string[];
+  /** A rule whose target is computed may be that of any target. */
+  readonly #hasComputedTargets: boolean;
+  readonly #hasRuleByTarget = new Map<string, boolean>();
+  /** The first target that each rule was used for. */
+  readonly #firstTargets = new Map<MakeRule["recipe"], string>();
 
-  constructor(makefile: Makefile, context: CallContext, isDryRun: boolean) {
+  constructor(makefile: Makefile, context: CallContext, call: TaskCall) {
+    super(context);
     this.#makefile = makefile;
     this.#context = context;
-    this.#isDryRun = isDryRun;
-    this.#phonyTargets = new Set(makefile.rules.get(".PHONY")?.flatMap(({ prerequisites }) => prerequisites));
-    this.#patterns = [...makefile.rules.keys()]
-      .filter((target) => target.includes("%"))
-      .sort((a, b) => b.length - a.length);
+    this.#isDryRun = call.isDryRun;
+    this.#finder = new RuleFinder(makefile, context, call.forcesTasks);
+    this.#assignedPatterns = [...makefile.targetAssignments.keys()]
+      .filter((key) => key.includes("%"))
+      .sort((a, b) => a.length - b.length);
+    this.#hasComputedTargets = [...makefile.rules.keys()].some((target) =>
+      /^\$[^/]*$|^\$\(.*\)$/.test(target),
+    );
   }
 
-  /** Returns whether `target` has a rule. `dependents` are the targets that led to it. */
-  addTarget(target: string, dependents: string[]): boolean {
+  /** Returns whether `target` has a rule. `usedRules` are those of the targets that led to it. */
+  planTarget(target: string, usedRules: MakeRule[]): boolean {
     const { variables, targetAssignments } = this.#makefile;
-    const { files, report } = this.#context;
-    if (this.#visitedTargets.has(target)) return true;
-    this.#visitedTargets.add(target);
-    const matches = this.#findRules(target, dependents);
+    if (this.#hasRuleByTarget.has(target) || !this.admitItem(target))
+      return this.#hasRuleByTarget.get(target) ?? true;
+    const matches = this.#finder.findRules(target, usedRules);
+    this.#hasRuleByTarget.set(target, matches.length > 0);
     if (matches.length === 0) return false;
-    if (dependents.length > MAX_DEPTH || this.definitions.length > MAX_DEFINITIONS || files.isExpired()) {
-      report("script-limit", dependents[0] ?? target);
-      return true;
-    }
-    const listPrerequisites = ({ rule, stem }: RuleMatch): string[] =>
-      rule.prerequisites.map((name) => name.replace("%", () => stem));
-    const assignments = targetAssignments.get(target) ?? [];
+    const assignments = [
+      ...this.#assignedPatterns.filter((pattern) => matchStem(pattern, target)),
+      target,
+    ].flatMap((key) => targetAssignments.get(key) ?? []);
+    const plan = (): void => {
+      // A private variable does not reach the prerequisites.
+      const assign = (isPrivate: boolean): void => {
+        for (const { name, operator, text, modifiers, isCertain } of assignments)
+          if (modifiers.includes("private") === isPrivate)
+            variables.assign(name, operator, text, modifiers.includes("override"), isCertain);
+      };
+      assign(false);
+      this.#planPrerequisites(target, matches, usedRules);
+      assign(true);
+      for (const match of matches) this.#planRecipe(target, match, matches);
+    };
+    for (const { name, modifiers } of assignments)
+      if (modifiers.includes("export")) this.#makefile.exportedNames.add(name);
     variables.withTemporaryValues(
       assignments.map(({ name }) => name),
-      () => {
-        for (const { name, operator, text } of assignments) variables.assign(name, operator, text);
-        const prerequisites = matches.flatMap(listPrerequisites);
-        for (const name of prerequisites) this.addTarget(name, [...dependents, target]);
-        const all = prerequisites.join(" ");
-        for (const match of matches) {
-          if (this.definitions.length > MAX_DEFINITIONS)
-            return report("script-limit", dependents[0] ?? target);
-          const automatic = {
-            "@": target,
-            "@D": target.includes("/") ? getParentDirectory(target) : ".",
-            "@F": getBaseName(target),
-            "<": listPrerequisites(match)[0] ?? "",
-            "^": all,
-            "+": all,
-            "?": all,
-            "*": match.stem,
-          };
-          this.#addRecipe(target, match, automatic, dependents.at(-1));
-        }
-      },
+      () => this.planTask(target, target, plan),
     );
     return true;
   }
 
-  #findRules(target: string, dependents: string[]): RuleMatch[] {
-    const { rules } = this.#makefile;
-    const { files, cwd } = this.#context;
-    const matches = (rules.get(target) ?? []).map((rule) => ({
-      rule,
-      stem: matchStem(rule.pattern ?? "", target) ?? "",
-    }));
-    if (matches.some(({ rule }) => rule.recipe.length > 0)) return matches;
-    if (this.#phonyTargets.has(target)) return matches;
-    if (this.#remainingComparisons < 0) {
-      this.#context.report("script-limit", dependents[0] ?? target);
-      return matches;
-    }
-    this.#remainingComparisons -= this.#patterns.length;
-    for (const pattern of this.#patterns) {
-      const stem = matchStem(pattern, target);
-      // Make uses a pattern rule only once in a chain of targets that have no rule of their own.
-      if (!stem || dependents.some((other) => !rules.has(other) && matchStem(pattern, other))) continue;
-      const rule = rules.get(pattern)!.find(({ recipe }) => recipe.length > 0);
-      if (rule && (pattern !== "%" || !files.exists(toAbsolutePath(cwd, target))))
-        return [...matches, { rule, stem }];
-    }
-    return matches.length === 0 && dependents.length === 0
-      ? (rules.get(".DEFAULT") ?? []).map((rule) => ({ rule, stem: "" }))
-      : matches;
+  #planPrerequisites(target: string, matches: RuleMatch[], usedRules: MakeRule[]): void {
+    const extraNames = this.#makefile.variables.listExpansions("$(.EXTRA_PREREQS)").flatMap(splitMakeWords);
+    // Those of the rule with the recipe come first.
+    for (const { rule, prerequisites } of matches.toSorted(
+      (a, b) => Number(b.rule.recipe.length > 0) - Number(a.rule.recipe.length > 0),
+    ))
+      for (const name of [...prerequisites, ...extraNames]) {
+        if (name === "|") continue;
+        const hasRule = this.planTarget(
+          name,
+          rule.prerequisites.some((item) => item.includes("%")) ? [...usedRules, rule] : [],
+        );
+        if (name.includes("$") || (!hasRule && this.#hasComputedTargets))
+          this.#context.report("task-prerequisite-computed", target);
+      }
   }
 
-  #addRecipe(
-    name: string,
-    { rule, stem }: RuleMatch,
-    automatic: Record<string, string>,
-    dependent: string | undefined,
-  ): void {
+  #planRecipe(name: string, match: RuleMatch, matches: RuleMatch[]): void {
     const makefile = this.#makefile;
-    const { variables } = makefile;
-    if (stem && name.includes(".") && this.#usedPatternRules.has(rule)) return;
-    this.#usedPatternRules.add(rule);
+    const { cwd, report } = this.#context;
+    const { rule, stem } = match;
+    // A rule that compiles many files is shown for the first only.
+    const firstTarget = this.#firstTargets.get(rule.recipe);
+    if (rule.recipe.length === 0) return;
+    if (
+      firstTarget &&
+      name.includes(".") &&
+      !this.#finder.isPhony(name) &&
+      rule.prerequisites.some((item) => item.includes("%"))
+    )
+      return report("task-repeated", firstTarget);
+    this.#firstTargets.set(rule.recipe, firstTarget ?? name);
+    const automatic = {
+      ...getTargetVariables(name, stem),
+      ...this.#getPrerequisiteVariables(match, matches),
+    };
     const recipe = rule.recipe.filter(
       ({ text }) => !this.#isDryRun || /^[\s@-]*\+|\$[({]MAKE[)}]/.test(text),
     );
-    let steps = recipe.flatMap(({ text, line }): Step[] => {
-      makefile.position = { path: rule.path, line };
-      // A variable may hold several lines, each of which gets its own shell.
-      const commands = variables.expand(text, automatic).split(/(?<!\\)\n/);
-      return commands
-        .map((command) => ({
-          text: this.#stripPrefixes(command),
-          language: "bash",
-          line,
-          isOneLine: commands.length > 1,
-        }))
-        .filter((step) => step.text !== "");
+    const languages = listShellLanguages(makefile, this, cwd);
+    const isOneShell = makefile.rules.has(".ONESHELL");
+    // The lines of one shell are expanded together, so that each candidate is a script that can run.
+    const steps = (isOneShell ? [recipe] : recipe.map((line) => [line])).flatMap((lines) => {
+      const { results, isComplete } = makefile.variables.enumerate(() => {
+        const lineSteps = lines.flatMap(({ text, line }) =>
+          this.#expandLine(text, { path: rule.path, line }, automatic),
+        );
+        return isOneShell ? joinSteps(lineSteps) : lineSteps;
+      });
+      if (!isComplete) report("task-many-candidates", name);
+      return [...new Map(results.map((result) => [JSON.stringify(result), result])).values()].flat();
     });
-    if (makefile.rules.has(".ONESHELL")) steps = joinSteps(steps);
-    if (steps.length === 0) return;
+    const shellState = { variables: this.#getEnvironment() };
+    this.addSteps(
+      { kind: "target", name, path: rule.path, cwd, shellState, variableSources: makefile.texts },
+      languages.flatMap((language) => steps.map((step) => ({ ...step, language }))),
+    );
+  }
+
+  #getPrerequisiteVariables(match: RuleMatch, matches: RuleMatch[]): Record<string, string> {
+    const lists = [match, ...matches.filter(({ rule }) => rule.recipe.length === 0)].map(
+      ({ prerequisites }) => {
+        const index = prerequisites.indexOf("|");
+        return index < 0
+          ? [prerequisites, []]
+          : [prerequisites.slice(0, index), prerequisites.slice(index + 1)];
+      },
+    );
+    const paths = lists.flatMap(([names]) => names!).map((name) => this.#finder.locateFile(name));
+    const uniquePaths = [...new Set(paths)];
+    return {
+      ...getPathVariables("<", paths.slice(0, 1)),
+      ...getPathVariables("^", uniquePaths),
+      ...getPathVariables("?", uniquePaths),
+      ...getPathVariables("+", paths),
+      "|": lists.flatMap(([, names]) => names!).join(" "),
+    };
+  }
+
+  #expandLine(text: string, position: Makefile["position"], automatic: Record<string, string>): Step[] {
+    this.#makefile.position = position;
+    // A variable may hold several lines, each of which gets its own shell.
+    const commands = this.#makefile.variables.expand(text, automatic).split(/(?<!\\)\n/);
+    return commands
+      .map((command) => ({
+        text: this.#stripPrefixes(command),
+        language: "bash",
+        line: position.line,
+        isOneLine: commands.length > 1,
+      }))
+      .filter((step) => step.text !== "");
+  }
+
+  /** Returns the environment of a recipe. A variable with several values is unknown. */
+  #getEnvironment(): Map<string, ShellValue> {
+    const { variables, exportedNames, unexportedNames, exportsAll, rules } = this.#makefile;
     const environment = new Map(this.#context.variables);
-    for (const exportedName of makefile.exportedNames) {
-      const value = variables.expand(`$(${exportedName})`);
-      environment.set(exportedName, value.includes("$") ? undefined : value);
+    const overriddenNames = variables.listNames("command line");
+    const fileNames =
+      exportsAll || rules.has(".EXPORT_ALL_VARIABLES") ? variables.listNames("file", "override") : [];
+    for (const name of new Set([...environment.keys(), ...exportedNames, ...overriddenNames, ...fileNames])) {
+      if (name === "SHELL" || name === "MAKEFLAGS" || !/^\w+$/.test(name)) continue;
+      const value = variables.getOnlyValue(name);
+      environment.set(name, unexportedNames.has(name) ? undefined : value);
     }
-    this.definitions.push({
-      kind: "target",
-      name,
-      path: rule.path,
-      cwd: this.#context.cwd,
-      steps,
-      shellState: { variables: environment },
-      relation: dependent === undefined ? undefined : { order: "before", name: dependent },
-      variableSources: makefile.texts,
-    });
+    const assignments = overriddenNames.map((name) => `${name}=${environment.get(name) ?? `\${${name}}`}`);
+    if (assignments.length > 0)
+      environment.set("MAKEFLAGS", assignments.map((text) => text.replaceAll(/[\s\\]/g, "\\$&")).join(" "));
+    return environment;
   }
 
   /** Removes `@`, `-` and `+`, and an undefined variable before the command, such as `$(Q)` or `$(SUDO)`. */
   #stripPrefixes(command: string): string {
     const text = command.replace(RECIPE_PREFIX, "");
     const [prefix, name] = /^\$\{(\w+)\} ?(?=[@a-z.])/.exec(text) ?? [];
-    return prefix && !this.#makefile.variables.has(name!)
+    return prefix && this.#makefile.variables.isUnset(name!)
       ? text.slice(prefix.length).replace(RECIPE_PREFIX, "")
       : text;
   }
-}
-
-interface RuleMatch {
-  rule: MakeRule;
-  /** The text that `%` matched. */
-  stem: string;
 }
 
 /** Joins `steps` into one, padded so that each keeps its line number. */

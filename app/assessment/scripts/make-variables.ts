@@ -1,6 +1,19 @@
-import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
-import type { CallContext } from "./definition.ts";
+import { toAbsolutePath } from "../../text/paths.ts";
+import { enumerateCandidates, MAX_CANDIDATES } from "./candidates.ts";
+import type { CallContext, Choose } from "./definition.ts";
+import {
+  findReferenceEnd,
+  FUNCTION_COSTS,
+  mapWords,
+  measureAffixCost,
+  splitArguments,
+  TEXT_FUNCTIONS,
+} from "./make-text.ts";
+import { getComputedValue } from "./task-planner.ts";
 
+export const COMPUTED_VALUE = getComputedValue("make");
+/** What is left of a command's output, a glob or an unknown variable after an expansion. */
+export const COMPUTED_PART = /[$*]/;
 const MAX_EXPANSION_DEPTH = 24;
 const MAX_EXPANDED_LENGTH = 2 * 1024 * 1024;
 /** The cost of one reference, in characters, so that references to empty variables are bounded too. */
@@ -15,44 +28,26 @@ const DEFAULT_VARIABLES = {
   AS: "as",
   LD: "ld",
   SHELL: "/bin/sh",
+  ".SHELLFLAGS": "-c",
   MAKEFLAGS: "",
   MFLAGS: "",
 };
 
-type TextFunction = (args: string[]) => string;
+/** One value that a variable may have. Undefined if it may be unset. */
+type Value = { text: string; isExpanded: boolean } | undefined;
 
-/** The functions whose arguments are all expanded first. */
-const TEXT_FUNCTIONS: Record<string, TextFunction> = {
-  subst: ([from = "", to = "", text = ""]) => (from ? text.split(from).join(to) : text),
-  patsubst: ([from = "", to = "", text]) =>
-    mapWords(text, (word) => substitutePattern(from.trim(), to.trim(), word)),
-  addprefix: ([prefix = "", text]) => mapWords(text, (word) => prefix.trim() + word),
-  addsuffix: ([suffix = "", text]) => mapWords(text, (word) => word + suffix.trim()),
-  strip: ([text]) => splitMakeWords(text).join(" "),
-  sort: ([text]) => [...new Set(splitMakeWords(text))].sort().join(" "),
-  dir: ([text]) => mapWords(text, (word) => word.slice(0, word.lastIndexOf("/") + 1) || "./"),
-  notdir: ([text]) => mapWords(text, getBaseName),
-  basename: ([text]) => mapWords(text, (word) => word.replace(/\.[^./]*$/, "")),
-  firstword: ([text]) => splitMakeWords(text)[0] ?? "",
-  lastword: ([text]) => splitMakeWords(text).at(-1) ?? "",
-  word: ([index, text]) => splitMakeWords(text)[Number(index) - 1] ?? "",
-  findstring: ([part = "", text = ""]) => (text.includes(part) ? part : ""),
-  filter: ([patterns, text]) => filterWords(patterns, text, true),
-  "filter-out": ([patterns, text]) => filterWords(patterns, text, false),
-  info: () => "",
-  warning: () => "",
-  error: () => "",
-};
+interface Variable {
+  /** The first is the value if the environment sets nothing. */
+  values: Value[];
+  origin: "default" | "environment" | "file" | "command line" | "override";
+}
 
-/** The cost, in characters, of the functions whose work is a product of their arguments. It is deducted first. */
-const FUNCTION_COSTS: Record<string, (args: string[]) => number> = {
-  subst: ([from = "", to = "", text = ""]) => (from ? (text.split(from).length - 1) * to.length : 0),
-  patsubst: ([from = "", to = "", text]) => (from.length + to.length) * splitMakeWords(text).length,
-  addprefix: measureAffixCost,
-  addsuffix: measureAffixCost,
-  filter: measureFilterCost,
-  "filter-out": measureFilterCost,
-};
+/** What one branch of a conditional has assigned. */
+export interface BranchOutcome {
+  changes: Map<string, Variable | undefined>;
+  /** The variables that the environment must set for the branch to be taken. */
+  requiredNames: string[];
+}
 
 export interface ExpansionHandlers {
   /** Called for each command that `$(shell)` runs. */
@@ -63,13 +58,20 @@ export interface ExpansionHandlers {
 
 /**
  * The variables of one run of make. What is only known at run time expands to shell syntax that says so: `${NAME}` for
- * an undefined variable, and `$(command)` for `$(shell command)`.
+ * an undefined variable, and `$(command)` for `$(shell command)`. A variable that is assigned under such a condition has
+ * several values, and a text that uses it has several expansions.
  */
 export class MakeVariables {
-  readonly #values = new Map<string, { text: string; isExpanded: boolean }>();
-  readonly #commandLineNames = new Set<string>();
+  /** The variables that were taken for empty because nothing sets them. Its reader clears it. */
+  readonly unsetNames = new Set<string>();
+  readonly #variables = new Map<string, Variable | undefined>();
+  /** For each open branch, what the variables that it has assigned were before. */
+  readonly #undoLogs: BranchOutcome["changes"][] = [];
   readonly #context: CallContext;
   readonly #handlers: ExpansionHandlers;
+  #choose: Choose = (_key, options) => options[0]!;
+  /** The current expansion depends on a choice, so what it evaluates may not happen. */
+  #hasChosen = false;
   #locals: ReadonlyMap<string, string> = new Map();
   #remainingLength = MAX_EXPANDED_LENGTH;
   #depth = 0;
@@ -77,48 +79,119 @@ export class MakeVariables {
   constructor(context: CallContext, handlers: ExpansionHandlers) {
     this.#context = context;
     this.#handlers = handlers;
-    for (const [name, text] of [...Object.entries(DEFAULT_VARIABLES), ...context.variables])
-      this.setValue(name, text ?? `\${${name}}`);
+    // Make never takes `SHELL` from the environment.
+    for (const [name, text] of Object.entries(DEFAULT_VARIABLES)) this.setValue(name, text, "default");
+    for (const [name, text] of context.variables)
+      if (name !== "SHELL") this.setValue(name, text ?? `\${${name}}`, "environment");
     this.setValue("CURDIR", context.cwd);
+    this.setValue(COMPUTED_VALUE.slice(2, -1), COMPUTED_VALUE, "default");
   }
 
   has(name: string): boolean {
-    return this.#values.has(name);
+    return this.#variables.get(name) !== undefined;
   }
 
-  setValue(name: string, text: string): void {
-    this.#values.set(name, { text, isExpanded: true });
+  listNames(...origins: Variable["origin"][]): string[] {
+    return [...this.#variables].flatMap(([name, variable]) =>
+      variable && origins.includes(variable.origin) ? name : [],
+    );
   }
 
-  /** Sets a variable that the Makefile can change only with `override`. */
-  setFromCommandLine(name: string, text: string, isExpanded: boolean): void {
-    this.#values.set(name, { text, isExpanded });
-    this.#commandLineNames.add(name);
+  setValue(name: string, text: string, origin: Variable["origin"] = "file", isExpanded = true): void {
+    this.#set(name, { values: [{ text, isExpanded }], origin });
   }
 
-  assign(name: string, operator: string, text: string, isOverride = false): void {
-    const previous = this.#values.get(name);
-    if (operator === "!=") return this.assign(name, ":=", `$(shell ${text})`, isOverride);
-    const isExpanded = operator.startsWith(":") || (operator === "+=" && previous?.isExpanded === true);
-    const value = isExpanded ? this.expand(text) : text;
-    if ((this.#commandLineNames.has(name) && !isOverride) || (operator === "?=" && previous)) return;
-    this.#values.set(name, {
-      text: operator === "+=" && previous ? `${previous.text} ${value}` : value,
-      isExpanded,
+  /** Without `isCertain`, the earlier values stay possible. The operator `undefine` removes the variable. */
+  assign(name: string, operator: string, text: string, isOverride = false, isCertain = true): void {
+    if (operator === "!=") return this.assign(name, ":=", `$(shell ${text})`, isOverride, isCertain);
+    const previous = this.#variables.get(name);
+    const previousValues = previous?.values ?? [undefined];
+    const keepsPrevious = !isCertain || this.#hasChosen;
+    const { results, isComplete } = this.enumerate((): Value => {
+      const old = operator === "+=" || operator === "?=" ? this.#choose(previous, previousValues) : undefined;
+      if (operator === "undefine" || (operator === "?=" && old)) return old;
+      const isExpanded = operator.startsWith(":") || old?.isExpanded === true;
+      const value = isExpanded ? this.expand(text) : text;
+      return { text: old ? `${old.text} ${value}` : value, isExpanded };
     });
+    if (!isOverride && (previous?.origin === "command line" || previous?.origin === "override")) return;
+    const values = limitValues([...(keepsPrevious ? previousValues : []), ...results], isComplete);
+    this.#set(name, values.some(Boolean) ? { values, origin: isOverride ? "override" : "file" } : undefined);
+  }
+
+  beginBranch(): void {
+    this.#undoLogs.push(new Map());
+  }
+
+  /** Undoes the assignments since `beginBranch`, and returns them. */
+  endBranch(): BranchOutcome["changes"] {
+    const changes: BranchOutcome["changes"] = new Map();
+    for (const [name, variable] of this.#undoLogs.pop()!) {
+      changes.set(name, this.#variables.get(name));
+      this.#variables.set(name, variable);
+    }
+    return changes;
+  }
+
+  /** Gives each variable the values that it has after any of `outcomes`. */
+  mergeBranches(outcomes: BranchOutcome[]): void {
+    const sorted = outcomes.toSorted((a, b) => a.requiredNames.length - b.requiredNames.length);
+    for (const name of new Set(sorted.flatMap(({ changes }) => [...changes.keys()]))) {
+      if (this.#context.files.isExpired()) return;
+      const variables = sorted.map(({ changes }) =>
+        (changes.has(name) ? changes : this.#variables).get(name),
+      );
+      // As for `?=`, a value that only the environment can supply is no candidate.
+      const values = sorted.flatMap(({ requiredNames }, index) =>
+        (variables[index]?.values ?? [undefined]).filter(
+          (value) =>
+            index === 0 ||
+            !requiredNames.some((required) =>
+              value ? new RegExp(`[({]${required}[)}]`).test(value.text) : name === required,
+            ),
+        ),
+      );
+      const origins = variables.map((variable) => variable?.origin);
+      const origin = origins.every((other) => other === origins[0]) ? origins[0] : "file";
+      this.#set(name, origin && { values: limitValues(values, true), origin });
+    }
+  }
+
+  /** Calls `compute` for each combination of the values of the variables that it expands. */
+  enumerate<Result>(compute: () => Result): { results: Result[]; isComplete: boolean } {
+    const [outerChoose, hadChosen] = [this.#choose, this.#hasChosen];
+    const candidates = enumerateCandidates((choose) => {
+      this.#hasChosen = hadChosen;
+      this.#choose = (key, options) => {
+        this.#hasChosen ||= options.length > 1;
+        return options.length > 1 ? choose(key, options) : options[0]!;
+      };
+      return compute();
+    });
+    [this.#choose, this.#hasChosen] = [outerChoose, hadChosen];
+    return candidates;
+  }
+
+  /** Lists each result of `expandWithoutEnvironment`. `COMPUTED_VALUE` stands for those over the limit. */
+  listExpansions(text: string, locals?: Record<string, string>): string[] {
+    const { results, isComplete } = this.enumerate(() => this.expandWithoutEnvironment(text, locals));
+    return [...new Set(results), ...(isComplete ? [] : [COMPUTED_VALUE])];
+  }
+
+  #set(name: string, variable: Variable | undefined): void {
+    const undoLog = this.#undoLogs.at(-1);
+    if (undoLog && !undoLog.has(name)) undoLog.set(name, this.#variables.get(name));
+    this.#variables.set(name, variable);
   }
 
   /** Calls `callback`, and then undoes the assignments that it made to `names`. */
   withTemporaryValues(names: string[], callback: () => void): void {
-    const saved = names.map((name) => [name, this.#values.get(name)] as const);
+    const saved = names.map((name) => [name, this.#variables.get(name)] as const);
     callback();
-    for (const [name, value] of saved) {
-      if (value) this.#values.set(name, value);
-      else this.#values.delete(name);
-    }
+    for (const [name, variable] of saved) this.#variables.set(name, variable);
   }
 
-  /** `locals` holds automatic variables, or the parameters of `$(call)`. */
+  /** Call it within `enumerate`. `locals` holds automatic variables, or the parameters of `$(call)`. */
   expand(text: string, locals?: Record<string, string>): string {
     if (!text.includes("$")) return text;
     if (this.#depth > MAX_EXPANSION_DEPTH) return this.#reportLimit();
@@ -147,10 +220,28 @@ export class MakeVariables {
   }
 
   /** Like `expand`, but takes each undefined variable for empty, as make does unless the environment sets it. */
-  expandWithoutEnvironment(text: string): string {
-    return this.expand(text).replaceAll(/\$\{(\w+)\}/g, (match, name: string) =>
-      this.has(name) ? match : "",
-    );
+  expandWithoutEnvironment(text: string, locals?: Record<string, string>): string {
+    return this.#removeUnset(this.expand(text, locals));
+  }
+
+  #removeUnset(text: string): string {
+    return text.replaceAll(/\$\{(\w+)\}/g, (match, name: string) => {
+      if (!this.isUnset(name)) return match;
+      this.unsetNames.add(name);
+      return "";
+    });
+  }
+
+  /** Whether `${name}` in an expansion stands for a variable that was not set, and not for an unknown value. */
+  isUnset(name: string): boolean {
+    const origin = this.#variables.get(name)?.origin;
+    return !this.#context.variables.has(name) && origin !== "command line" && origin !== "default";
+  }
+
+  /** Returns the value of `name`, unless it has several or is computed at run time. */
+  getOnlyValue(name: string): string | undefined {
+    const { results, isComplete } = this.enumerate(() => this.expand(`$(${name})`));
+    return isComplete && new Set(results).size === 1 && !results[0]!.includes("$") ? results[0] : undefined;
   }
 
   /** Deducts `cost`, and returns the result of `compute` unless that exceeds `MAX_EXPANDED_LENGTH`. */
@@ -171,21 +262,34 @@ export class MakeVariables {
     const [, name, from, to] = /^([^:]+):([^=]*)=(.*)$/.exec(expanded) ?? [];
     if (name === undefined) return this.#getValue(expanded);
     const prefix = from!.includes("%") ? "" : "%";
-    const value = this.#getValue(name);
-    return this.#computeWithinBudget(FUNCTION_COSTS.patsubst!([from!, to!, value]), () =>
-      mapWords(value, (word) => substitutePattern(prefix + from, prefix + to, word)),
-    );
+    return this.#transformText("patsubst", [prefix + from, prefix + to, this.#getValue(name)]);
   }
 
   #getValue(name: string, locals?: Record<string, string>): string {
-    const value = this.#values.get(name);
     if (this.#locals.has(name)) return this.#locals.get(name)!;
+    // `${A}` in a name is a variable that nothing sets.
+    const actualName = this.#removeUnset(name);
+    if (actualName.includes("$")) return COMPUTED_VALUE;
+    const value = this.#chooseValue(actualName);
     if (value) return value.isExpanded ? value.text : this.expand(value.text, locals);
-    return /^[a-z_]\w*$/i.test(name) ? `\${${name}}` : "";
+    if (!/^[a-z_]\w*$/i.test(actualName)) return "";
+    this.unsetNames.add(actualName);
+    return `\${${actualName}}`;
+  }
+
+  #chooseValue(name: string): Value {
+    const variable = this.#variables.get(name);
+    return variable && this.#choose(variable, variable.values);
+  }
+
+  /** Whether the expanded `text` is not empty. If that is only known at run time, it is a choice. */
+  #isTrue(text: string): boolean {
+    const value = this.#removeUnset(text).trim();
+    return COMPUTED_PART.test(value) ? this.#choose(value, [true, false]) : value !== "";
   }
 
   #callFunction(name: string, argumentText: string): string {
-    const { files, cwd } = this.#context;
+    const { files, cwd, report } = this.#context;
     if (name === "shell") {
       const command = this.expand(argumentText).trim();
       this.#handlers.onShell(command);
@@ -204,99 +308,51 @@ export class MakeVariables {
         mapWords(words, (word) => this.expand(body, { [first.trim()]: word })),
       );
     }
-    if (name === "if")
-      return this.expand(this.expandWithoutEnvironment(first).trim() ? second : rest.join(","));
-    if (name === "or")
-      return rawArgs.map((text) => this.expandWithoutEnvironment(text).trim()).find(Boolean) ?? "";
+    if (name === "if") return this.expand(this.#isTrue(this.expand(first)) ? second : rest.join(","));
+    if (name === "or" || name === "and") {
+      let value = "";
+      for (const text of rawArgs) {
+        const expanded = this.expandWithoutEnvironment(text).trim();
+        value = this.#isTrue(expanded) ? expanded : "";
+        if ((value !== "") === (name === "or")) break;
+      }
+      return value;
+    }
     const args = rawArgs.map((text) => this.expand(text));
-    if (name === "call") return this.#getValue(args[0]!.trim(), Object.fromEntries(args.entries()));
+    const variableName = args[0]!.trim();
+    if (name === "info" || name === "warning" || name === "error") return "";
+    if (name === "call") return this.#getValue(variableName, Object.fromEntries(args.entries()));
+    if (name === "value") return this.#chooseValue(variableName)?.text ?? "";
+    if (name === "origin")
+      return this.#chooseValue(variableName) ? this.#variables.get(variableName)!.origin : "undefined";
     if (name === "abspath" || name === "realpath")
       return mapWords(args[0], (word) => (word.includes("$") ? word : files.resolvePath(cwd, word)));
     if (name === "wildcard")
       return mapWords(args[0], (word) =>
-        /[*?[$]/.test(word) || files.exists(toAbsolutePath(cwd, word)) ? word : "",
+        /[*?[$~]/.test(word) || files.exists(toAbsolutePath(cwd, word)) ? word : "",
       );
-    if (!Object.hasOwn(TEXT_FUNCTIONS, name)) return `$(${name} ${args.join(",")})`;
-    return this.#computeWithinBudget(FUNCTION_COSTS[name]?.(args) ?? 0, () => TEXT_FUNCTIONS[name]!(args));
+    if (Object.hasOwn(TEXT_FUNCTIONS, name)) return this.#transformText(name, args);
+    report("task-not-understood", `$(${name})`);
+    return COMPUTED_VALUE;
+  }
+
+  /** A function cannot be applied to a command's output. It can be to a glob, as long as the result is one. */
+  #transformText(name: string, args: string[]): string {
+    const input = this.#removeUnset(args.join(" "));
+    if (input.includes("$") && name !== "strip" && name !== "sort") return COMPUTED_VALUE;
+    const result = this.#computeWithinBudget(FUNCTION_COSTS[name]?.(args) ?? 0, () =>
+      TEXT_FUNCTIONS[name]!(args),
+    );
+    return args.at(-1)!.includes("*") && !result.includes("*") ? COMPUTED_VALUE : result;
   }
 }
 
-/** Returns the offset after the bracket that closes the reference at `start`. */
-export function findReferenceEnd(text: string, start: number): number {
-  const opening = text.charAt(start + 1);
-  const closing = opening === "(" ? ")" : "}";
-  for (let index = start + 1, depth = 0; index < text.length; index++) {
-    if (text[index] === opening) depth++;
-    else if (text[index] === closing && --depth === 0) return index + 1;
-  }
-  return text.length;
-}
-
-/** Returns the index of the first of `characters` that is outside every reference, or -1. */
-export function findOutsideReferences(text: string, characters: string, start = 0): number {
-  for (let index = start; index < text.length; index++) {
-    if (text[index] === "$" && /[({]/.test(text.charAt(index + 1))) index = findReferenceEnd(text, index) - 1;
-    else if (characters.includes(text[index]!)) return index;
-  }
-  return -1;
-}
-
-export function splitArguments(text: string): string[] {
-  const args = [];
-  let start = 0;
-  for (let end; (end = findOutsideReferences(text, ",", start)) >= 0; start = end + 1)
-    args.push(text.slice(start, end));
-  return [...args, text.slice(start)];
-}
-
-/** Splits at whitespace, but keeps the command of a `$(shell)` in one word. */
-export function splitMakeWords(text = ""): string[] {
-  const words = [];
-  let start = 0;
-  for (let end; (end = findOutsideReferences(text, " \t\n", start)) >= 0; start = end + 1)
-    words.push(text.slice(start, end));
-  return [...words, text.slice(start)].filter(Boolean);
-}
-
-/** Returns the part of `word` that the `%` of `pattern` matches, or undefined if it does not match. */
-export function matchStem(pattern: string, word: string): string | undefined {
-  const [prefix = "", suffix] = pattern.split("%");
-  if (suffix === undefined) return pattern === word ? "" : undefined;
-  const isMatch = word.length >= pattern.length - 1 && word.startsWith(prefix) && word.endsWith(suffix);
-  return isMatch ? word.slice(prefix.length, word.length - suffix.length) : undefined;
-}
-
-function substitutePattern(from: string, to: string, word: string): string {
-  const stem = matchStem(from, word);
-  return stem === undefined ? word : to.replace("%", () => stem);
-}
-
-function filterWords(
-  patternText: string | undefined,
-  text: string | undefined,
-  keepsMatches: boolean,
-): string {
-  const words = new Set(splitMakeWords(patternText));
-  const patterns = listPatterns(patternText);
-  return mapWords(text, (word) =>
-    (words.has(word) || patterns.some((pattern) => matchStem(pattern, word) !== undefined)) === keepsMatches
-      ? word
-      : "",
-  );
-}
-
-function listPatterns(text: string | undefined): string[] {
-  return splitMakeWords(text).filter((word) => word.includes("%"));
-}
-
-function measureFilterCost([patternText, text]: string[]): number {
-  return listPatterns(patternText).join("").length * splitMakeWords(text).length;
-}
-
-function measureAffixCost([affix = "", text]: string[]): number {
-  return affix.length * splitMakeWords(text).length;
-}
-
-function mapWords(text: string | undefined, callback: (word: string) => string): string {
-  return splitMakeWords(text).map(callback).filter(Boolean).join(" ");
+/** Removes duplicates. An unknown value stands for those that are missing or over the limit. */
+function limitValues(values: Value[], isComplete: boolean): Value[] {
+  const unique = [
+    ...new Map(values.map((value) => [value && `${value.isExpanded}${value.text}`, value])).values(),
+  ];
+  return isComplete && unique.length <= MAX_CANDIDATES
+    ? unique
+    : [...unique.slice(0, MAX_CANDIDATES - 1), { text: COMPUTED_VALUE, isExpanded: true }];
 }

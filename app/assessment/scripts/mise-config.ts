@@ -1,8 +1,7 @@
-import { parse as parseToml, TomlError } from "smol-toml";
 import { toAbsolutePath } from "../../text/paths.ts";
 import { type CallContext, MAX_DEFINITIONS } from "./definition.ts";
-import { isRecord, toStrings } from "./package-manifest.ts";
-import { listAncestors, readManifest } from "./script-files.ts";
+import { listAncestors } from "./script-files.ts";
+import { isRecord, readDocument, toStrings, tryParseToml } from "./task-document.ts";
 
 /** In order of precedence. */
 const CONFIG_NAMES = [
@@ -83,29 +82,15 @@ function listFiles(directory: string, context: CallContext): string[] {
 }
 
 function readToml(path: string, root: string, context: CallContext): MiseTask | undefined {
-  const text = readManifest(path, context);
-  try {
-    return text === undefined ? undefined : { path, root, text, config: parseToml(text) };
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    context.report("script-invalid", context.files.getDisplayPath(path));
-    return undefined;
-  }
+  const document = readDocument(path, context);
+  return document && { path, root, text: document.text, config: document.table };
 }
 
 /** Returns the fields that the `#MISE` comments of a file task declare. */
 export function parseTaskHeader(text: string): Record<string, unknown> {
   const lines = Array.from(text.matchAll(HEADER_COMMENT), (match) => match[1]!);
-  const tryParse = (toml: string): Record<string, unknown> | undefined => {
-    try {
-      return parseToml(toml);
-    } catch (error) {
-      if (!(error instanceof TomlError)) throw error;
-      return undefined;
-    }
-  };
   return (
-    tryParse(lines.join("\n")) ??
-    Object.fromEntries(lines.flatMap((line) => Object.entries(tryParse(line) ?? {})))
+    tryParseToml(lines.join("\n")) ??
+    Object.fromEntries(lines.flatMap((line) => Object.entries(tryParseToml(line) ?? {})))
   );
 }

@@ -2,51 +2,61 @@ import { toAbsolutePath } from "../../text/paths.ts";
 import {
   appendArguments,
   type CallArgument,
-  type CallContext,
   type Definition,
-  getLineNumber,
-  MAX_DEFINITIONS,
-  MAX_DEPTH,
   type Step,
+  type TaskContext,
+  toKnownArgument,
   toShellValue,
 } from "./definition.ts";
 import { listMiseTasks, type MiseTask, parseTaskHeader } from "./mise-config.ts";
-import { isRecord, toStrings } from "./package-manifest.ts";
-import { getInterpreterLanguage, getShebangLanguage, resolveScriptFile } from "./script-file.ts";
+import { getShebangLanguage, resolveScriptFile } from "./script-file.ts";
 import { MAX_SCRIPT_BYTES } from "./script-files.ts";
 import type { TaskCall } from "./task-call.ts";
+import {
+  createLocator,
+  getField,
+  getTable,
+  isRecord,
+  reportUnknownKeys,
+  type Table,
+  toList,
+  toStrings,
+} from "./task-document.ts";
+import { getComputedValue, splitReference, TaskPlanner } from "./task-planner.ts";
+import { extendEnvironment, renderTemplate } from "./templates.ts";
 import { matchesWildcard } from "./workspaces.ts";
 
-/** Shell syntax for a template that is only evaluated at run time. Its variable is declared as set but unknown. */
-const COMPUTED_NAME = "computed_by_mise";
+const COMPUTED_VALUE = getComputedValue("mise");
+const TASK_KEYS = `run run_windows file depends depends_post wait_for dir env shell alias description usage tools sources outputs
+  hide quiet silent raw confirm timeout interactive`;
 
 /** Returns the mise tasks that `call` runs, with their dependencies, in order. */
-export function resolveMiseTasks(call: TaskCall, context: CallContext): Definition[] {
+export function resolveMiseTasks(call: TaskCall, context: TaskContext): Definition[] {
   if (call.names.length === 0 && call.selection === "bare") return [];
-  const planner = new MisePlanner(context, call.skipsHooks);
+  const planner = new MisePlanner(call, context);
   const groups: CallArgument[][] = [[]];
   for (const word of [...call.names, ...call.args]) {
     if (word.text === ":::") groups.push([]);
     else groups.at(-1)!.push(word);
   }
-  for (const [name, ...args] of groups) planner.addTasks(name?.text ?? "default", args, 0);
+  for (const [name, ...args] of groups) planner.addTasks(name?.text ?? "default", args);
   return planner.definitions;
 }
 
-class MisePlanner {
-  readonly definitions: Definition[] = [];
-  readonly #context: CallContext;
-  readonly #skipsDependencies: boolean;
+class MisePlanner extends TaskPlanner {
+  readonly #call: TaskCall;
+  readonly #context: TaskContext;
   readonly #tasks: Map<string, MiseTask>;
-  readonly #visitedTasks = new Set<string>();
 
-  constructor(context: CallContext, skipsDependencies: boolean) {
+  constructor(call: TaskCall, context: TaskContext) {
+    super(context);
+    this.#call = call;
     this.#context = context;
-    this.#skipsDependencies = skipsDependencies;
     this.#tasks = listMiseTasks(context);
   }
 
-  addTasks(pattern: string, args: CallArgument[], depth: number, relation?: Definition["relation"]): void {
+  addTasks(pattern: string, args: CallArgument[]): void {
+    if (!this.admitItem(pattern)) return;
     const entries = [...this.#tasks];
     let matches = entries.filter(
       ([name, { fields }]) =>
@@ -55,33 +65,25 @@ class MisePlanner {
     if (matches.length === 0)
       matches = entries.filter(([, task]) => toStrings(this.#getFields(task).alias).includes(pattern));
     if (matches.length === 0) this.#context.report("task-missing", pattern, "the mise tasks");
-    for (const [name, task] of matches) {
-      const key = appendArguments(name, args);
-      if (this.#visitedTasks.has(key)) continue;
-      this.#visitedTasks.add(key);
-      if (depth > MAX_DEPTH || this.#visitedTasks.size > MAX_DEFINITIONS)
-        return this.#context.report("script-limit", name);
-      const fields = this.#getFields(task);
-      if (!this.#skipsDependencies) this.#addReferences(fields.depends, depth, { order: "before", name });
-      this.#addDefinition(name, task, fields, args, relation);
-      this.#addReferences([fields.run].flat().filter(isRecord), depth, { order: "after", name });
-      if (!this.#skipsDependencies) this.#addReferences(fields.depends_post, depth, { order: "after", name });
-    }
+    for (const [name, task] of matches)
+      this.planTask(name, appendArguments(name, args), () => {
+        const fields = this.#getFields(task);
+        reportUnknownKeys(fields, TASK_KEYS, this.#context);
+        if (!this.#call.skipsHooks) this.#addReferences(fields.depends);
+        this.#addDefinition(name, task, fields, args);
+        this.#addReferences(toList(fields.run).filter(isRecord));
+        if (!this.#call.skipsHooks) this.#addReferences(fields.depends_post);
+      });
   }
 
   /** A reference is `"NAME ARGS"`, `{ task, args }` or `{ tasks }`. */
-  #addReferences(references: unknown, depth: number, relation: Definition["relation"]): void {
-    for (const reference of [references].flat()) {
+  #addReferences(references: unknown): void {
+    for (const reference of toList(references)) {
       const { task, tasks, args } = isRecord(reference) ? reference : { task: reference };
       for (const text of [...toStrings(task), ...toStrings(tasks)]) {
-        const words = [...text.trim().split(/\s+/), ...toStrings(args)];
-        const [name, ...rest] = words.slice(words.findIndex((word) => !word.includes("=")));
-        this.addTasks(
-          name!,
-          rest.map((word) => ({ text: word, isKnown: true })),
-          depth + 1,
-          relation,
-        );
+        const words = [...splitReference(text), ...toStrings(args).map(toKnownArgument)];
+        const [name, ...rest] = words.slice(words.findIndex((word) => !word.text.includes("=")));
+        this.addTasks(name?.text ?? "", rest);
       }
     }
   }
@@ -92,87 +94,59 @@ class MisePlanner {
     return content.problem ? {} : parseTaskHeader(content.text);
   }
 
-  #addDefinition(
-    name: string,
-    task: MiseTask,
-    fields: Record<string, unknown>,
-    args: CallArgument[],
-    relation: Definition["relation"],
-  ): void {
+  #addDefinition(name: string, task: MiseTask, fields: Table, args: CallArgument[]): void {
     const { path, root, text = "" } = task;
-    const { files } = this.#context;
-    const variables = new Map(this.#context.variables)
-      .set(COMPUTED_NAME, undefined)
-      .set("MISE_PROJECT_ROOT", root)
-      .set("MISE_CONFIG_ROOT", root);
-    for (const [variable, value] of [task.config?.env, fields.env].filter(isRecord).flatMap(Object.entries))
-      variables.set(variable, typeof value === "string" && !value.includes("{{") ? value : undefined);
-    const cwd = files.resolvePath(root, this.#renderTemplate(toStrings(fields.dir)[0] ?? ".", task));
+    const render = (template: string): string => this.#render(template, task);
+    const variables = extendEnvironment(
+      this.#context.variables,
+      [
+        { MISE_PROJECT_ROOT: root, MISE_CONFIG_ROOT: root },
+        getTable(task.config, "env"),
+        getTable(fields, "env"),
+      ],
+      render,
+    );
+    const cwd = this.resolveDirectory(root, render(toStrings(fields.dir)[0] ?? "."), name);
+    if (!cwd) return;
     const scriptPath = task.fields ? toStrings(fields.file)[0] : path;
     if (scriptPath !== undefined) {
       const launch = { path: toAbsolutePath(root, scriptPath), args };
-      for (const definition of resolveScriptFile(launch, { ...this.#context, cwd, variables }))
-        this.definitions.push({ ...definition, kind: "task", name, relation });
-      return;
+      const definitions = resolveScriptFile(launch, { ...this.#context, cwd, variables });
+      return this.addDefinitions(definitions.map((definition) => ({ ...definition, kind: "task", name })));
     }
-    const shellLanguage = getInterpreterLanguage(toStrings(fields.shell)[0]?.split(" ")[0] ?? "sh");
     const commands = toStrings(fields.run);
-    let offset = findTaskOffset(text, name);
+    const locate = createLocator({ path, text }, ["tasks", name]);
     const steps = commands.map((command, index): Step => {
-      const firstLine = command.split("\n", 1)[0]!;
-      // An escape sequence makes the source differ from the value, so only the text before the first one is searched for.
-      offset = Math.max(offset, text.indexOf(/^[^"\\]*/.exec(firstLine)![0], offset));
-      const rendered = this.#renderTemplate(command, task);
+      const rendered = render(command);
       const shebangLanguage = getShebangLanguage(command);
       const takesArguments =
         index === commands.length - 1 &&
         !shebangLanguage &&
         !fields.usage &&
-        !rendered.includes(COMPUTED_NAME);
+        !rendered.includes(COMPUTED_VALUE);
       return {
         text: takesArguments ? appendArguments(rendered, args) : rendered,
         definedText: rendered,
-        language: shebangLanguage ?? shellLanguage,
-        line: getLineNumber(text, offset),
-        isOneLine: text.startsWith(`${firstLine}\\n`, offset),
+        language:
+          shebangLanguage ?? this.selectLanguage(this.#call.shell ?? toStrings(fields.shell)[0] ?? "sh", cwd),
+        ...locate(command),
       };
     });
     const shellState = { args: args.map(toShellValue), variables };
-    if (steps.length > 0)
-      this.definitions.push({
-        kind: "task",
-        name,
-        path,
-        cwd,
-        steps,
-        shellState,
-        relation,
-        variableSources: [text],
-      });
+    this.addSteps({ kind: "task", name, path, cwd, shellState, variableSources: [text] }, steps);
   }
 
-  #renderTemplate(template: string, { root, config }: MiseTask): string {
-    return template.replaceAll(/\{\{(?!\s*\.)(.{0,200}?)\}\}/g, (_match, source: string) => {
-      const expression = source.trim();
+  #render(template: string, { root, config }: MiseTask): string {
+    const evaluate = (expression: string): string | undefined => {
       const [, table, name = ""] = /^(env|vars)\.(\w+)$/.exec(expression) ?? [];
-      const value = table === "vars" && isRecord(config?.vars) ? config.vars[name] : undefined;
       if (expression === "config_root") return root;
       if (expression === "cwd") return this.#context.cwd;
-      if (typeof value === "string") return value;
+      // The template of another program, as in `docker ps --format`.
+      if (expression.startsWith(".")) return `{{${expression}}}`;
+      if (table) return table === "env" ? `\${${name}}` : toStrings(getField(config, "vars", name))[0];
       const command = /^exec\(command=(["'])(.*)\1\)/.exec(expression)?.[2];
-      return command ? `$(${command})` : `\${${table === "env" ? name : COMPUTED_NAME}}`;
-    });
+      return command && `$(${command})`;
+    };
+    return renderTemplate(template, { ...this.#context, computedValue: COMPUTED_VALUE, evaluate });
   }
-}
-
-/** Returns the offset of the `run` value of the task `name`. smol-toml does not report positions. */
-function findTaskOffset(text: string, name: string): number {
-  const key = `["']?${name.replaceAll(/[^\w-]/g, "\\$&")}["']?`;
-  const header = new RegExp(String.raw`^[ \t]*\[(?:tasks\.)?${key}\]`, "m").exec(text);
-  const start = header?.index ?? Math.max(0, text.search(/^\[tasks\]/m));
-  const assignment = new RegExp(
-    String.raw`^[ \t]*(?:tasks\.)?${header ? "run" : key}(?:\.run)?[ \t]*=[ \t]*(?:(?:"""|''')\n)?`,
-    "m",
-  ).exec(text.slice(start));
-  return assignment ? start + assignment.index + assignment[0].length : start;
 }

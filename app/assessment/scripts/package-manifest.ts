@@ -1,7 +1,8 @@
 import { createScanner } from "jsonc-parser";
 import { tryParseJson } from "../../text/errors.ts";
-import type { CallContext } from "./definition.ts";
+import type { ReadContext } from "./definition.ts";
 import { getParentDirectory, readManifest } from "./script-files.ts";
+import { isRecord, toStrings } from "./task-document.ts";
 
 export interface PackageManifest {
   path: string;
@@ -19,10 +20,10 @@ interface ParsedManifest {
 }
 
 /** The manifests that one request has parsed, by path. Each call of a script reads its manifest again. */
-const parsedManifests = new WeakMap<CallContext["files"], Map<string, ParsedManifest>>();
+const parsedManifests = new WeakMap<ReadContext["files"], Map<string, ParsedManifest>>();
 
 /** Reads the `package.json` at `path`, or reports why it cannot. */
-export function readPackageManifest(path: string, context: CallContext): PackageManifest | undefined {
+export function readPackageManifest(path: string, context: ReadContext): PackageManifest | undefined {
   const text = readManifest(path, context);
   if (text === undefined) return undefined;
   const cache = parsedManifests.get(context.files) ?? new Map<string, ParsedManifest>();
@@ -34,13 +35,13 @@ export function readPackageManifest(path: string, context: CallContext): Package
   return manifest;
 }
 
-function parseManifest(path: string, text: string, context: CallContext): PackageManifest | undefined {
+function parseManifest(path: string, text: string, context: ReadContext): PackageManifest | undefined {
   const json = tryParseJson(text);
   if (!isRecord(json)) {
     context.report("script-invalid", context.files.getDisplayPath(path));
     return undefined;
   }
-  const { name, workspaces, packageManager, dependencies, devDependencies } = json;
+  const { name, workspaces, packageManager, dependencies, devDependencies, optionalDependencies } = json;
   let scripts: PackageManifest["scripts"] | undefined;
   return {
     path,
@@ -50,7 +51,9 @@ function parseManifest(path: string, text: string, context: CallContext): Packag
       return (scripts ??= parseScripts(text));
     },
     workspacePatterns: toStrings(isRecord(workspaces) ? workspaces.packages : workspaces),
-    dependencyNames: [dependencies, devDependencies].filter(isRecord).flatMap(Object.keys),
+    dependencyNames: [dependencies, devDependencies, optionalDependencies]
+      .filter(isRecord)
+      .flatMap(Object.keys),
     packageManager: typeof packageManager === "string" ? packageManager : "",
   };
 }
@@ -78,13 +81,4 @@ function parseScripts(text: string): PackageManifest["scripts"] {
     previous = character;
   }
   return scripts;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** Returns the strings of a field that holds one string or a list. */
-export function toStrings(value: unknown): string[] {
-  return [value].flat().filter((item) => typeof item === "string");
 }

@@ -1,90 +1,152 @@
-import { appendArguments, type CallArgument, type CallContext, type Definition } from "./definition.ts";
-import { type PackageManifest, readPackageManifest } from "./package-manifest.ts";
+import { INSTALL_SCRIPTS } from "../../programs/specs/task-runners.ts";
+import {
+  appendArguments,
+  type CallArgument,
+  type Definition,
+  type TaskContext,
+  toKnownArgument,
+} from "./definition.ts";
+import type { PackageManifest } from "./package-manifest.ts";
+import { readScriptShells } from "./package-settings.ts";
 import type { TaskCall } from "./task-call.ts";
-import { findWorkspaceRoot, listWorkspaces, matchesWildcard, selectWorkspaces } from "./workspaces.ts";
+import { TaskPlanner } from "./task-planner.ts";
+import {
+  findPackage,
+  findWorkspaceRoot,
+  listWorkspaces,
+  matchesWildcard,
+  selectPackages,
+} from "./workspaces.ts";
 
 /** Returns the `package.json` scripts that `call` runs, in order. */
-export function resolvePackageScripts(call: TaskCall, context: CallContext): Definition[] {
+export function resolvePackageScripts(call: TaskCall, context: TaskContext): Definition[] {
   const { selection, names, skipsHooks } = call;
+  const { files, report } = context;
   if (names.length === 0 || (selection === "lifecycle" && skipsHooks)) return [];
-  const manifests = selectPackages(call, context);
-  const definitions = manifests.flatMap((manifest) =>
-    selection === "lifecycle"
-      ? names.flatMap(({ text }) => createDefinition(manifest, text, [], context))
-      : names.flatMap(({ text }) => resolveScript(manifest, text, call, context)),
-  );
-  if (definitions.length === 0 && manifests.length > 0 && selection === "named")
-    context.report(
-      "task-missing",
-      names[0]!.text,
-      manifests.length > 1 ? "any workspace" : context.files.getDisplayPath(manifests[0]!.path),
+  const manifests = listPackages(call, context);
+  const planner = new TaskPlanner(context);
+  for (const manifest of manifests) {
+    const definitions = names.flatMap(({ text }) =>
+      selection === "lifecycle"
+        ? createDefinition(manifest, text, [], context)
+        : resolveSelector(manifest, text, call, context),
     );
-  return definitions;
-}
-
-function selectPackages(call: TaskCall, context: CallContext): PackageManifest[] {
-  const { files, cwd, report } = context;
-  const selectors = call.workspaces.map(({ text }) => text);
-  const selectsWorkspaces = selectors.length > 0 || call.selectsAllWorkspaces;
-  const isInstall = call.selection === "lifecycle" && call.names.some(({ text }) => text === "install");
-  const root = selectsWorkspaces || call.selectsRoot || isInstall ? findWorkspaceRoot(context) : undefined;
-  const path = files.findFileUpwards(call.selectsRoot && root ? root.directory : cwd, ["package.json"]);
-  const nearest = path ? [readPackageManifest(path, context) ?? []].flat() : [];
-  if (!root) {
-    if (!path && call.selection === "named") report("script-missing", "package.json");
-    return nearest;
+    addScripts(planner, definitions, call, context);
   }
-  if (!selectsWorkspaces)
-    return isInstall && nearest[0]?.directory === root.directory
-      ? [...listWorkspaces(root, context), ...nearest]
-      : nearest;
-  const workspaces = listWorkspaces(root, context);
-  const selected = selectWorkspaces(workspaces, selectors, context);
-  if (selected.length === 0)
-    selected.push(...nearest.filter(({ name = "" }) => selectors.includes(name) || selectors.includes(".")));
-  if (selected.length === 0) report("task-missing", selectors.join(" ") || "A package", "the workspaces");
-  return call.selectsRoot ? [...nearest, ...selected] : selected;
+  if (call.runner.installsBeforeRun && selection !== "lifecycle") reportImplicitInstall(context);
+  const name = names[0]!.text;
+  // A bare name is usually a program, but not if it looks like the name or pattern of a script.
+  if (planner.definitions.length > 0 || (selection !== "named" && !/:|^\/.*\/$/.test(name)))
+    return planner.definitions;
+  if (manifests.length > 0)
+    report(
+      "task-missing",
+      name,
+      manifests.length > 1 ? "any workspace" : files.getDisplayPath(manifests[0]!.path),
+    );
+  else if (!files.findFileUpwards(context.cwd, ["package.json"])) report("script-missing", "package.json");
+  return [];
 }
 
-function resolveScript(
+function listPackages(call: TaskCall, context: TaskContext): PackageManifest[] {
+  const { variables, report } = context;
+  const { selection, names, workspaces, selectsAllWorkspaces, runner } = call;
+  const manifests = selectPackages(call, context);
+  if (selectsAllWorkspaces || workspaces.length > 0) {
+    // Without workspaces, pnpm takes every package below the directory.
+    if (!runner.defaultsToAllWorkspaces && !findWorkspaceRoot(context))
+      report("task-not-understood", "A selection of packages outside a workspace");
+    // A script that runs its namesakes in all packages is left out.
+    const isCaller = ({ path }: PackageManifest): boolean =>
+      path === variables.get("npm_package_json") && names[0]!.text === variables.get("npm_lifecycle_event");
+    return manifests.filter((manifest) => !isCaller(manifest));
+  }
+  const isInstall = selection === "lifecycle" && names.some(({ text }) => text === "install");
+  const root = isInstall ? findWorkspaceRoot(context) : undefined;
+  const members = root ? [...listWorkspaces(root, context), ...findPackage(root.directory, context)] : [];
+  return members.includes(manifests[0]!) ? members : manifests;
+}
+
+/** Since version 11, pnpm installs outdated dependencies before it runs a script. A script's own calls find none. */
+function reportImplicitInstall(context: TaskContext): void {
+  if (context.variables.has("npm_lifecycle_event")) return;
+  const root = findWorkspaceRoot(context);
+  const manifests = [
+    ...findPackage(root?.directory ?? context.cwd, context),
+    ...(root ? listWorkspaces(root, context) : []),
+  ];
+  if (/^pnpm@(?:\d|10)\./.test(manifests[0]?.packageManager ?? "")) return;
+  const name = INSTALL_SCRIPTS.find((script) => manifests.some(({ scripts }) => scripts.has(script)));
+  if (name) context.report("task-implicit-install", name);
+}
+
+/** Adds `definitions`, which are scripts of one package, in the language of its shell. */
+export function addScripts(
+  planner: TaskPlanner,
+  definitions: Definition[],
+  call: TaskCall,
+  context: TaskContext,
+): void {
+  const [first] = definitions;
+  if (!first || !planner.admitItem(first.name)) return;
+  const shells = call.shell ? [call.shell] : readScriptShells(first.cwd, context);
+  const language = planner.selectLanguage(
+    context.choose(first.path, shells.length > 0 ? shells : ["sh"]),
+    first.cwd,
+  );
+  planner.addDefinitions(
+    definitions.map((definition) => ({
+      ...definition,
+      steps: definition.steps.map((step) => ({ ...step, language })),
+    })),
+  );
+}
+
+function resolveSelector(
   manifest: PackageManifest,
   selector: string,
   call: TaskCall,
-  context: CallContext,
+  context: TaskContext,
 ): Definition[] {
-  const { acceptsPatterns, defaultsToAllWorkspaces } = call.runner;
-  // `run-s "build -- --watch"` passes arguments, and `turbo run web#build` names a package.
+  const { acceptsPatterns, runner } = call;
+  // `run-s "build -- --watch"` passes arguments.
   const [pattern = "", ...words] = acceptsPatterns ? selector.split(/\s+/) : [selector];
-  const args = [
-    ...words.filter((text) => text !== "--").map((text) => ({ text, isKnown: true })),
-    ...call.args,
-  ];
-  const [packageName, qualifiedName] = defaultsToAllWorkspaces ? pattern.split("#") : [];
-  if (qualifiedName && packageName !== manifest.name) return [];
-  const names = acceptsPatterns
+  const args = [...words.filter((text) => text !== "--").map(toKnownArgument), ...call.args];
+  let names = acceptsPatterns
     ? [...manifest.scripts.keys()].filter((name) => matchesScriptPattern(pattern, name))
-    : [qualifiedName ?? pattern].filter((name) => manifest.scripts.has(name));
-  if (names.length === 0 && pattern === "restart" && call.runner.shorthands)
-    return ["stop", "start"].flatMap((name) => resolveScript(manifest, name, call, context));
+    : [pattern].filter((name) => manifest.scripts.has(name));
+  // pnpm runs all three, and npm the other two if there is no `restart`.
+  if (pattern === "restart" && runner.shorthands && (names.length === 0 || runner.reservedVerbs))
+    return ["stop", ...names, "start"].flatMap((name) => resolveScript(manifest, name, args, call, context));
+  if (names.length === 0 && pattern === "start" && runner.shorthands) names = ["start"];
+  return names.flatMap((name) => resolveScript(manifest, name, args, call, context));
+}
+
+/** Returns the script `name` with its pre and post scripts, or nothing if there is none. */
+export function resolveScript(
+  manifest: PackageManifest,
+  name: string,
+  args: CallArgument[],
+  call: TaskCall,
+  context: TaskContext,
+): Definition[] {
+  const { scripts, directory } = manifest;
   if (
-    names.length === 0 &&
-    pattern === "start" &&
+    name === "start" &&
+    !scripts.has(name) &&
     call.runner.shorthands &&
-    context.files.findFile(manifest.directory, ["server.js"])
-  ) {
-    manifest.scripts.set("start", { text: "node server.js", line: 1 });
-    names.push("start");
-  }
+    context.files.findFile(directory, ["server.js"])
+  )
+    scripts.set(name, { text: "node server.js", line: 1 });
+  if (!scripts.has(name)) return [];
   const hasHooks = runsHooks(call, manifest, context);
-  return names.flatMap((name) => {
-    const createHook = (prefix: string, order: "before" | "after"): Definition[] =>
-      hasHooks ? createDefinition(manifest, prefix + name, [], context, { order, name }) : [];
-    return [
-      ...createHook("pre", "before"),
-      ...createDefinition(manifest, name, args, context),
-      ...createHook("post", "after"),
-    ];
-  });
+  const createHook = (prefix: string, order: "before" | "after"): Definition[] =>
+    hasHooks ? createDefinition(manifest, prefix + name, [], context, { order, name }) : [];
+  return [
+    ...createHook("pre", "before"),
+    ...createDefinition(manifest, name, args, context),
+    ...createHook("post", "after"),
+  ];
 }
 
 /** `*` matches within one `:`-separated segment, and `**` matches across them. */
@@ -98,7 +160,7 @@ function matchesScriptPattern(pattern: string, name: string): boolean {
 function runsHooks(
   { runner, skipsHooks }: TaskCall,
   manifest: PackageManifest,
-  { files }: CallContext,
+  { files }: TaskContext,
 ): boolean {
   if (skipsHooks || runner.runsHooks !== "classic-only") return !skipsHooks && runner.runsHooks === true;
   if (manifest.packageManager.startsWith("yarn@")) return manifest.packageManager.startsWith("yarn@1.");
@@ -109,7 +171,7 @@ function createDefinition(
   { path, directory, scripts }: PackageManifest,
   name: string,
   args: CallArgument[],
-  context: CallContext,
+  context: TaskContext,
   relation?: Definition["relation"],
 ): Definition[] {
   const script = scripts.get(name);
@@ -121,6 +183,10 @@ function createDefinition(
     line: script.line,
     isOneLine: true,
   };
-  const variables = new Map(context.variables).set("INIT_CWD", context.cwd).set("npm_execpath", "npm");
+  const variables = new Map(context.variables)
+    .set("INIT_CWD", context.cwd)
+    .set("npm_execpath", "npm")
+    .set("npm_package_json", path)
+    .set("npm_lifecycle_event", name);
   return [{ kind: "script", name, path, cwd: directory, steps: [step], shellState: { variables }, relation }];
 }

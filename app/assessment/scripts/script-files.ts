@@ -2,7 +2,7 @@ import type { FindingType } from "../../findings/catalog.ts";
 import { isWithin, toAbsolutePath } from "../../text/paths.ts";
 import type { DirectoryEntry, Disk } from "../../workspace/disk.ts";
 import type { Overlay } from "../../workspace/overlay.ts";
-import type { CallContext } from "./definition.ts";
+import type { ReadContext } from "./definition.ts";
 
 /** The most that the bash analyzer accepts. */
 export const MAX_SCRIPT_BYTES = 128 * 1024;
@@ -141,7 +141,7 @@ export function listAncestors(directory: string): string[] {
 }
 
 /** Returns the text of a file that defines tasks, without a BOM and with LF line ends, or reports why it cannot. */
-export function readManifest(path: string, { files, report }: CallContext): string | undefined {
+export function readManifest(path: string, { files, report }: ReadContext): string | undefined {
   const content = files.read(path, MAX_MANIFEST_BYTES);
   if (!content.problem) return content.text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
   report(content.problem, files.getDisplayPath(path));

@@ -1,8 +1,13 @@
+import { expandBraces } from "../../text/braces.ts";
+import { compileGlob, hasWildcard } from "../../text/globs.ts";
 import { getBaseName, isWithin } from "../../text/paths.ts";
-import type { CallContext } from "./definition.ts";
-import { isRecord, type PackageManifest, readPackageManifest, toStrings } from "./package-manifest.ts";
-import { listAncestors, readManifest } from "./script-files.ts";
+import type { ReadContext } from "./definition.ts";
+import { type PackageManifest, readPackageManifest } from "./package-manifest.ts";
+import { listAncestors } from "./script-files.ts";
+import type { PackageSelection } from "./task-call.ts";
+import { findDocument, toStrings } from "./task-document.ts";
 
+const MAX_ALTERNATIVES = 64;
 const MAX_DIRECTORIES = 1000;
 
 export interface WorkspaceRoot {
@@ -11,12 +16,13 @@ export interface WorkspaceRoot {
 }
 
 /** Returns the nearest directory, from `context.cwd` upwards, that declares workspaces. */
-export function findWorkspaceRoot(context: CallContext): WorkspaceRoot | undefined {
+export function findWorkspaceRoot(context: ReadContext): WorkspaceRoot | undefined {
   for (const directory of listAncestors(context.cwd)) {
-    const pnpmPath = context.files.findFile(directory, ["pnpm-workspace.yaml"]);
     const path = context.files.findFile(directory, ["package.json"]);
     const patterns = [
-      ...(pnpmPath ? readPnpmPatterns(pnpmPath, context) : []),
+      ...["pnpm-workspace.yaml", "lerna.json"].flatMap((name) =>
+        toStrings(findDocument(directory, [name], context)?.table.packages),
+      ),
       ...((path && readPackageManifest(path, context)?.workspacePatterns) || []),
     ];
     if (patterns.length > 0) return { directory, patterns };
@@ -24,29 +30,49 @@ export function findWorkspaceRoot(context: CallContext): WorkspaceRoot | undefin
   return undefined;
 }
 
-function readPnpmPatterns(path: string, context: CallContext): string[] {
-  const text = readManifest(path, context) ?? "";
-  // Loaded on demand, since it is large and only pnpm workspaces need it.
-  const { parse: parseYaml, YAMLError } = require("yaml") as typeof import("yaml");
-  try {
-    const document: unknown = parseYaml(text, { logLevel: "error" });
-    return isRecord(document) ? toStrings(document.packages) : [];
-  } catch (error) {
-    // The library throws a `ReferenceError` for an alias that is unresolved or expands too often.
-    if (!(error instanceof YAMLError || error instanceof ReferenceError)) throw error;
-    context.report("script-invalid", context.files.getDisplayPath(path));
-    return [];
-  }
+/** Returns the packages that `selection` names. Without workspaces, that is the nearest package. */
+export function selectPackages(selection: PackageSelection, context: ReadContext): PackageManifest[] {
+  const { selectsAllWorkspaces, selectsRoot } = selection;
+  const selectors = selection.workspaces.map(({ text }) => text);
+  const selectsWorkspaces = selectors.length > 0 || selectsAllWorkspaces;
+  const root = selectsWorkspaces || selectsRoot ? findWorkspaceRoot(context) : undefined;
+  const nearest = findPackage(root && selectsRoot ? root.directory : context.cwd, context);
+  if (!root || !selectsWorkspaces) return nearest;
+  const selected = selectWorkspaces(listWorkspaces(root, context), selectors, context);
+  const namedRoot = findPackage(root.directory, context).filter(
+    ({ name }) =>
+      selectsRoot ||
+      selectors.some(
+        (selector) =>
+          selector === name ||
+          selector === "//" ||
+          context.files.resolvePath(context.cwd, selector) === root.directory,
+      ),
+  );
+  const packages = [...new Set([...namedRoot, ...selected])];
+  if (packages.length === 0)
+    context.report("task-missing", selectors.join(" ") || "A package", "the workspaces");
+  return packages;
+}
+
+/** Returns the package that holds `directory`, if there is one. */
+export function findPackage(directory: string, context: ReadContext): PackageManifest[] {
+  const path = context.files.findFileUpwards(directory, ["package.json"]);
+  return path ? [readPackageManifest(path, context) ?? []].flat() : [];
 }
 
 export function listWorkspaces(
   { directory, patterns }: WorkspaceRoot,
-  context: CallContext,
+  context: ReadContext,
 ): PackageManifest[] {
   const expandPatterns = (isNegated: boolean): string[] =>
     patterns
       .filter((pattern) => pattern.startsWith("!") === isNegated)
-      .flatMap((pattern) => expandPathPattern(directory, pattern.slice(Number(isNegated)), context));
+      .flatMap((pattern) => {
+        const { words, isComplete } = expandBraces([pattern.slice(Number(isNegated))], MAX_ALTERNATIVES);
+        if (!isComplete || pattern.includes("(")) context.report("task-not-understood", pattern);
+        return words.flatMap((word) => expandPathPattern(directory, word, context));
+      });
   const excluded = new Set(expandPatterns(true));
   return [...new Set(expandPatterns(false))].flatMap((candidate) => {
     const path =
@@ -61,18 +87,19 @@ export function listWorkspaces(
 export function expandPathPattern(
   directory: string,
   pattern: string,
-  { files, report }: CallContext,
+  { files, report }: ReadContext,
 ): string[] {
   let remainingCount = MAX_DIRECTORIES;
   const listChildren = (parent: string, segment: string): string[] => {
     const entries = remainingCount-- > 0 ? files.listDirectory(parent) : undefined;
     if (!entries) report("script-limit", pattern);
+    const matchesName = compileGlob(segment);
     return (entries ?? [])
       .filter(
         ({ name, kind }) =>
           name !== "node_modules" &&
-          !name.startsWith(".") &&
-          (segment === "**" ? kind === "directory" : matchesWildcard(segment, name)),
+          (segment.startsWith(".") || !name.startsWith(".")) &&
+          (segment === "**" ? kind === "directory" : matchesName(name)),
       )
       .map(({ name }) => `${parent}/${name}`);
   };
@@ -82,7 +109,7 @@ export function expandPathPattern(
     if (segment === "**") for (const parent of paths) paths.push(...listChildren(parent, segment));
     else
       paths = paths.flatMap((parent) =>
-        segment.includes("*") ? listChildren(parent, segment) : `${parent}/${segment}`,
+        hasWildcard(segment) ? listChildren(parent, segment) : `${parent}/${segment}`,
       );
   }
   return paths;
@@ -102,10 +129,10 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 }
 
 /** Returns the workspaces that `selectors` match. A selector that depends on git, as `[main]` does, matches all. */
-export function selectWorkspaces(
+function selectWorkspaces(
   workspaces: PackageManifest[],
   selectors: string[],
-  context: CallContext,
+  context: ReadContext,
 ): PackageManifest[] {
   const matchSelector = (selector: string): PackageManifest[] => {
     const pattern = selector.replace(/^\.{3}\^?|\^?\.{3}$|\[.*\]|[{}]/g, "") || "*";
@@ -127,7 +154,10 @@ export function selectWorkspaces(
       }
     return [...matches];
   };
-  const inclusions = selectors.filter((selector) => !selector.startsWith("!"));
+  const inclusions = expandBraces(
+    selectors.filter((selector) => !selector.startsWith("!")),
+    MAX_ALTERNATIVES + selectors.length,
+  ).words;
   const excluded = selectors.flatMap((selector) =>
     selector.startsWith("!") && !selector.includes("[") ? matchSelector(selector.slice(1)) : [],
   );

@@ -1,6 +1,6 @@
 import { JAVASCRIPT_TOOL_FORMS } from "../forms/javascript.ts";
 import { PYTHON_TOOL_FORMS } from "../forms/python.ts";
-import { JVM_BUILD_FORMS, PLAIN_TARGET_FORMS } from "../forms/tasks.ts";
+import { JVM_BUILD_FORMS } from "../forms/tasks.ts";
 import { CARGO_FORMS, GO_FORMS, OTHER_TOOL_FORMS } from "../forms/build-tools.ts";
 import { UNKNOWN_PROGRAM_RISKS } from "../default-risks.ts";
 import type { ProgramSpec } from "../program-spec.ts";
@@ -48,11 +48,6 @@ export const listBuildPrograms = (): ProgramSpec[] => [
     risks: [{ finding: "installs-packages", verbs: ["install"] }],
     rules: { forms: GO_FORMS },
     examples: { "go install example.com/tool@latest": "installs", "go test ./...": "none" },
-  },
-  {
-    names: ["task"],
-    rules: { forms: PLAIN_TARGET_FORMS },
-    examples: { "task test": "none" },
   },
   {
     names: ["mvn", "mvnw", "gradle", "gradlew"],

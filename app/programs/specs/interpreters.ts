@@ -9,6 +9,14 @@ import { BUN_TASKS, DENO_TASKS, NODE_TASKS } from "./task-runners.ts";
 import { TEST_FILTER_OPTIONS } from "./shared.ts";
 
 const SHELL_OPTIONS = ["-o", "-O", "+o", "+O", "--rcfile", "--init-file"];
+const NODE_TEST_OPTIONS = [
+  "--test-concurrency",
+  "--test-name-pattern",
+  "--test-reporter",
+  "--test-reporter-destination",
+  "--test-skip-pattern",
+  "--test-timeout",
+];
 const EVALUATING_RUNTIME: Interpreter = { codeOptions: ["-e", "-p", "--eval", "--print"] };
 const RUNS_URL: RiskRule = {
   finding: "download-and-run",
@@ -75,11 +83,12 @@ export const listInterpreters = (): ProgramSpec[] => [
   {
     names: ["node", "nodejs", "tsx", "ts-node"],
     tasks: NODE_TASKS,
-    valueOptions: ["-r", "--require", "--import", "--loader"],
+    valueOptions: ["-r", "--require", "--import", "--loader", ...NODE_TEST_OPTIONS],
     interpreter: {
       codeOptions: ["-e", "-p", "-pe", "--eval", "--print"],
       nonExecutingOptions: ["-v", "--version", "--test"],
       preloadOptions: ["-r", "--require", "--import", "--loader"],
+      testOptions: ["--test"],
       syntaxCheckOptions: ["-c", "--check"],
     },
     rules: { forms: NODE_FORMS },

@@ -37,7 +37,9 @@ const DLX: CommandSpec = { names: ["dlx"], valueOptions: PACKAGE_OPTIONS, wraps:
 export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   {
     names: ["npm"],
-    behaviors: { "runs-in-other-directory": { withOption: ["-w", "--workspace", "--workspaces", "-ws"] } },
+    behaviors: {
+      "runs-in-other-directory": { withOption: ["-w", "--workspace", "--workspaces", "-ws", "--ws"] },
+    },
     tasks: NPM_TASKS,
     valueOptions: NPM_OPTIONS,
     switches: [...COMMON_SWITCHES, "--workspaces", "-ws"],
@@ -76,7 +78,12 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["yarn"],
-    behaviors: { "runs-in-other-directory": { withOption: ["--cwd"] } },
+    behaviors: {
+      "runs-in-other-directory": {
+        test: ({ operands, args }) =>
+          /^workspaces?$/.test(operands[0] ?? "") || args.some((text) => /^--cwd\b/.test(text)),
+      },
+    },
     tasks: YARN_TASKS,
     valueOptions: ["--cwd", "--registry"],
     switches: COMMON_SWITCHES,
@@ -87,14 +94,18 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["npx", "bunx", "pnpx"],
-    behaviors: { "runs-in-other-directory": { withOption: ["-w", "--workspace", "--workspaces"] } },
+    behaviors: {
+      "runs-in-other-directory": { withOption: ["-w", "--workspace", "--workspaces", "-ws", "--ws"] },
+    },
     valueOptions: [...NPM_OPTIONS, ...PACKAGE_OPTIONS],
+    switches: ["-ws"],
     wraps: RUNS_PACKAGE,
     rules: { launchers: NPX_LAUNCHERS },
     examples: { "npx --workspace web -y rimraf ~": "delete-vital", "npx tsc": "none" },
   },
   {
     names: ["vsce", "lerna"],
+    behaviors: { "runs-in-other-directory": true },
     tasks: LERNA_TASKS,
     risks: [{ finding: "publishes", verbs: PUBLISHING_VERBS, withoutOption: ["--dry-run"] }],
     examples: { "lerna publish": "publish", "vsce package": "none" },

@@ -24,7 +24,7 @@ export interface ImplicitLauncher {
 export const IMPLICIT_LAUNCHERS: readonly ImplicitLauncher[] = [
   {
     launchers: ["pnpm", "yarn", "bun", "deno"],
-    verbs: ["run", "workspace *", "workspace * run", "workspace * exec"],
+    verbs: ["run", "workspace *", "workspace * run", "workspace * exec", "workspaces foreach exec"],
     programs: [
       "rimraf",
       "del-cli",
@@ -51,6 +51,13 @@ export const IMPLICIT_LAUNCHERS: readonly ImplicitLauncher[] = [
       "serverless",
       "sst",
       "lerna",
+      "turbo",
+      "nx",
+      "gulp",
+      "grunt",
+      "npm-run-all",
+      "run-s",
+      "run-p",
       "vsce",
       "node",
       "tsx",
@@ -64,7 +71,8 @@ export const IMPLICIT_LAUNCHERS: readonly ImplicitLauncher[] = [
   { launchers: ["php"], programs: ["artisan", "console"] },
   { launchers: ["ruby"], programs: ["rails", "rake"] },
   { launchers: ["node"], programs: ["prisma", "typeorm", "knex", "sequelize", "rimraf", "wrangler"] },
-  { launchers: ["composer"], verbs: ["exec"] },
+  { launchers: ["composer", "lerna"], verbs: ["exec"] },
+  { launchers: ["poetry"], programs: ["poe"] },
 ];
 
 /** Packages and modules whose program has another name. */

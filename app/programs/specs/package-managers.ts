@@ -1,7 +1,7 @@
 import { UV_LAUNCHERS, VIRTUAL_ENVIRONMENT_LAUNCHERS } from "../forms/python.ts";
 import { COMPOSER_FORMS, MISE_FORMS } from "../forms/tasks.ts";
 import type { CommandSpec, ProgramSpec, RiskRule } from "../program-spec.ts";
-import { MISE_TASKS } from "./task-runners.ts";
+import { COMPOSER_TASKS, MISE_TASKS, PIXI_TASKS } from "./task-runners.ts";
 
 const INSTALLS: RiskRule = { finding: "installs-packages", verbs: ["install", "add"] };
 const PUBLISHES: RiskRule = { finding: "publishes", verbs: ["publish"], withoutOption: ["--dry-run"] };
@@ -141,6 +141,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["composer"],
+    tasks: COMPOSER_TASKS,
     rules: { forms: COMPOSER_FORMS },
     examples: { "composer install": "none" },
   },
@@ -178,7 +179,13 @@ export const listPackageManagers = (): ProgramSpec[] => [
     examples: { "mise exec node@22 -- npm publish": "publish" },
   },
   {
-    names: ["pixi", "devbox", "asdf", "volta", "fnm"],
+    names: ["pixi"],
+    tasks: PIXI_TASKS,
+    subcommands: [RUN_IN_ENVIRONMENT],
+    examples: { "pixi run -e test npm publish": "publish" },
+  },
+  {
+    names: ["devbox", "asdf", "volta", "fnm"],
     subcommands: [RUN_IN_ENVIRONMENT],
     examples: { "volta run --node 22 npm publish": "publish" },
   },

@@ -17,6 +17,7 @@ export function createScriptRepository(files) {
       ...view,
       risk: view.summary.risk,
       names: scripts.map(({ name }) => name),
+      steps: scripts.flatMap(({ steps }) => steps.map(({ text }) => text)),
       texts: scripts.map(({ steps }) =>
         steps
           .map(({ text }) => text)

@@ -53,7 +53,7 @@ test("each package manager's syntax selects the scripts that it runs", () => {
     "pnpm --filter '!web' build": ["echo api"],
     "bun --filter @shop/* build": ["echo api"],
     "yarn workspace web build": ["echo web"],
-    "yarn workspaces foreach -A run build": ["echo api", "echo web"],
+    "yarn workspaces foreach -A run build": [...BUILD, "echo api", "echo web"],
     "npx turbo run build --filter=web": ["echo web"],
     "npm install": ["echo installed"],
     yarn: ["echo installed"],

@@ -38,7 +38,7 @@ test("make runs prerequisites, expands variables and runs $(shell) while it read
     "git describe",
     "cc -c a.c \\\n  -o a.o",
     "docker compose down -v",
-    "echo hello all a.o stop",
+    "echo hello all a.o",
   ]);
   expect(follow("make").messages).toContain("In Makefile, line 11:");
   expect(follow("make clean OUT=~").risk).toBe("danger");
