@@ -4,6 +4,8 @@ import { listMaskedValues } from "../inspect/text-analysis.ts";
 import { DEFAULT_LANGUAGE } from "../languages/registry.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
 import type { RequestWorkspace } from "../workspace/disk.ts";
+import { openWorkspace } from "../workspace/file-system.ts";
+import { locateProject } from "../workspace/project.ts";
 import { assessArguments } from "./arguments.ts";
 import type {
   AssessedField,
@@ -50,6 +52,8 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
     workspace: { ...workspace, disk },
   });
   const directory = disk.resolvePath(workspace.cwd) ?? workspace.cwd;
+  const root = openWorkspace(workspace.cwd, workspace.disk, workspace.home);
+  const project = root && locateProject(root, workspace.home);
   if (credentialReads.links.size > 0) {
     const substituted = assessText(substituteLinks(request, credentialReads.links), options);
     analyzer.addSecrets(listTexts({ ...substituted, fields: {} }).flatMap(listMaskedContexts));
@@ -63,6 +67,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       ...textAssessment.facts,
       ...facts,
       ...summarizeContent(content),
+      project,
       reads: workspace.disk.getReads(),
     },
     secrets: [...analyzer.secrets],

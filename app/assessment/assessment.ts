@@ -7,6 +7,7 @@ import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import type { InvocationFact, Pin } from "../protocol/request-facts.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
+import type { Project } from "../workspace/project.ts";
 import type { ReadSet } from "../workspace/read-set.ts";
 import type { AssessedArgument } from "./arguments.ts";
 import type { AssessedPlan, AssessedQuestion } from "./dialogs.ts";
@@ -71,6 +72,8 @@ export type AssessmentFacts = Immutable<{
   diskDependency: "none" | "reads" | "effects";
   /** Reading the disk failed, so no allow rule applies. */
   isUnchecked?: boolean;
+  /** Set if the disk was read, and the working directory exists. */
+  project?: Project;
   /** Set if the disk was read. */
   reads?: ReadSet;
 }>;

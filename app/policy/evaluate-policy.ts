@@ -3,7 +3,7 @@ import { mayLoseWork } from "../assessment/consequences/operation-findings.ts";
 import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
 import type { Pin } from "../protocol/request-facts.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../workspace/project.ts";
 import { matchesRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
 import type { KeyedRule } from "./rule-set.ts";

@@ -1,6 +1,7 @@
 import type { StaticCommand } from "../languages/analyzer.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
+import { locateProject, type Project } from "../workspace/project.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { matchesAgentAskRule } from "./agent-ask-rules.ts";
 import {
@@ -13,7 +14,7 @@ import {
 } from "./command-rules.ts";
 import { resolveCommandParts } from "./command-parts.ts";
 import { resolveEditablePath } from "./editable-paths.ts";
-import { getSmartModeRoot, isProjectPath, locateProject, type Project } from "./project.ts";
+import { getSmartModeRoot, isProjectPath } from "./project.ts";
 import { mayPrintGitCredentials } from "./read-only.ts";
 
 /** The part of matching a request that reads the disk. It runs in a worker thread. */

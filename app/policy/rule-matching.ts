@@ -11,7 +11,7 @@ import {
   type PolicyJob,
   type PolicyJobResult,
 } from "./policy-job.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../workspace/project.ts";
 import { listChangedPaths } from "./restrictions.ts";
 import { buildRuleContext } from "./rule-context.ts";
 import type { RuleSet, ScopedRule } from "./rule-set.ts";

@@ -1,7 +1,7 @@
 import { findAgentManifest } from "../agents/manifests.ts";
 import type { ScopeChoice } from "../protocol/bridge-inputs.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../workspace/project.ts";
 import type { RuleContext } from "./rule-context.ts";
 
 /** One scope that a request lies in. */

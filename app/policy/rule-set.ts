@@ -2,7 +2,7 @@ import { mayLeaveCodexSandbox } from "../agents/manifests.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
 import { listRuleLookupKeys } from "./command-rules.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../workspace/project.ts";
 import { EDIT_MATCH_KEY, type RuleContext } from "./rule-context.ts";
 import { getRestrictionHashInput, listAllowScopes } from "./rule-scopes.ts";
 import { listSandboxKeys } from "./sandbox-scope.ts";

@@ -5,7 +5,7 @@ import {
   type PolicyResult,
   type RuleMatch,
 } from "../../app/policy/evaluate-policy.ts";
-import type { Project } from "../../app/policy/project.ts";
+import type { Project } from "../../app/workspace/project.ts";
 import { getProjectId } from "../../app/policy/rule-scopes.ts";
 import { getPatternType } from "../../app/policy/saved-rule.ts";
 import type { Pin } from "../../app/protocol/request-facts.ts";

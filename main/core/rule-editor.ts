@@ -7,7 +7,7 @@ import { describeCommandRule, getRuleLookupKey } from "../../app/policy/command-
 import { isProtectedPath } from "../../app/policy/editable-paths.ts";
 import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
-import type { Project } from "../../app/policy/project.ts";
+import type { Project } from "../../app/workspace/project.ts";
 import { listChangedPaths } from "../../app/policy/restrictions.ts";
 import { buildRuleContext, type RuleContext } from "../../app/policy/rule-context.ts";
 import {

@@ -1,4 +1,4 @@
-import type { Project } from "../../app/policy/project.ts";
+import type { Project } from "../../app/workspace/project.ts";
 import type { RuleContext } from "../../app/policy/rule-context.ts";
 import { getRuleScope, getVersion1Scope } from "../../app/policy/rule-scopes.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";

@@ -96,6 +96,16 @@ test("each edit is an operation on the files that the earlier ones leave", () =>
   expect(facts.findings).toMatchObject([{ type: "deletes-unrecoverable", detail: "notes.md" }]);
 });
 
+test("with the disk, the project is the repository around the working directory", () => {
+  const { cwd, assess } = createAssessor();
+  const directory = join(cwd, "src");
+  expect(assess({ cwd: directory }).facts.project).toEqual({
+    directory,
+    root: cwd,
+    repositoryId: join(cwd, ".git"),
+  });
+});
+
 test("the facts can be sent to another thread", () => {
   const { facts } = createAssessor().assess(createCommand("npm run clean; git reset --hard; git push"));
   expect(structuredClone(facts)).toEqual(facts);

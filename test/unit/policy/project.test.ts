@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parseHookEvent } from "../../../app/agents/hooks.ts";
-import { getSmartModeRoot, locateProject } from "../../../app/policy/project.ts";
+import { getSmartModeRoot } from "../../../app/policy/project.ts";
+import { locateProject } from "../../../app/workspace/project.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { createTestRepository } from "../test-repository.ts";
 
