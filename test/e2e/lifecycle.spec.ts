@@ -51,6 +51,12 @@ for (const ending of ["quit", "kill"] as const) {
   test(`${ending} allows no pending request, and the app restarts`, async ({ app }) => {
     const callers = [app.runCli(["ask", "echo one"]), app.runCli(["run", "touch marker"])];
     await app.expectWaiting(2);
+    // A request gets its history row once the disk has been read for it.
+    for (const command of ["echo one", "touch marker"]) {
+      await app.page.getByRole("option").filter({ hasText: command }).click();
+      await expect(app.requestText).toHaveText(command);
+      await app.waitForCard();
+    }
     await app[ending]();
     expect(await Promise.all(callers)).toMatchObject([
       { status: 3, stdout: "", stderr: expect.stringContaining("Not allowed") },
