@@ -1,5 +1,5 @@
 // What ignore files and attribute files share: their patterns, and the order in which they are consulted.
-import { InputError } from "../../text/errors.ts";
+import { InputError, tryRead } from "../../text/errors.ts";
 import { compileWildmatch, splitPath, toByteString } from "./wildmatch.ts";
 
 /** Takes the names of a path relative to the rule's file. Throws if the result is unknown. */
@@ -20,14 +20,14 @@ export interface RuleFiles {
   ignoresCase: boolean;
 }
 
-/** Before version 2.52, git lets such a `**` match slashes although it does not start a segment. */
+/** Some versions of git let such a `**` match slashes although it does not start a segment. */
 const PREFIXED_GLOBSTAR = /^([^*?[\\]*[^*?[\\/])\*{2,}(?=\/|$)/;
 
 /** The rule files of a working tree, read on demand. */
 export class PathRules<Effect> {
   readonly #files: RuleFiles;
   readonly #parseLine: (line: string) => [pattern: string, effect: Effect] | undefined;
-  readonly #rules = new Map<unknown, PathRule<Effect>[]>();
+  readonly #rules = new Map<unknown, PathRule<Effect>[] | undefined>();
 
   /** `parseLine` takes a byte string. */
   constructor(files: RuleFiles, parseLine: (line: string) => [pattern: string, effect: Effect] | undefined) {
@@ -50,10 +50,14 @@ export class PathRules<Effect> {
     for (const source of [...overridingFiles, ...prefixes, ...fallbackFiles]) {
       const isInTree = typeof source === "string";
       if (!this.#rules.has(source))
-        this.#rules.set(source, this.#parseFile(isInTree ? readDirectoryFile(source) : source()));
+        this.#rules.set(
+          source,
+          tryRead(() => this.#parseFile(isInTree ? readDirectoryFile(source) : source())),
+        );
+      const rules = this.#rules.get(source);
+      if (!rules) throw new InputError(`A rule file for ${path} cannot be read or parsed`);
       const relativeNames = isInTree ? names.slice(--depth) : names;
-      for (const { matches, effect } of this.#rules.get(source)!)
-        if (matches(relativeNames, isDirectory)) yield effect;
+      for (const { matches, effect } of rules) if (matches(relativeNames, isDirectory)) yield effect;
     }
   }
 

@@ -3,7 +3,7 @@ import { memoize } from "../../text/memoize.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import type { Disk } from "../disk.ts";
 import { createAttributeReader } from "./attributes.ts";
-import type { Setting } from "./config-file.ts";
+import { parseBoolean, type Setting } from "./config-file.ts";
 import { getSystemPath, GitConfig, readSettings } from "./config.ts";
 import {
   findGitDirectories,
@@ -65,16 +65,14 @@ function openRepository(disk: Disk, rootPath: string, home: string): RepositoryL
   if (!gitDirectory || !commonDirectory) return "unreadable";
   const repository = new GitRepository(disk, rootPath, { gitDirectory, commonDirectory }, home);
   // `core.worktree` is read from these two files only, and that of the first is not shared with linked working trees.
-  const settings = tryRead(() => [
-    ...(gitDirectory === commonDirectory ? (repository.localSettings ?? []) : []),
-    ...((repository.getLocalValue("extensions.worktreeconfig") &&
-      readSettings(disk, `${gitDirectory}/config.worktree`)) ||
-      []),
-  ]);
+  const sharedSettings = gitDirectory === commonDirectory ? repository.localSettings : undefined;
+  const ownSettings = parseBoolean(repository.getLocalValue("extensions.worktreeconfig") ?? "")
+    ? tryRead(() => readSettings(disk, `${gitDirectory}/config.worktree`) ?? [])
+    : [];
+  if (!ownSettings) return "unreadable";
+  const settings = [...(sharedSettings ?? []), ...ownSettings];
   const worktreePath = toAbsolutePath(gitDirectory, new Map(settings).get("core.worktree") ?? rootPath);
-  return settings && disk.resolvePath(worktreePath) === disk.resolvePath(rootPath)
-    ? repository
-    : "unreadable";
+  return disk.resolvePath(worktreePath) === disk.resolvePath(rootPath) ? repository : "unreadable";
 }
 
 /**
