@@ -39,8 +39,8 @@ export interface Loss {
   fileCount: number;
   /** False if a directory was unreadable or a limit was exceeded. */
   isComplete: boolean;
-  /** Build output is not counted. */
-  buildDirectories: string[];
+  /** The directories and files that are build output. They are not counted. */
+  buildPaths: string[];
   gitDirectories: string[];
   /** It also destroys files that the request itself makes, which are not counted. */
   hasNewFiles: boolean;
@@ -65,6 +65,8 @@ export interface FileOperation extends BaseOperation {
   exemption?: Exemption;
   /** What `paths` are, if none is a directory. */
   targetKind?: "file" | "link" | "absent";
+  /** It is `absent` only because of an earlier part of the request. */
+  isRemovedEarlier?: boolean;
   isGlob?: boolean;
   /** The word is the output of a command, which may list any files. */
   isComputedList?: boolean;
@@ -144,7 +146,14 @@ export interface PushOperation extends BaseOperation {
 /** A part of the request that was not examined. */
 export interface UncheckedOperation extends BaseOperation {
   type: "unchecked";
-  reason: "limit" | "outside-repository" | "not-a-worktree" | "unknown-names" | "unknown-files";
+  reason:
+    | "limit"
+    | "outside-repository"
+    | "not-a-worktree"
+    | "unknown-names"
+    | "unknown-files"
+    | "unknown-history"
+    | "ignored-files";
   subject: string;
   /** It may destroy something. */
   isRisky?: boolean;

@@ -7,7 +7,7 @@ import { hasBehavior } from "../programs/conditions.ts";
 import { toAbsolutePath } from "../text/paths.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
-import { isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
+import { hasUnknownSuppliedPaths, isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
 import { applyTarget, findExpandedDestination } from "./consequences/shell-targets.ts";
 import { listParents, mayStartScript } from "./scripts/launches.ts";
 import { getExactPath, type ResolvedPaths, type ShellText } from "./shell-text.ts";
@@ -40,7 +40,9 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
         (invocation.location !== "remote" &&
           (invocation.name === "git"
             ? dependsOnRepository(invocation)
-            : (findExpandedDestination(invocation) ?? hasBehavior(invocation, "changes-working-tree")))),
+            : findExpandedDestination(invocation) ||
+              hasBehavior(invocation, "changes-working-tree") ||
+              hasUnknownSuppliedPaths(invocation, [], graph))),
     );
   return hasEffects ? "effects" : targets.length > 0 ? "reads" : "none";
 }
@@ -232,11 +234,15 @@ export class ScriptWalk {
     if (change) shellText.changeDirectory(change, directories);
     const destination = findExpandedDestination(invocation);
     if (invocation.name === "git") applyGitCommand(context, shellText, invocation, directories);
-    for (const target of [...(this.#targets.get(invocation) ?? []), ...(destination ? [destination] : [])])
-      this.#applyTarget(target);
+    const targets = this.#targets.get(invocation) ?? [];
+    for (const target of destination ? [...targets, destination] : targets) this.#applyTarget(target);
+    if (hasUnknownSuppliedPaths(invocation, targets, shellText.graph)) {
+      context.recordUnchecked(invocation, "unknown-files", invocation.name);
+      return context.recordOpaqueCommand(invocation.name, { risksWork: hasBehavior(invocation, "moves") });
+    }
     const isUnderstood =
       outcome === "none"
-        ? invocation.name === "git" || isModeled(invocation) || this.#runsOnlyItsText(invocation)
+        ? invocation.name === "git" || isModeled(invocation, shellText) || this.#runsOnlyItsText(invocation)
         : outcome !== "partial";
     if (!isUnderstood) this.#recordOpaqueCommand(invocation, directories);
   }
@@ -263,15 +269,9 @@ export class ScriptWalk {
         []
       );
     });
-    if (changesTree)
-      context.addOperation({
-        type: "unchecked",
-        ...context.describeOrigin(invocation, [], "unknown"),
-        reason: "unknown-files",
-        subject: name,
-      });
+    if (changesTree) context.recordUnchecked(invocation, "unknown-files", name);
     // A program that is modeled apart from one option may move or replace other paths than it seems to.
-    const risksWork = listUnknownOptions(invocation).length > 0;
+    const risksWork = listUnknownOptions(invocation, this.#shellText).length > 0;
     const mayChangeBranch =
       /^(?:gh|glab|gt|jj|hub)$/.test(name) &&
       operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text));

@@ -7,6 +7,7 @@ import { escapeGlob, hasWildcard, unescapeGlob } from "../text/globs.ts";
 import { collapseDotSegments, toAbsolutePath } from "../text/paths.ts";
 import { expandGlob } from "../workspace/glob-expansion.ts";
 import { isDirectoryEntry } from "../workspace/overlay.ts";
+import type { Uncertainty } from "./operations.ts";
 import type { Execution, WalkContext } from "./walk-context.ts";
 
 /** Absolute paths. Their links are not resolved. */
@@ -97,7 +98,7 @@ export class ShellText {
     const entryLists = target.paths.map((path) =>
       overlay.tracePath(path, true).flatMap(({ realPath }) => overlay.listEntries(realPath)),
     );
-    const isTemporary = (index: number): boolean => /^\/\0\d+$/.test(target.paths[index]!);
+    const isTemporary = (index: number): boolean => isTemporaryRoot(target.paths[index]!);
     execution.isReliable =
       target.certainty !== "unknown" &&
       entryLists.every(
@@ -163,6 +164,14 @@ export class ShellText {
     return result;
   }
 
+  /** Lists the first of `operands` that expands to an option, as `$flags` does after `flags=-r`. */
+  findComputedOption(operands: ShellWord[]): Uncertainty[] {
+    const word = operands.find(
+      (operand) => !operand.isStatic && this.words.resolveWord(operand).patterns.some((text) => text.startsWith("-")),
+    );
+    return word ? [{ kind: "option", name: word.text, risksWork: true }] : [];
+  }
+
   #enterFromCode(change: DirectoryChange): void {
     const pending: DirectoryChange[] = [];
     for (
@@ -195,6 +204,11 @@ export class ShellText {
       certainty: isComplete && shortPaths.length === paths.length ? certainty : "unknown",
     };
   }
+}
+
+/** Whether `path` stands for the very path that `mktemp` prints. */
+export function isTemporaryRoot(path: string): boolean {
+  return path.startsWith(TEMPORARY_PATH_PREFIX) && path.lastIndexOf("/") === 0;
 }
 
 export function getExactPath({ paths, certainty }: ResolvedPaths): string | undefined {

@@ -6,7 +6,7 @@ import type { Disk, RequestWorkspace } from "../workspace/disk.ts";
 import type { GitRepository, RepositoryLookup } from "../workspace/git/repository.ts";
 import { type Cause, type Mutation, Overlay } from "../workspace/overlay.ts";
 import { RepositoryChanges } from "./consequences/repository-changes.ts";
-import type { Operation, OperationSource, Uncertainty } from "./operations.ts";
+import type { Operation, OperationSource, Uncertainty, UncheckedOperation } from "./operations.ts";
 import type { Step } from "./scripts/definition.ts";
 
 /** The run of one command. */
@@ -75,6 +75,11 @@ export class WalkContext {
 
   addOperation(operation: Operation | (() => Operation)): void {
     this.pendingOperations.push(typeof operation === "function" ? operation : () => operation);
+  }
+
+  /** Records that the command or word at `span` was not checked. */
+  recordUnchecked(span: Span, reason: UncheckedOperation["reason"], subject: string): void {
+    this.addOperation({ type: "unchecked", ...this.describeOrigin(span, [], "unknown"), reason, subject });
   }
 
   /** Call it after the walk. */

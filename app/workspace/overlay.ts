@@ -77,6 +77,10 @@ export class Overlay {
     this.disk = disk;
   }
 
+  get hasChanges(): boolean {
+    return this.#time > 0;
+  }
+
   recordChange(path: string, mutation: Mutation, cause: Cause): void {
     const change = { time: this.#time++, path, mutation, cause };
     if (!this.#changes.get(path)?.push(change)) this.#changes.set(path, [change]);

@@ -1,9 +1,10 @@
 import type { Invocation } from "../../analysis/graph/model.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
-import { getBaseName, getParentPath } from "../../text/paths.ts";
+import { getBaseName, getParentPath, isWithin } from "../../text/paths.ts";
 import { MAX_FILES } from "../../workspace/glob-expansion.ts";
-import { isDirectoryEntry } from "../../workspace/overlay.ts";
+import { type Entry, isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
 import type { Uncertainty } from "../operations.ts";
+import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { describeAccess, recordDestruction } from "./file-operations.ts";
 import { isProcessPath, type Operand, resolveLinks } from "./links.ts";
@@ -31,7 +32,20 @@ interface Pair {
   source: string | undefined;
   target: string;
   linkText: string | undefined;
+  realSources: string[];
+  /** The source may be a directory. */
+  isTree: boolean;
 }
+
+interface Destination {
+  realPaths: string[];
+  entries: Entry[];
+  /** The sources may be put inside it. */
+  mayBeDirectory: boolean;
+}
+
+const SHELL_VARIABLE_NAME = /(?<=\$\{?)\w+/g;
+const UNKNOWN_FILE: Mutation = { type: "file", text: undefined };
 
 export function describeCopy(
   invocation: Invocation,
@@ -55,136 +69,157 @@ export function describeCopy(
 
 /** Records the files that `copy` replaces, and what it creates and moves. */
 export function applyCopy(context: WalkContext, copy: Copy): void {
-  const { kind, destination, sources, replacesContent, followsLink } = copy;
-  const { overlay } = context;
+  const { destination, sources, replacesContent, followsLink } = copy;
   const pairs = listPairs(context, copy);
-  const operand: Operand = {
-    ...destination,
-    globs: [],
-    paths: [],
-    isComplete: sources.every(({ isComplete }) => isComplete),
-  };
-  const resolvedPairs = pairs.map((pair) => {
-    const realSources = pair.source
-      ? overlay.tracePath(pair.source, kind === "copy" && !copy.isRecursive).map(({ realPath }) => realPath)
-      : [];
-    const isTree = kind !== "symbolic-link" && realSources.some((path) => overlay.mayBeDirectory(path));
-    if (!isTree) operand.paths.push(pair.target);
-    else if (copy.isRecursive)
-      for (const path of realSources) collectCollisions(context, path, pair.target, operand);
-    return { ...pair, realSources, isTree };
-  });
-  const realPaths = resolveLinks(context, operand, "write", followsLink);
-  const isInsideDestination = realPaths.length === 1 && !destination.paths.includes(operand.paths[0]!);
-  if (isInsideDestination) operand.subject = context.formatPath(realPaths[0]!);
+  recordReplacedFiles(context, copy, pairs);
+  recordUnknownSources(context, copy);
   const isExact =
     [destination, ...sources].every(({ certainty }) => certainty === "exact") &&
     copy.uncertainties.length === 0;
-  // Of several sources with one target, only the last survives.
-  const lastPairs = new Map(resolvedPairs.map((pair) => [pair.target, pair]));
-  const displacedPaths = resolvedPairs.flatMap((pair) =>
-    kind === "move" &&
-    replacesContent &&
-    destination.certainty === "exact" &&
-    destination.globs.length === 0 &&
-    lastPairs.get(pair.target) !== pair
-      ? pair.realSources
-      : [],
-  );
-  if (replacesContent && operand.paths.length > 0)
-    recordDestruction(context, {
-      access: "overwrite",
-      operand,
-      realPaths: [...realPaths, ...displacedPaths],
-      uncertainties: copy.uncertainties,
-    });
-  else context.addOperation(describeAccess(context, "write", destination, realPaths));
-
-  let isReliable = isExact && replacesContent;
-  for (const { source, target, linkText, realSources, isTree } of resolvedPairs) {
+  let isReliable = isExact && replacesContent && pairs.length > 0;
+  for (const pair of pairs) {
     if (context.disk.isExpired()) return;
-    for (const { realPath } of overlay.tracePath(target, followsLink)) {
-      const exists = overlay.mayExist(realPath);
-      // A tree is merged into an existing one, or is refused.
-      const isDefinite = isExact && realSources.length <= 1 && (!exists || (replacesContent && !isTree));
-      isReliable &&=
-        isDefinite &&
-        (realPath.includes("\0") || overlay.listEntries(getParentPath(realPath)).every(isDirectoryEntry));
-      if (kind === "symbolic-link")
-        context.recordChange(
-          realPath,
-          linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText },
-          isDefinite,
-        );
-      else if (source === undefined)
-        context.recordChange(
-          realPath,
-          kind === "copy" ? { type: "file", text: undefined } : { type: "unknown" },
-          false,
-        );
-      for (const realSource of kind === "symbolic-link"
-        ? []
-        : realSources.filter((path) => path !== realPath)) {
-        const mayBeMissing = overlay.listEntries(realSource).some(({ type }) => type === "absent");
-        isReliable &&= !mayBeMissing;
-        if (isTree && kind === "copy" && !copy.isRecursive) continue;
-        // An earlier program may create a source that is missing now.
-        if (mayBeMissing) context.recordChange(realPath, { type: "file", text: undefined }, false);
-        context.recordChange(
-          realPath,
-          { type: kind === "copy" ? "copy" : "move", source: realSource },
-          isDefinite && !mayBeMissing,
-        );
-        if (kind === "move") context.recordChange(realSource, { type: "absent" }, isDefinite);
-      }
-    }
+    for (const { realPath } of context.overlay.tracePath(pair.target, followsLink))
+      if (!applyPair(context, copy, pair, realPath, isExact)) isReliable = false;
   }
-  context.execution.isReliable = isReliable && pairs.length > 0;
+  context.execution.isReliable = isReliable;
+}
+
+function recordReplacedFiles(context: WalkContext, copy: Copy, pairs: Pair[]): void {
+  const { destination, sources } = copy;
+  const isComplete = sources.every((source) => source.isComplete);
+  const operand: Operand = { ...destination, globs: [], paths: [], isComplete };
+  for (const { target, realSources, isTree } of pairs)
+    if (!isTree) operand.paths.push(target);
+    else if (copy.isRecursive)
+      for (const path of realSources) collectCollisions(context, path, target, operand);
+  const realPaths = resolveLinks(context, operand, "write", copy.followsLink);
+  const isInsideDestination = realPaths.length === 1 && !destination.paths.includes(operand.paths[0]!);
+  if (isInsideDestination) operand.subject = context.formatPath(realPaths[0]!);
+  if (!copy.replacesContent || operand.paths.length === 0)
+    return context.addOperation(describeAccess(context, "write", destination, realPaths));
+  recordDestruction(context, {
+    access: "overwrite",
+    operand,
+    realPaths: [...realPaths, ...listDisplacedPaths(copy, pairs)],
+    uncertainties: copy.uncertainties,
+  });
+}
+
+/** Of several files that are moved to one target, only the last survives. */
+function listDisplacedPaths({ kind, destination }: Copy, pairs: Pair[]): string[] {
+  if (kind !== "move" || destination.globs.length > 0) return [];
+  const lastPairs = new Map(pairs.map((pair) => [pair.target, pair]));
+  return pairs.flatMap((pair) => (lastPairs.get(pair.target) === pair ? [] : pair.realSources));
+}
+
+/** A source whose name is not known may replace any file in a directory, and one that is moved another source. */
+function recordUnknownSources(context: WalkContext, copy: Copy): void {
+  const { kind, destination, sources } = copy;
+  if (!copy.hasSuppliedSources && sources.every(({ certainty }) => certainty !== "unknown")) return;
+  for (const path of destination.paths.filter((other) => !isProcessPath(other))) {
+    const { realPaths, entries, mayBeDirectory } = inspectDestination(context, copy, path);
+    if (mayBeDirectory && kind !== "copy")
+      for (const realPath of realPaths) context.recordChange(realPath, { type: "unknown" }, false);
+    const mayReplaceFile = mayBeDirectory && entries.some(({ type }) => type === "disk");
+    const mayReplaceSource = kind === "move" && copy.hasSuppliedSources;
+    if (copy.replacesContent && (mayReplaceFile || mayReplaceSource))
+      context.recordUnchecked(destination, "unknown-names", destination.subject);
+  }
+}
+
+/** Records what `pair` puts at `realTarget`. Returns whether that is predicted to succeed. */
+function applyPair(
+  context: WalkContext,
+  copy: Copy,
+  pair: Pair,
+  realTarget: string,
+  isExact: boolean,
+): boolean {
+  const { overlay } = context;
+  const { kind } = copy;
+  const { source, linkText, realSources, isTree } = pair;
+  // A tree is merged into an existing one, or is refused.
+  const replacesTarget = !overlay.mayExist(realTarget) || (copy.replacesContent && !isTree);
+  const isDefinite = isExact && realSources.length <= 1 && replacesTarget;
+  const hasParent =
+    realTarget.includes("\0") || overlay.listEntries(getParentPath(realTarget)).every(isDirectoryEntry);
+  if (kind === "symbolic-link") {
+    const link: Mutation = linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText };
+    context.recordChange(realTarget, link, isDefinite);
+    return isDefinite && hasParent;
+  }
+  if (source === undefined)
+    context.recordChange(realTarget, kind === "copy" ? UNKNOWN_FILE : { type: "unknown" }, false);
+  if (isTree && kind === "copy" && !copy.isRecursive) return false;
+  let hasSources = true;
+  for (const realSource of realSources) {
+    // A file cannot be copied or moved onto itself, nor a directory into itself.
+    const isRefused = isWithin(realTarget, realSource);
+    const mayBeMissing = overlay.listEntries(realSource).some(({ type }) => type === "absent");
+    hasSources &&= !isRefused && !mayBeMissing;
+    if (isRefused) continue;
+    // An earlier program may create a source that is missing now.
+    if (mayBeMissing) context.recordChange(realTarget, UNKNOWN_FILE, false);
+    const mutation: Mutation = { type: kind === "copy" ? "copy" : "move", source: realSource };
+    context.recordChange(realTarget, mutation, isDefinite && !mayBeMissing);
+    if (kind === "move") context.recordChange(realSource, { type: "absent" }, isDefinite);
+  }
+  return isDefinite && hasParent && hasSources;
+}
+
+function inspectDestination({ overlay }: WalkContext, copy: Copy, path: string): Destination {
+  const realPaths = overlay.tracePath(path, true).map(({ realPath }) => realPath);
+  const entries = realPaths.flatMap((realPath) => overlay.listEntries(realPath));
+  const mayBeDirectory =
+    !copy.treatsDestinationAsFile &&
+    (path.endsWith("/") || realPaths.some(isTemporaryRoot) || entries.some(isDirectoryEntry));
+  return { realPaths, entries, mayBeDirectory };
 }
 
 function listPairs(context: WalkContext, copy: Copy): Pair[] {
-  const { kind, destination, sources, linkTexts = [] } = copy;
-  const { overlay } = context;
-  const items = sources.flatMap(({ paths, certainty }, index) => [
-    ...paths.map((source) => ({ source, linkText: paths.length === 1 ? linkTexts[index] : source })),
-    ...(certainty === "unknown" ? [{ source: undefined, linkText: undefined }] : []),
-  ]);
-  if (copy.hasSuppliedSources) items.push({ source: undefined, linkText: undefined });
-  // A destination with several values depends on a loop variable, and so do as many sources.
-  const isPaired =
-    destination.paths.length > 1 && destination.paths.length === items.length && !destination.globs.length;
+  const { destination } = copy;
+  const sources = listSources(context, copy);
+  const isPaired = destination.paths.length === sources.length && mayShareLoopVariable(copy);
   const pairs: Pair[] = [];
   for (const [index, path] of destination.paths.entries()) {
     if (isProcessPath(path) || context.disk.isExpired()) continue;
-    const realPaths = overlay.tracePath(path, true).map(({ realPath }) => realPath);
-    const entries = realPaths.flatMap((realPath) => overlay.listEntries(realPath));
-    const isTemporary = realPaths.some((realPath) => /^\/\0\d+$/.test(realPath));
-    const mayBeDirectory =
-      !copy.treatsDestinationAsFile && (path.endsWith("/") || isTemporary || entries.some(isDirectoryEntry));
+    const { entries, mayBeDirectory } = inspectDestination(context, copy, path);
     const mayBeFile =
       !mayBeDirectory || entries.some((entry) => entry.type !== "absent" && !isDirectoryEntry(entry));
-    for (const item of isPaired ? [items[index]!] : items) {
-      if (pairs.length > MAX_FILES) destination.isComplete = false;
-      if (pairs.length > MAX_FILES) return pairs;
+    for (const item of isPaired ? [sources[index]!] : sources) {
+      if (pairs.length > MAX_FILES) {
+        destination.isComplete = false;
+        return pairs;
+      }
+      const name = item.source && getBaseName(item.source.replace(/\/+$/, ""));
       if (mayBeFile) pairs.push({ ...item, target: path });
-      if (mayBeDirectory && item.source)
-        pairs.push({
-          ...item,
-          target: `${path.replace(/\/$/, "")}/${getBaseName(item.source.replace(/\/+$/, ""))}`,
-        });
+      if (mayBeDirectory && name) pairs.push({ ...item, target: `${path.replace(/\/$/, "")}/${name}` });
     }
-    if (!mayBeDirectory || items.every(({ source }) => source)) continue;
-    for (const realPath of kind === "copy" ? [] : realPaths)
-      context.recordChange(realPath, { type: "unknown" }, false);
-    if (copy.replacesContent && entries.some(({ type }) => type === "disk"))
-      context.addOperation({
-        type: "unchecked",
-        ...context.describeOrigin(destination, [], "unknown"),
-        reason: "unknown-names",
-        subject: destination.subject,
-      });
   }
   return pairs;
+}
+
+/** Whether each value of the destination may belong to one value of the source, as in `mv "$name" "$name.bak"`. */
+function mayShareLoopVariable({ destination, sources }: Copy): boolean {
+  const names = destination.subject.match(SHELL_VARIABLE_NAME);
+  const isShared = (name: string): boolean => sources.some(({ subject }) => subject.match(SHELL_VARIABLE_NAME)?.includes(name));
+  return destination.paths.length > 1 && destination.globs.length === 0 && (names?.every(isShared) ?? true);
+}
+
+function listSources({ overlay }: WalkContext, copy: Copy): Omit<Pair, "target">[] {
+  const { kind, linkTexts = [] } = copy;
+  const followsLink = kind === "copy" && !copy.isRecursive;
+  const unknownSource = { source: undefined, linkText: undefined, realSources: [], isTree: false };
+  const sources = copy.sources.flatMap(({ paths, certainty }, index) => [
+    ...paths.map((source) => {
+      const realSources = overlay.tracePath(source, followsLink).map(({ realPath }) => realPath);
+      const isTree = kind !== "symbolic-link" && realSources.some((path) => overlay.mayBeDirectory(path));
+      return { source, linkText: paths.length === 1 ? linkTexts[index] : source, realSources, isTree };
+    }),
+    ...(certainty === "unknown" ? [unknownSource] : []),
+  ]);
+  return copy.hasSuppliedSources ? [...sources, unknownSource] : sources;
 }
 
 /** Adds to `operand` the existing files that copying the tree `source` to `target` writes to. */

@@ -1,7 +1,8 @@
 // Applies deletions and writes to the overlay, and records what each destroys.
 import { isWithin } from "../../text/paths.ts";
-import { isDirectoryEntry, isLinkEntry, type Mutation } from "../../workspace/overlay.ts";
+import { type Entry, isDirectoryEntry, isLinkEntry, type Mutation } from "../../workspace/overlay.ts";
 import type { FileOperation, Uncertainty } from "../operations.ts";
+import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { findExemption } from "./exemptions.ts";
 import { Inventory } from "./inventory.ts";
@@ -21,6 +22,8 @@ export interface Destruction {
   hasSuppliedOperands?: boolean;
   isDiffShown?: boolean;
 }
+
+const COMMAND_SUBSTITUTION = /^(?:\$\(.*\)|`.*`)$/s;
 
 /** Returns the operation for an access whose content is not examined. */
 export function describeAccess(
@@ -44,73 +47,94 @@ export function describeAccess(
 /** Records the operation for `destruction`. The caller records what replaces the files. */
 export function recordDestruction(context: WalkContext, destruction: Destruction): void {
   const { access, operand, realPaths, isRecursive = false, isSearch, isDiffShown } = destruction;
-  const { overlay } = context;
   const operation = describeAccess(context, access, operand, realPaths);
   if (realPaths.length === 0)
     return context.addOperation({
       ...operation,
-      isComputedList: !isRecursive && /^(?:\$\(.*\)|`.*`)$/s.test(operand.subject),
+      isComputedList: !isRecursive && COMMAND_SUBSTITUTION.test(operand.subject),
     });
   const inventory = new Inventory(context);
   inventory.isComplete = operand.isComplete;
-  const entryLists = realPaths.map((path) => (inventory.isFull ? [] : overlay.listEntries(path)));
-  let isExempt = !destruction.hasSuppliedOperands;
-  for (const [index, path] of realPaths.entries()) {
-    const entries = entryLists[index]!;
-    const isAbsent =
-      entries.length > 0 &&
-      entries.every(({ type }) => type === "absent") &&
-      overlay.listChangedNames(path).size === 0;
-    const exemption = isAbsent || isSearch ? findExemption(context, path) : undefined;
-    if (isAbsent && exemption) inventory.exemptions.add(exemption);
-    else if (isAbsent) isExempt &&= access === "overwrite";
-    // A search may match few of the files, so they are examined only where an exemption can hold.
-    else if (isSearch && !exemption && entries.some(({ type }) => type === "disk")) isExempt = false;
-    else inventory.addPath(path, isRecursive || isSearch === true);
-    if (!isRecursive && !isSearch && entries.some(isDirectoryEntry)) isExempt = false;
-  }
-  const uncertainties = [...(destruction.uncertainties ?? []), ...inventory.uncertainties];
-  if (operand.certainty === "unknown")
-    uncertainties.push({ kind: "value", name: operand.subject, risksWork: false });
+  const entryLists = realPaths.map((path) => (inventory.isFull ? [] : context.overlay.listEntries(path)));
+  const examinedPaths = realPaths.filter((path, index) =>
+    examinePath(context, destruction, inventory, path, entryLists[index]!),
+  );
+  const uncertainties = listUncertainties(context, destruction, inventory);
+  const entries = entryLists.flat().filter(({ type }) => type !== "absent");
+  const knowsEveryPath =
+    !destruction.hasSuppliedOperands && operand.certainty !== "unknown" && inventory.isComplete;
+  const isExempt =
+    knowsEveryPath &&
+    examinedPaths.length === realPaths.length &&
+    !inventory.hasOtherContent &&
+    !uncertainties.some(({ risksWork }) => risksWork);
+  const isOneLink = realPaths.length === 1 && entries.length === 1 && entries.every(isLinkEntry);
+  const fields: Partial<FileOperation> = {
+    ...context.describeOrigin(operand, uncertainties, operand.certainty),
+    exemption: isExempt ? ([...inventory.exemptions][0] ?? "session") : undefined,
+    targetKind: knowsEveryPath ? getTargetKind(entries) : undefined,
+    isRemovedEarlier: entries.length === 0 && mayExistNow(context, operand),
+    linkTarget: isOneLink ? (context.overlay.tracePath(realPaths[0]!, true)[0]?.realPath ?? "") : undefined,
+    isSearch,
+    isDiffShown,
+  };
+  const isRefused = !isRecursive && entries.length > 0 && entries.every(isDirectoryEntry);
+  const hasLoss = isSearch ? isExempt : !isRefused;
+  context.addOperation(() => ({ ...operation, ...fields, loss: hasLoss ? inventory.toLoss() : undefined }));
+}
+
+/** Adds the `entries` of `path` to `inventory`. Returns false if `inventory` alone cannot show `path` to be exempt. */
+function examinePath(
+  context: WalkContext,
+  { access, isRecursive = false, isSearch = false }: Destruction,
+  inventory: Inventory,
+  path: string,
+  entries: Entry[],
+): boolean {
+  const isAbsent =
+    entries.length > 0 &&
+    entries.every(({ type }) => type === "absent") &&
+    context.overlay.listChangedNames(path).size === 0;
+  const isOnDisk = entries.some((entry) => entry.type === "disk" && entry.path === path);
+  const exemption = !isOnDisk || isSearch ? findExemption(context, path) : undefined;
+  if (exemption && (isAbsent || exemption === "temporary")) inventory.exemptions.add(exemption);
+  if (isAbsent) return exemption !== undefined || access === "overwrite";
+  // A search may match few of the files, so they are examined only where an exemption can hold.
+  if (isSearch && !exemption && entries.some(({ type }) => type === "disk")) return false;
+  inventory.addPath(path, isRecursive || isSearch);
+  return isRecursive || isSearch || !entries.some(isDirectoryEntry);
+}
+
+function listUncertainties(
+  context: WalkContext,
+  { operand, realPaths, uncertainties = [] }: Destruction,
+  inventory: Inventory,
+): Uncertainty[] {
   const isTemporary = inventory.exemptions.has("temporary") && !inventory.hasOtherContent;
-  uncertainties.push(
+  const valueUncertainty: Uncertainty = { kind: "value", name: operand.subject, risksWork: false };
+  return [
+    ...uncertainties,
+    ...inventory.uncertainties,
+    ...(operand.certainty === "unknown" ? [valueUncertainty] : []),
     ...listEarlierUncertainties(context, realPaths, inventory.exemptions.has("build-output")).filter(
       ({ risksWork }) => risksWork || !isTemporary,
     ),
-  );
-  isExempt &&=
-    operand.certainty !== "unknown" &&
-    inventory.isComplete &&
-    !inventory.hasOtherContent &&
-    !uncertainties.some(({ risksWork }) => risksWork);
-  const entries = entryLists.flat().filter(({ type }) => type !== "absent");
-  const isLink = entries.some(isLinkEntry);
-  const namesOnlyFiles =
-    !destruction.hasSuppliedOperands &&
-    operand.certainty !== "unknown" &&
-    inventory.isComplete &&
-    !entries.some(
-      (entry) => isDirectoryEntry(entry) || entry.type === "committed" || entry.type === "unknown",
-    );
-  const fields = {
-    ...context.describeOrigin(operand, uncertainties, operand.certainty),
-    exemption: isExempt ? ([...inventory.exemptions][0] ?? "session") : undefined,
-    targetKind: namesOnlyFiles ? (entries.length === 0 ? "absent" : isLink ? "link" : "file") : undefined,
-    linkTarget:
-      realPaths.length === 1 && entries.length === 1 && isLink
-        ? (overlay.tracePath(realPaths[0]!, true)[0]?.realPath ?? "")
-        : undefined,
-    isSearch,
-    isDiffShown,
-  } as const;
-  const isExamined = isSearch
-    ? isExempt
-    : isRecursive || entries.length === 0 || !entries.every(isDirectoryEntry);
-  context.addOperation(() => ({
-    ...operation,
-    ...fields,
-    loss: isExamined ? inventory.toLoss() : undefined,
-  }));
+  ];
+}
+
+/** `entries` holds no absent one. Returns undefined if one of them may be a directory. */
+function getTargetKind(entries: Entry[]): FileOperation["targetKind"] {
+  if (
+    entries.some((entry) => isDirectoryEntry(entry) || entry.type === "committed" || entry.type === "unknown")
+  )
+    return undefined;
+  return entries.length === 0 ? "absent" : entries.some(isLinkEntry) ? "link" : "file";
+}
+
+/** Whether `operand` names something on the disk as it is before the request. */
+function mayExistNow({ disk, overlay }: WalkContext, { paths, globs }: Operand): boolean {
+  if (!overlay.hasChanges) return false;
+  return globs.length > 0 || paths.some((path) => !path.includes("\0") && disk.getStatus(path) !== undefined);
 }
 
 /** A program that is given both a build directory and a path outside it may move work into that directory. */
@@ -148,7 +172,7 @@ export function recordDirectory(context: WalkContext, path: string, isDefinite: 
   const { overlay } = context;
   for (
     let current = path;
-    current.includes("/") && !/^\/\0\d+$/.test(current);
+    current.includes("/") && !isTemporaryRoot(current);
     current = current.slice(0, current.lastIndexOf("/"))
   ) {
     const entries = overlay.listEntries(current);

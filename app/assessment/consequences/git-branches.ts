@@ -62,12 +62,7 @@ export function applySwitch(command: GitCommand): void {
   if (command.hasOption("-f", "--force", "--discard-changes"))
     recordDiscard(command, { revision, rewritesIndex: true });
   else if (command.uncertainties.length > 0 || name === "") {
-    context.addOperation({
-      type: "unchecked",
-      ...context.describeOrigin(invocation, [], "unknown"),
-      reason: "unknown-files",
-      subject: command.name,
-    });
+    context.recordUnchecked(invocation, "unknown-files", command.name);
     context.recordOpaqueCommand(command.name, {
       changesTree: true,
       risksWork: command.uncertainties.length > 0,
@@ -87,7 +82,7 @@ export function applySwitch(command: GitCommand): void {
   if (newBranchWord && mayTrack && !command.hasOption("--no-track")) changes.rewiredBranches.add(branch);
   if (command.hasOption("-B", "-C", "--force-create", "--orphan")) {
     changes.undoSaves("commit");
-    changes.changedBy.refs ??= command.name;
+    recordRefChange(command, [newBranch]);
   }
   if (command.hasOption("--orphan"))
     changes.indexChanges.push({ isSelected: () => true, kind: "remove", time: context.time });
@@ -134,7 +129,7 @@ export function applyReset(command: GitCommand): void {
   const isSameCommit =
     revision === "HEAD" ||
     (!changes.changedBy.head &&
-      !changes.changedBy.refs &&
+      !changes.findRevisionChange(revision) &&
       repository.resolveRevision(revision) === repository.resolveRevision("HEAD"));
   const branch =
     changes.switches.length === 0
@@ -152,27 +147,66 @@ export function applyReset(command: GitCommand): void {
     changes.indexChanges.push({ isSelected, kind: isSameCommit ? "reset" : "remove", time: context.time });
     if (command.hasOption("--keep")) recordTreeChange(command, revision);
   }
+  // A word that is computed at run time may be `--hard`.
+  if (!isHard && revision === "" && !command.hasOption("--soft", "--mixed", "--keep"))
+    context.recordUnchecked(command.invocation, "unknown-files", command.name);
   if (isSameCommit) return;
-  changes.changedBy.head ??= command.name;
-  changes.changedBy.refs ??= command.name;
+  recordHeadMove(command);
   // What the dropped commits held is now an uncommitted change.
   if (!isHard) context.recordOpaqueCommand(command.name, { risksWork: true });
 }
 
+/** Records that `command` changes the refs `names`. Undefined stands for any ref. */
+function recordRefChange(command: GitCommand, names: (string | undefined)[]): void {
+  const isKnown =
+    command.uncertainties.length === 0 && !command.invocation.argumentSource && !names.includes(undefined);
+  command.changes.recordRefChange(command.name, (name) => !isKnown || names.includes(name));
+}
+
+/** Records that `command` moves `HEAD`, and with it the current branch. */
+export function recordHeadMove(command: GitCommand): void {
+  command.changes.changedBy.head ??= command.name;
+  recordRefChange(command, command.listBranches());
+}
+
+export function applyTag(command: GitCommand): void {
+  recordRefChange(
+    command,
+    command.operands.map((word) => command.getText(word)),
+  );
+}
+
+/** Without a refspec that has a destination, a fetch moves no local branch. */
+export function applyFetch(command: GitCommand): void {
+  const { repository, changes, operands, name } = command;
+  const configuredRefspecs = [...repository.config].flatMap(([key, values]) =>
+    /^remote\..+\.fetch$/.test(key) ? values : [],
+  );
+  const keepsBranches =
+    command.uncertainties.length === 0 &&
+    operands.every((word) => command.getText(word)?.includes(":") === false) &&
+    configuredRefspecs.every((refspec) => refspec.includes(":refs/remotes/"));
+  const isBranch = (ref: string): boolean => repository.resolveRevision(`refs/heads/${ref}`) !== undefined;
+  changes.recordRefChange(name, (ref) => !keepsBranches || !isBranch(ref));
+}
+
 export function applyBranch(command: GitCommand): void {
-  const { context, repository, changes, operands } = command;
+  const { context, changes, operands } = command;
   const names = operands.map((word) => command.getText(word));
   if (command.hasOption("-u", "--set-upstream-to", "--unset-upstream") || command.uncertainties.length > 0)
     changes.changedBy.config ??= command.name;
   if (operands.length === 0 || command.hasOption("-l", "--list", "--contains", "--merged", "--no-merged"))
     return;
-  changes.changedBy.refs ??= command.name;
+  const isRename = command.hasOption("-m", "-M", "--move");
+  const namesEveryRef = isRename || command.hasOption("-d", "-D", "--delete", "-c", "-C", "--copy");
+  const changedNames = namesEveryRef ? names : names.slice(0, 1);
+  recordRefChange(command, isRename ? [...changedNames, ...command.listBranches()] : changedNames);
   if (command.hasOption("-d", "-D", "--delete", "-f", "--force", "-M", "-C")) changes.undoSaves("commit");
   changes.rewiredBranches.add(
     command.hasOption("-m", "-M", "--move", "-c", "-C", "--copy") ? names.at(-1) : names[0],
   );
-  if (!command.hasOption("-m", "-M", "--move")) return;
-  const branches = changes.listBranches(repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
+  if (!isRename) return;
+  const branches = command.listBranches();
   const renamesHead = names.length === 1 || branches.every((branch) => branch === names[0]);
   const mayRenameHead =
     renamesHead ||
@@ -197,7 +231,7 @@ export function applyMerge(command: GitCommand): void {
     );
   else for (const word of operands.slice(0, 2)) recordTreeChange(command, command.getText(word) ?? "");
   changes.changedBy.head ??= command.name;
-  changes.changedBy.refs ??= command.name;
+  changes.recordRefChange(command.name);
   context.recordOpaqueCommand(command.name, {
     changesTree: true,
     mayChangeBranch:

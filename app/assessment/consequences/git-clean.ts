@@ -110,7 +110,7 @@ export function visitUntrackedFiles(
 
 export function applyClean(command: GitCommand): void {
   const { operands, repository, directory } = command;
-  if (command.hasOption("-n", "--dry-run")) return;
+  if (command.isDryRun) return;
   const isIgnoredOnly = command.hasOption("-X");
   const excludeTexts = command.getOptionValues("-e", "--exclude").map((word) => command.getText(word));
   // Only a pattern whose meaning is certain may keep a file from being reported.
@@ -219,13 +219,9 @@ export function applyWorktreeRemoval(command: GitCommand): void {
       : subject && context.disk.resolvePath(toAbsolutePath(directory, subject));
   const worktree = path && worktrees.includes(path) ? context.findRepository(path) : undefined;
   if (!subject || !path || !worktree) {
-    const reason = subject && context.opaqueCommands.length === 0 ? "not-a-worktree" : "unknown-files";
-    return context.addOperation({
-      type: "unchecked",
-      ...context.describeOrigin(invocation, [], "unknown"),
-      reason,
-      subject: reason === "not-a-worktree" ? subject! : command.name,
-    });
+    return subject && context.opaqueCommands.length === 0
+      ? context.recordUnchecked(invocation, "not-a-worktree", subject)
+      : context.recordUnchecked(invocation, "unknown-files", command.name);
   }
   // The index is deleted with the working tree, so staged changes are lost too.
   if (typeof worktree !== "string")

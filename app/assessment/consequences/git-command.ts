@@ -77,6 +77,11 @@ export class GitCommand {
     return `git ${this.subcommand}`;
   }
 
+  /** An option that is not understood, such as `--no-dry-run`, may override `--dry-run`. */
+  get isDryRun(): boolean {
+    return this.hasOption("-n", "--dry-run") && this.uncertainties.length === 0;
+  }
+
   /** Counts the occurrences of the subcommand's options `names`. */
   countOptions(...names: string[]): number {
     return listOptions(this.tokens, names).length;
@@ -102,6 +107,11 @@ export class GitCommand {
   getText(word: ShellWord): string | undefined {
     const text = this.#shellText.words.resolveText(word, this.directory);
     return word.isStatic || !/^-|\s/.test(text ?? "") ? text : undefined;
+  }
+
+  /** Lists the branches that may be checked out by then. Undefined is a detached or unknown `HEAD`. */
+  listBranches(): (string | undefined)[] {
+    return this.changes.listBranches(this.repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
   }
 
   /** Returns the values of the setting `name`, with those that `-c` gives. */

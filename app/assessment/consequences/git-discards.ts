@@ -40,18 +40,42 @@ export function recordUnknownDiscard(
   });
 }
 
+/** Records the changes that a command loses although it keeps all others, since `--assume-unchanged` hides them. */
+export function recordOverlookedChanges(
+  command: GitCommand,
+  pathspecs: ShellWord[] | undefined,
+  action: DiscardOperation["action"],
+): void {
+  const { context, invocation, repository, changes } = command;
+  if (changes.changedBy.flags) return recordUnknownDiscard(command, action);
+  const isSelected = pathspecs && command.compilePathspecs(pathspecs);
+  const isOverlooked = (path: string): boolean =>
+    repository.isAssumedUnchanged(path) && isSelected?.(path) !== false;
+  const inventory = new Inventory(context);
+  for (const { path, worktreeState } of repository.listTrackedFiles(isOverlooked) ?? []) {
+    const realPath = `${repository.rootPath}/${path}`;
+    if (worktreeState !== "unchanged" || !context.overlay.isUntouched(realPath))
+      inventory.addPath(realPath, true);
+  }
+  if (!inventory.hasOtherContent) return;
+  const origin = context.describeOrigin(invocation, [], "superset");
+  const texts = pathspecs?.map(({ text }) => text) ?? [];
+  context.addOperation(() => ({
+    type: "discard",
+    ...origin,
+    action,
+    pathspecs: texts,
+    selectedCount: 0,
+    loss: inventory.toLoss(),
+  }));
+}
+
 /** Maps each path at which the index differs from `revision`, or returns what keeps that from being established. */
 export function compareWithRevision(
   { context, repository, changes }: GitCommand,
   revision: string,
 ): ReadonlyMap<string, boolean> | Uncertainty {
-  const isRelative = /^(?:HEAD|@)/.test(revision);
-  const command =
-    revision === "HEAD"
-      ? undefined
-      : isRelative
-        ? (changes.changedBy.head ?? (revision.includes("{") ? changes.changedBy.refs : undefined))
-        : changes.changedBy.refs;
+  const command = revision === "HEAD" ? undefined : changes.findRevisionChange(revision);
   if (command) return { kind: "command", name: command, risksWork: false };
   const { changedBy, switches, rewiredBranches, indexChanges, saves } = changes;
   const mayChangeBranch = Boolean(
@@ -260,6 +284,11 @@ function addSubmoduleFiles(
 export function recordTreeChange(command: GitCommand, revision: string): void {
   const { context, invocation, repository } = command;
   const differences = compareWithRevision(command, revision);
+  // A pull fetches first. Git refuses a plain name that does not exist.
+  const mayExist = context.opaqueCommands.length > 0 || !/^\w[\w./-]*$/.test(revision);
+  const isUnchecked = "kind" in differences && (differences.kind === "command" || mayExist);
+  if (isUnchecked || command.subcommand === "pull")
+    context.recordUnchecked(invocation, "ignored-files", command.name);
   if ("kind" in differences) return context.recordOpaqueCommand(command.name, { changesTree: true });
   const inventory = new Inventory(context);
   const staged = repository.compareIndex("HEAD");

@@ -6,14 +6,16 @@ import type { WalkContext } from "../walk-context.ts";
 import {
   applyBranch,
   applyCheckout,
+  applyFetch,
   applyMerge,
+  applyTag,
   applyReset,
   applyRestore,
   applySwitch,
 } from "./git-branches.ts";
 import { applyClean, applySparseCheckout, applyWorktreeRemoval } from "./git-clean.ts";
 import { type GitCommand, openGitCommands, splitGitArguments } from "./git-command.ts";
-import { recordDiscard, recordUnknownDiscard } from "./git-discards.ts";
+import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./git-discards.ts";
 import { applyPush } from "./git-push.ts";
 import { applyAdd, applyCommit, applyStash } from "./git-saves.ts";
 import { findUnknownOption } from "./modeled-commands.ts";
@@ -24,33 +26,41 @@ interface SubcommandModel {
   options?: string;
   /** What a card can say about it. Without this, it matters only to later commands. */
   reports?: "discard" | "push" | "ignored-files";
+  /** Whether it discards nothing in any repository. `words` are its options' names and its operands. */
+  keepsFiles?: (words: string[]) => boolean;
 }
 
 const COMMON_OPTIONS = "-q --quiet -v --verbose --progress --no-progress";
 const SUBMODULE_OPTIONS = "--recurse-submodules --no-recurse-submodules";
 const SWITCH_OPTIONS = `${SUBMODULE_OPTIONS} -f --force -d --detach -t --track --no-track --guess --orphan --ignore-other-worktrees`;
 const MERGE: SubcommandModel = { apply: applyMerge, reports: "ignored-files" };
-const CHANGES_REFS: SubcommandModel = {
-  apply: ({ changes, name }) => void (changes.changedBy.refs ??= name),
-};
 
 const MODELS: Record<string, SubcommandModel> = {
+  reflog: { apply: applyHistoryChange, reports: "discard" },
+  "update-ref": { apply: applyHistoryChange, reports: "discard" },
   add: { apply: applyAdd, options: "-A --all -u --update -f --force -n --dry-run" },
   commit: {
     apply: applyCommit,
     options:
       "-a --all -am -m --message -n --no-verify -s --signoff --no-gpg-sign --amend --no-edit --allow-empty",
   },
-  stash: { apply: applyStash, options: "-m --message -u --include-untracked -a --all", reports: "discard" },
+  stash: {
+    apply: applyStash,
+    options: "-m --message -u --include-untracked -a --all",
+    reports: "discard",
+    keepsFiles: ([verb = ""]) => /^(?:-.*|push|save|pop|apply|)$/.test(verb),
+  },
   checkout: {
     apply: applyCheckout,
     options: `${SWITCH_OPTIONS} -b -B --ours --theirs --overlay --no-overlay`,
     reports: "discard",
+    keepsFiles: (words) => words.join(" ") === "-b",
   },
   switch: {
     apply: applySwitch,
     options: `${SWITCH_OPTIONS} -c -C --create --force-create --discard-changes`,
     reports: "discard",
+    keepsFiles: (words) => words.join(" ") === "-c",
   },
   restore: {
     apply: applyRestore,
@@ -61,6 +71,7 @@ const MODELS: Record<string, SubcommandModel> = {
     apply: applyReset,
     options: `${SUBMODULE_OPTIONS} --hard --soft --mixed --keep --merge -p --patch -N`,
     reports: "discard",
+    keepsFiles: (words) => words.every((word) => /^(?:[^-$`].*|-q|--soft|--mixed)$/.test(word)),
   },
   rm: {
     apply: applyRemoval,
@@ -70,8 +81,17 @@ const MODELS: Record<string, SubcommandModel> = {
   mv: { apply: applyMove, options: "-f --force -k -n --dry-run" },
   clean: { apply: applyClean, options: "-f --force -d -x -X -e --exclude -n --dry-run", reports: "discard" },
   "sparse-checkout": { apply: applySparseCheckout, options: "--cone", reports: "discard" },
-  worktree: { apply: applyWorktree, options: "-f --force", reports: "discard" },
-  submodule: { apply: applySubmodule, reports: "discard" },
+  worktree: {
+    apply: applyWorktree,
+    options: "-f --force",
+    reports: "discard",
+    keepsFiles: ([verb = ""]) => /^(?:add|list|prune|lock|unlock)$/.test(verb),
+  },
+  submodule: {
+    apply: applySubmodule,
+    reports: "discard",
+    keepsFiles: ([verb = ""]) => /^(?:add|init|status|summary|sync|)$/.test(verb),
+  },
   push: {
     apply: applyPush,
     options: `-f --force --force-with-lease --force-if-includes -u --set-upstream -d --delete --all --branches --mirror --tags
@@ -86,8 +106,8 @@ const MODELS: Record<string, SubcommandModel> = {
   },
   config: { apply: applySettingChange },
   remote: { apply: applySettingChange },
-  fetch: CHANGES_REFS,
-  tag: CHANGES_REFS,
+  fetch: { apply: applyFetch, options: "--all -p --prune -t --tags --no-tags --depth --unshallow" },
+  tag: { apply: applyTag },
   ...Object.fromEntries(
     ["merge", "pull", "rebase", "cherry-pick", "revert", "am"].map((name) => [name, MERGE]),
   ),
@@ -95,16 +115,17 @@ const MODELS: Record<string, SubcommandModel> = {
 
 /** These change neither the working tree, the index, a branch nor a setting, apart from the outputs that a spec declares. */
 const INERT_SUBCOMMAND =
-  /^(?:|archive|blame|bundle|cherry|count-objects|describe|diff-\w+|for-each-ref|format-patch|fsck|hash-object|help|ls-\w+|merge-base|merge-tree|name-rev|notes|range-diff|reflog|rev-list|shortlog|show-\w+|var|verify-\w+|version|whatchanged)$/;
+  /^(?:|archive|blame|bundle|cherry|count-objects|describe|diff-\w+|for-each-ref|format-patch|fsck|hash-object|help|ls-\w+|merge-base|merge-tree|name-rev|notes|range-diff|rev-list|shortlog|show-\w+|var|verify-\w+|version|whatchanged)$/;
 /** These change no file of an existing working tree, but what they do change is not modeled. */
 const FILE_PRESERVING_SUBCOMMAND =
-  /^(?:clone|init|gc|repack|prune|maintenance|update-ref|update-index|symbolic-ref|lfs|credential)$/;
+  /^(?:clone|init|gc|repack|prune|maintenance|update-index|symbolic-ref|lfs|credential)$/;
 
 /** Whether a card can say more about the git command `invocation` once the disk is read. */
 export function dependsOnRepository(invocation: Invocation): boolean {
   const { subcommand } = splitGitArguments(invocation);
-  if (isInert(invocation, subcommand) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
-  return !Object.hasOwn(MODELS, subcommand) || MODELS[subcommand]!.reports !== undefined;
+  if (isInert(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
+  const model = findModel(subcommand);
+  return !model || model.reports !== undefined;
 }
 
 /** Records what the git command `invocation` destroys or pushes, and what it changes for later commands. */
@@ -115,53 +136,86 @@ export function applyGitCommand(
   directories: ResolvedPaths,
 ): void {
   const { subcommand, tokens } = splitGitArguments(invocation);
-  if (isInert(invocation, subcommand)) return;
-  const model = Object.hasOwn(MODELS, subcommand) ? MODELS[subcommand] : undefined;
+  if (isInert(invocation)) return;
+  const model = findModel(subcommand);
   const name = `git ${subcommand}`;
-  const origin = context.describeOrigin(invocation, [], "unknown");
   const commands = openGitCommands(context, shellText, invocation, directories);
   if (hasBehavior(invocation, "changes-working-tree")) context.treeChange = name;
   // With several directories, it is not certain to have run in any one of them.
   if (commands.length > 1)
     context.execution = { ...context.execution, isCertain: () => false, hasSucceeded: () => false };
   for (const command of commands) {
-    if (typeof command === "object" && model) {
+    if (!model || !command)
+      applyUnexaminedCommand(context, invocation, command === "none" ? undefined : command);
+    else if (command !== "none") {
       if (model.options)
-        command.uncertainties.push(...findUnknownOption(tokens, `${COMMON_OPTIONS} ${model.options}`));
+        command.uncertainties.push(
+          ...findUnknownOption(tokens, `${COMMON_OPTIONS} ${model.options}`),
+          ...shellText.findComputedOption(command.operands),
+        );
       model.apply(command);
-    } else if (command === "none" && model) {
-      if (model.reports)
-        context.addOperation({ type: "unchecked", ...origin, reason: "outside-repository", subject: name });
-    } else {
-      if (model?.reports === "push")
-        context.addOperation({ type: "push", ...origin, remote: undefined, urls: [], refs: [] });
-      else if (model?.reports === "discard") recordUnknownDiscard({ context, invocation }, "switch");
-      else if (!model && !FILE_PRESERVING_SUBCOMMAND.test(subcommand))
-        context.addOperation({ type: "unchecked", ...origin, reason: "unknown-files", subject: name });
-      const isElsewhere = subcommand === "clone" || subcommand === "init";
-      if (typeof command === "object" && !isElsewhere) recordUnknownChange(command);
-      else
-        context.recordOpaqueCommand(name, {
-          changesTree: true,
-          mayChangeBranch: !isElsewhere && model?.reports === "discard",
-        });
-    }
+    } else if (model.reports) context.recordUnchecked(invocation, "outside-repository", name);
   }
 }
 
-function isInert(invocation: Invocation, subcommand: string): boolean {
+function findModel(subcommand: string): SubcommandModel | undefined {
+  return Object.hasOwn(MODELS, subcommand) ? MODELS[subcommand] : undefined;
+}
+
+function isInert(invocation: Invocation): boolean {
+  const { subcommand, tokens } = splitGitArguments(invocation);
+  const isModeled = findModel(subcommand) !== undefined;
+  const firstOption = tokens.find((token) => token.type === "option");
+  if (isModeled && (firstOption?.name === "--help" || firstOption?.name === "-h")) return true;
+  if (subcommand === "reflog")
+    return !invocation.args.some(({ text }) => /^(?:expire|delete|drop)$/.test(text));
   const isReader =
     getInnermostCommand(invocation).readOnly !== undefined &&
-    (!Object.hasOwn(MODELS, subcommand) || invocation.subcommands.length > 1);
+    (!isModeled || invocation.subcommands.length > 1);
   return (isReader && subcommand !== "symbolic-ref") || INERT_SUBCOMMAND.test(subcommand);
+}
+
+/** Applies a subcommand that has no model, or one whose repository is unknown, in which case `command` is undefined. */
+function applyUnexaminedCommand(
+  context: WalkContext,
+  invocation: Invocation,
+  command: GitCommand | undefined,
+): void {
+  const { subcommand, tokens } = splitGitArguments(invocation);
+  const model = findModel(subcommand);
+  const name = `git ${subcommand}`;
+  const words = tokens.flatMap((token) =>
+    token.type === "option" ? token.name : token.type === "operand" ? token.word.text : [],
+  );
+  const keepsFiles = model ? model.keepsFiles?.(words) : FILE_PRESERVING_SUBCOMMAND.test(subcommand);
+  if (model?.reports === "push") {
+    const origin = context.describeOrigin(invocation, [], "unknown");
+    context.addOperation({ type: "push", ...origin, remote: undefined, urls: [], refs: [] });
+  } else if (model?.reports === "discard" && !keepsFiles)
+    recordUnknownDiscard({ context, invocation }, "switch");
+  else if (model?.reports === "ignored-files") context.recordUnchecked(invocation, "ignored-files", name);
+  else if (!model && !keepsFiles) context.recordUnchecked(invocation, "unknown-files", name);
+  const isElsewhere = subcommand === "clone" || subcommand === "init";
+  if (command && !isElsewhere) recordUnknownChange(command);
+  else
+    context.recordOpaqueCommand(name, { changesTree: true, mayChangeBranch: model?.reports === "discard" });
 }
 
 /** A subcommand that is not modeled may change anything that git holds. */
 function recordUnknownChange({ context, changes, name }: GitCommand): void {
   changes.indexChanges.push({ isSelected: () => true, kind: "reset", time: context.time });
   changes.undoSaves();
-  for (const part of ["refs", "stash", "head"] as const) changes.changedBy[part] ??= name;
+  changes.recordRefChange(name);
+  for (const part of ["stash", "head", "flags"] as const) changes.changedBy[part] ??= name;
   context.recordOpaqueCommand(name, { changesTree: true, risksWork: true, mayChangeBranch: true });
+}
+
+/** A change to a reflog, or to a ref whose reflog holds the stashes, may drop the only copy of a content. */
+function applyHistoryChange(command: GitCommand): void {
+  const { context, invocation, changes, name } = command;
+  context.recordUnchecked(invocation, "unknown-history", name);
+  changes.mayLoseHistory = true;
+  recordUnknownChange(command);
 }
 
 function applySettingChange({ changes, name, operands, subcommand, tokens }: GitCommand): void {
@@ -180,12 +234,13 @@ function applySettingChange({ changes, name, operands, subcommand, tokens }: Git
 /** Without `--force`, git refuses to remove a file that has changes. */
 function applyRemoval(command: GitCommand): void {
   const { context, changes, operands } = command;
-  if (command.hasOption("-n", "--dry-run")) return;
+  if (command.isDryRun) return;
   if (
     !command.hasOption("--cached") &&
     (command.hasOption("-f", "--force") || command.uncertainties.length > 0)
   )
     return recordDiscard(command, { pathspecs: operands, rewritesIndex: true, isRemoval: true });
+  if (!command.hasOption("--cached")) recordOverlookedChanges(command, operands, "remove");
   changes.indexChanges.push({
     isSelected: command.compilePathspecs(operands) ?? (() => true),
     kind: "remove",

@@ -18,7 +18,7 @@ interface Push {
 /** Records which refs are pushed to which remote, for each branch that may be checked out by then. */
 export function applyPush(command: GitCommand): void {
   const { context, invocation, repository, changes, operands } = command;
-  if (command.hasOption("-n", "--dry-run")) return;
+  if (command.isDryRun) return;
   const [remoteWord = command.getOptionValues("--repo").at(-1), ...refspecWords] = operands;
   const refspecs = refspecWords.map((word) =>
     CURRENT_BRANCH_SUBSTITUTION.test(word.text) ? "HEAD" : command.getText(word),
@@ -37,7 +37,7 @@ export function applyPush(command: GitCommand): void {
     refspecs.length === 0 || refspecs.some((refspec) => /^\+?(?:HEAD|@)(?::|$)/.test(refspec ?? ""));
   const switcher = usesHead && context.opaqueCommands.find(({ mayChangeBranch }) => mayChangeBranch);
   if (switcher) uncertainties.push(switcher);
-  const branches = changes.listBranches(repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
+  const branches = command.listBranches();
   for (const branch of usesHead ? branches : branches.slice(0, 1)) {
     const remote = remoteWord ? command.getText(remoteWord) : getDefaultRemote(command, branch);
     const push = { command, branch, remote: remote ?? "", isForced };
@@ -134,14 +134,16 @@ function resolveRefspecs(push: Push, refspecs: (string | undefined)[]): PushedRe
 function resolveRefspec(push: Push, refspec: string | undefined): PushedRef {
   const { command, branch } = push;
   const { repository } = command;
-  const isForced = push.isForced || refspec?.startsWith("+") === true;
+
   const [sourceText = "", destinationText] = refspec?.replace(/^\+/, "").split(":") ?? [];
-  if (sourceText === "" && destinationText === "") return { kind: "matching-branches", isForced };
+  const isForcedByText = push.isForced || refspec?.startsWith("+") === true;
+  if (sourceText === "" && destinationText === "")
+    return { kind: "matching-branches", isForced: isForcedByText };
   const isHead = sourceText === "HEAD" || sourceText === "@";
   const source = isHead ? branch : sourceText.replace(/^(?:refs\/)?heads\//, "");
-  const destination =
-    destinationText?.replace(/^(?:refs\/)?heads\//, "") ||
-    (source && getImplicitDestination(push, source, isHead));
+  const mapping = source && !destinationText && !isHead ? mapSource(push, source) : undefined;
+  const destination = destinationText?.replace(/^(?:refs\/)?heads\//, "") || (mapping?.destination ?? source);
+  const isForced = isForcedByText || mapping?.isForced === true;
   if (!destination) return { kind: "unknown", isForced };
   if (destination.includes("*")) return { kind: "pattern", source: sourceText, isForced };
   const isTag =
@@ -167,19 +169,19 @@ function resolveRefspec(push: Push, refspec: string | undefined): PushedRef {
 }
 
 /** A refspec without a destination is mapped by `remote.NAME.push`, or by `push.default=upstream`. */
-function getImplicitDestination(push: Push, source: string, isHead: boolean): string {
+function mapSource(push: Push, source: string): { destination: string; isForced: boolean } {
   const { command, remote } = push;
-  if (isHead) return source;
   for (const refspec of command.getSettings(`remote.${remote}.push`)) {
     const [from = "", to] = refspec.replace(/^\+/, "").replaceAll("refs/heads/", "").split(":");
     const [prefix = "", suffix] = from.split("*");
     const isMatch =
       suffix === undefined ? from === source : source.startsWith(prefix) && source.endsWith(suffix);
-    if (to && isMatch)
-      return to.replace("*", () => source.slice(prefix.length, source.length - (suffix ?? "").length));
+    if (!to || !isMatch) continue;
+    const matchedText = source.slice(prefix.length, source.length - (suffix ?? "").length);
+    return { destination: to.replace("*", () => matchedText), isForced: refspec.startsWith("+") };
   }
   const usesUpstream = /^(?:upstream|tracking)$/.test(getSetting(command, "push.default") ?? "");
-  return (usesUpstream && getUpstream(push, source)) || source;
+  return { destination: (usesUpstream && getUpstream(push, source)) || source, isForced: false };
 }
 
 function classifyDefaultBranch(

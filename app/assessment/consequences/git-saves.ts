@@ -1,7 +1,9 @@
 // The git commands that keep uncommitted content, and those that drop what was kept.
 import type { ShellWord } from "../../analysis/graph/model.ts";
 import type { FileState } from "../../workspace/git/repository.ts";
+import { recordHeadMove } from "./git-branches.ts";
 import type { GitCommand } from "./git-command.ts";
+import { recordOverlookedChanges } from "./git-discards.ts";
 import type { Save } from "./repository-changes.ts";
 
 const MAX_LISTED_STASHES = 5;
@@ -10,7 +12,7 @@ const STATES: FileState[] = ["staged", "modified", "untracked", "ignored"];
 
 export function applyAdd(command: GitCommand): void {
   const { context, changes, operands } = command;
-  if (command.hasOption("-n", "--dry-run")) return;
+  if (command.isDryRun) return;
   const isUpdate = command.hasOption("-u", "--update");
   const isForced = command.hasOption("-f", "--force");
   const isSelected =
@@ -29,7 +31,7 @@ export function applyAdd(command: GitCommand): void {
 export function applyCommit(command: GitCommand): void {
   const { context, changes, operands } = command;
   const takesWorktree = command.hasOption("-a", "-am", "--all") || operands.length > 0;
-  changes.changedBy.head ??= command.name;
+  recordHeadMove(command);
   if (takesWorktree)
     changes.indexChanges.push({
       isSelected: (path) => command.repository.isTracked(path) !== false,
@@ -48,6 +50,7 @@ export function applyStash(command: GitCommand): void {
   else if (verb === "push" || verb === "save") {
     const pathspecs = verb === "save" ? [] : operands.slice(Number(command.tokens[0]?.type === "operand"));
     const includesUntracked = command.hasOption("-u", "--include-untracked");
+    recordOverlookedChanges(command, pathspecs.length > 0 ? pathspecs : undefined, "reset");
     recordSave(
       command,
       "stash",

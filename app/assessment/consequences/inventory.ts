@@ -29,7 +29,7 @@ export class Inventory {
   /** The time of the last command that was not understood. It may have undone an earlier save. */
   readonly #opaqueTime: number;
   readonly #files = new Map<string, LostFile>();
-  readonly #buildDirectories = new Set<string>();
+  readonly #buildPaths = new Set<string>();
   readonly #gitDirectories = new Set<string>();
   readonly #certainSaves = new Map<GitRepository, Save[]>();
   #directoryCount = 0;
@@ -95,7 +95,7 @@ export class Inventory {
       files,
       fileCount: this.#files.size,
       isComplete: this.isComplete,
-      buildDirectories: [...this.#buildDirectories],
+      buildPaths: [...this.#buildPaths],
       gitDirectories: [...this.#gitDirectories],
       hasNewFiles: this.#hasNewFiles,
       savingSubcommand,
@@ -112,6 +112,7 @@ export class Inventory {
     const isHeld = category === "committed" || state === "staged" || saves.length > 0;
     if (!isHeld) return category;
     if (changes.isRemoved) return "unversioned";
+    if (changes.mayLoseHistory) return "unknown";
     if (category === "committed" || isSaved) return isSaved ? "saved" : category;
     const addedAt = saves.findLast(({ subcommand }) => subcommand === "add")?.time;
     const relativePath = path.slice(repository.rootPath.length + 1);
@@ -151,7 +152,7 @@ export class Inventory {
     if (verdict === "too-large")
       this.uncertainties.push({ kind: "other", name: "the rest of so large a directory", risksWork: false });
     this.exemptions.add("build-output");
-    if (isDirectory) this.#buildDirectories.add(path);
+    this.#buildPaths.add(path);
     return true;
   }
 

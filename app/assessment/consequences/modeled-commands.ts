@@ -1,9 +1,13 @@
 // The commands whose whole effect on files is known. Any other command or option makes what follows it unknown.
-import type { Invocation } from "../../analysis/graph/model.ts";
+import { listEffects } from "../../analysis/effects/effects.ts";
+import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
+import { getPlaceholder, type Invocation, type Target } from "../../analysis/graph/model.ts";
+import { resolveStaticText } from "../../analysis/graph/static-text.ts";
 import { getInnermostCommand } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { Token } from "../../programs/argument-parser.ts";
 import type { Uncertainty } from "../operations.ts";
+import type { ShellText } from "../shell-text.ts";
 
 const VERBOSITY_OPTIONS = "-v --verbose";
 const COPY_OPTIONS = `${VERBOSITY_OPTIONS} -f --force -i --interactive -n --no-clobber -t --target-directory -T --no-target-directory`;
@@ -35,16 +39,39 @@ export function findUnknownOption(tokens: Token<unknown>[], knownNames: string):
 }
 
 /** Lists an option that may make `invocation` change other paths than its spec declares. */
-export function listUnknownOptions({ name, tokens }: Invocation): Uncertainty[] {
-  return Object.hasOwn(MODELED_OPTIONS, name) ? findUnknownOption(tokens[0]!, MODELED_OPTIONS[name]!) : [];
+export function listUnknownOptions({ name, tokens, operands }: Invocation, shellText: ShellText): Uncertainty[] {
+  if (!Object.hasOwn(MODELED_OPTIONS, name)) return [];
+  return [...findUnknownOption(tokens[0]!, MODELED_OPTIONS[name]!), ...shellText.findComputedOption(operands)];
+}
+
+/** Whether `invocation`, as under `xargs`, is given paths to delete or replace that are not among its `targets`. */
+export function hasUnknownSuppliedPaths(
+  invocation: Invocation,
+  targets: Target[],
+  graph: DataFlowGraph,
+): boolean {
+  const { argumentSource, args, operands } = invocation;
+  if (!argumentSource) return false;
+  const effects = listEffects(invocation).filter((effect) => effect.operands !== undefined);
+  if (effects.some(({ access }) => access === "delete"))
+    return (
+      !targets.some(({ searchExtent }) => searchExtent) &&
+      !resolveStaticText(argumentSource, graph, invocation).complete
+    );
+  if (!effects.some(({ access }) => access === "write") || !hasBehavior(invocation, "replaces-content"))
+    return false;
+  const placeholder = getPlaceholder(invocation)!;
+  const isAppended = !args.some(({ text }) => text.includes(placeholder));
+  const writtenOperands = hasBehavior(invocation, "copies") ? operands.slice(-1) : operands;
+  return isAppended || writtenOperands.some(({ text }) => text === placeholder);
 }
 
 /** Whether every change that `invocation` makes is one of its targets, or is made by a command that it starts. */
-export function isModeled(invocation: Invocation): boolean {
+export function isModeled(invocation: Invocation, shellText: ShellText): boolean {
   const { name, program, args } = invocation;
   const { readOnly, wraps } = getInnermostCommand(invocation);
   if (program.text.includes("/") && !/^\/(?:usr\/)?bin\/[^/]+$/.test(program.text)) return false;
-  if (Object.hasOwn(MODELED_OPTIONS, name)) return listUnknownOptions(invocation).length === 0;
+  if (Object.hasOwn(MODELED_OPTIONS, name)) return listUnknownOptions(invocation, shellText).length === 0;
   // `set -f` turns globs off.
   if (name === "set" && args.some(({ text }) => /^-[a-z]*f|^noglob$/.test(text))) return false;
   if (hasBehavior(invocation, "runs-in-other-file-system") || hasBehavior(invocation, "changes-working-tree"))

@@ -37,8 +37,25 @@ export class RepositoryChanges {
   readonly rewiredBranches = new Set<string | undefined>();
   /** Some command of the request deletes the git directory, or a part of it. */
   isRemoved = false;
-  /** The first command that may change each of these. */
-  readonly changedBy: Partial<Record<"config" | "refs" | "stash" | "head", string>> = {};
+  /** Some command of the request may leave a commit without a ref and without a reflog entry. */
+  mayLoseHistory = false;
+  /** The first command that may change each of these. `flags` are those of index entries, such as assume-unchanged. */
+  readonly changedBy: Partial<Record<"config" | "stash" | "head" | "flags", string>> = {};
+
+  readonly #refChanges: { mayChange: (name: string) => boolean; command: string }[] = [];
+
+  /** Records that `command` may create, move or delete the refs whose short names `mayChange` accepts. */
+  recordRefChange(command: string, mayChange: (name: string) => boolean = () => true): void {
+    this.#refChanges.push({ mayChange, command });
+  }
+
+  /** Returns the first command that may make `revision` name another commit than it does now. */
+  findRevisionChange(revision: string): string | undefined {
+    const isRelative = /^(?:HEAD|@)/.test(revision);
+    if (isRelative && (this.changedBy.head || !revision.includes("{"))) return this.changedBy.head;
+    const name = /^(?:refs\/)?(?:heads\/|tags\/|remotes\/)?([\w./-]+)[~^\d]*$/.exec(revision)?.[1];
+    return this.#refChanges.find(({ mayChange }) => name === undefined || mayChange(name))?.command;
+  }
 
   /** Lists the saves that have certainly happened, and after `startTime`. */
   listCertainSaves(startTime: number): Save[] {

@@ -6,6 +6,7 @@ import { resolveStaticText } from "../../analysis/graph/static-text.ts";
 import { getOptionValues, hasOption } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { Behavior } from "../../programs/program-spec.ts";
+import { collapseDotSegments } from "../../text/paths.ts";
 import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
 import { getExactPath, type ResolvedPaths, type ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
@@ -66,7 +67,7 @@ function resolveOperand(
     ...shellText.resolvePaths(word, directories, pathSyntax),
     start: word.start,
     end: word.end,
-    subject: word.text,
+    subject: word.isStatic && word.text.startsWith("/") ? collapseDotSegments(word.text) : word.text,
   };
 }
 
@@ -74,7 +75,7 @@ function hasTargetBehavior({ invocation }: Target, behavior: Behavior): boolean 
   return invocation !== undefined && hasBehavior(invocation, behavior);
 }
 
-function applyDeletion({ context, target, operand }: TargetAccess): void {
+function applyDeletion({ context, shellText, target, operand }: TargetAccess): void {
   const { invocation, searchExtent } = target;
   const isSearch = searchExtent === "some";
   const realPaths = resolveLinks(context, operand, isSearch ? "mention" : "delete", false);
@@ -86,7 +87,7 @@ function applyDeletion({ context, target, operand }: TargetAccess): void {
     context.addOperation(describeAccess(context, "write", operand, realPaths));
     return recordChanges(context, operand, realPaths, { type: "absent" }, false);
   }
-  const uncertainties = invocation ? listUnknownOptions(invocation) : [];
+  const uncertainties = invocation ? listUnknownOptions(invocation, shellText) : [];
   const isRecursive =
     !invocation ||
     searchExtent === "all" ||
@@ -151,7 +152,7 @@ function applyWrite(access: TargetAccess): void {
       access: "overwrite",
       operand,
       realPaths: replacedPaths,
-      uncertainties: invocation && listUnknownOptions(invocation),
+      uncertainties: invocation && listUnknownOptions(invocation, shellText),
     });
   else context.addOperation(describeAccess(context, "write", operand, realPaths));
 
@@ -197,19 +198,20 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
     ...describeCopy(invocation),
     sources,
     linkTexts: isRelative ? sources.map(({ paths }) => paths[0]) : linkTexts,
-    uncertainties: listUnknownOptions(invocation),
+    uncertainties: listUnknownOptions(invocation, shellText),
   });
 }
 
 function applyShellCopy(
-  { context, operand }: TargetAccess,
+  { context, target, operand }: TargetAccess,
   copy: Omit<Parameters<typeof applyCopy>[1], "destination">,
 ): void {
   if (operand.paths.length > 0) applyCopy(context, { ...copy, destination: operand });
   else
     context.addOperation(describeAccess(context, copy.replacesContent ? "overwrite" : "write", operand, []));
-  // Work is moved to an unknown place, unless every source is new or exempt.
-  if (copy.kind === "move" && operand.certainty === "unknown")
+  // In a loop over a glob, a destination such as `"$file.bak"` names files that the glob does not match yet.
+  const isNameComputed = operand.certainty === "unknown" || (operand.globs.length > 0 && !target.value.isStatic);
+  if (copy.kind === "move" && isNameComputed)
     context.recordOpaqueCommand("a move", { risksWork: true });
 }
 

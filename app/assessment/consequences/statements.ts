@@ -81,7 +81,7 @@ export function listChangedNames(loss: Loss, formatPath: PathFormatter): string[
 function listSentences(operation: Operation, formatPath: PathFormatter): StatementPart[][] {
   switch (operation.type) {
     case "file":
-      return [describeFileOperation(operation, formatPath) ?? []].filter(({ length }) => length > 0);
+      return [describeFileOperation(operation, formatPath)].filter(({ length }) => length > 0);
     case "link":
       return describeLink(operation, formatPath);
     case "discard":
@@ -95,56 +95,60 @@ function listSentences(operation: Operation, formatPath: PathFormatter): Stateme
   }
 }
 
-function describeFileOperation(
-  operation: FileOperation,
-  formatPath: PathFormatter,
-): StatementPart[] | undefined {
-  const { access, subject, paths, loss, exemption, linkTarget, uncertainties } = operation;
+function describeFileOperation(operation: FileOperation, formatPath: PathFormatter): StatementPart[] {
+  const { access, subject, paths, loss, isSearch } = operation;
   const name = { name: subject };
   const isDeletion = access === "delete";
-  if (!isDeletion && access !== "overwrite") return undefined;
+  if (!isDeletion && access !== "overwrite") return [];
   if (paths.length === 0 && operation.certainty === "unknown")
     return [
       isDeletion ? "Deletes " : "May overwrite ",
       name,
       ": its location is only known when it runs, so it was not checked.",
     ];
-  if (operation.isSearch && !loss)
-    return ["Deletes what a search of ", name, " finds: the matches were not checked."];
-  const hasFiles =
-    loss !== undefined && (loss.fileCount + loss.gitDirectories.length > 0 || !loss.isComplete);
-  const losesContent =
-    hasFiles && (!loss.isComplete || loss.fileCount > listFiles(loss, "empty", "session").length);
-  if (
-    !loss ||
-    operation.isSearch ||
-    (!isDeletion && !losesContent && !uncertainties.some(({ risksWork }) => risksWork))
-  )
-    return undefined;
-  const heading = [isDeletion ? "Deletes " : "Overwrites ", name];
-  if (uncertainties.length > 0 && !isAtRisk(loss)) return [...heading, "."];
-  if (isDeletion && linkTarget !== undefined)
+  if (isSearch && !loss) return ["Deletes what a search of ", name, " finds: the matches were not checked."];
+  if (!loss || (!isDeletion && !mayReplaceContent(operation, loss))) return [];
+  const heading = [
+    isDeletion ? "Deletes " : "Overwrites ",
+    ...(isSearch ? ["what a search of ", name, " finds"] : [name]),
+  ];
+  return operation.uncertainties.length > 0 && !isAtRisk(loss)
+    ? [...heading, "."]
+    : [...heading, ": ", ...describeFileLoss(operation, loss, formatPath)];
+}
+
+function mayReplaceContent({ uncertainties }: FileOperation, loss: Loss): boolean {
+  return (
+    !loss.isComplete ||
+    loss.buildPaths.length > 0 ||
+    loss.fileCount > listFiles(loss, "empty", "session").length ||
+    uncertainties.some(({ risksWork }) => risksWork)
+  );
+}
+
+function describeFileLoss(operation: FileOperation, loss: Loss, formatPath: PathFormatter): StatementPart[] {
+  const { access, subject, exemption, linkTarget, isGlob, uncertainties } = operation;
+  if (access === "delete" && linkTarget !== undefined)
     return [
-      ...heading,
-      ": only the symbolic link",
+      "only the symbolic link",
       ...(linkTarget ? [", not ", { name: formatPath(linkTarget) }] : []),
       ".",
     ];
-  if (!hasFiles && exemption) return [...heading, `: ${EXEMPTION_DESCRIPTIONS[exemption]}`];
-  if (!hasFiles && operation.targetKind === "absent")
-    return [...heading, operation.isGlob ? ": nothing matches it now." : ": it does not exist now."];
+  const hasFiles = loss.fileCount + loss.gitDirectories.length > 0 || !loss.isComplete;
+  if (!hasFiles && exemption) return [EXEMPTION_DESCRIPTIONS[exemption]];
+  if (!hasFiles && operation.targetKind === "absent") {
+    if (operation.isRemovedEarlier) return [isGlob ? "nothing matches it by then." : "it is gone by then."];
+    return [isGlob ? "nothing matches it now." : "it does not exist now."];
+  }
   const [category, [path = ""] = []] = [...loss.files][0] ?? [];
   const isNamedFile =
     loss.fileCount === 1 &&
     loss.isComplete &&
+    loss.buildPaths.length + loss.gitDirectories.length === 0 &&
     `/${path}`.endsWith(`/${subject.replace(/^(?:~|\.{1,2})\//, "")}`);
-  return [
-    ...heading,
-    ": ",
-    ...(isNamedFile
-      ? [FILE_DESCRIPTIONS[category!]]
-      : describeLoss(loss, formatPath, uncertainties.length === 0)),
-  ];
+  return isNamedFile
+    ? [FILE_DESCRIPTIONS[category!]]
+    : describeLoss(loss, formatPath, uncertainties.length === 0);
 }
 
 function isAtRisk(loss: Loss): boolean {
@@ -154,27 +158,28 @@ function isAtRisk(loss: Loss): boolean {
   );
 }
 
+function describeFileCounts(loss: Loss): string {
+  const { fileCount } = loss;
+  if (fileCount > MAX_FILES) return `more than ${formatCount(MAX_FILES, "file")}, too many to check.`;
+  if (!loss.isComplete) return "it is too large, too slow or not permitted to read completely.";
+  if (fileCount === 0) {
+    if (loss.gitDirectories.length > 0) return "a repository.";
+    if (loss.buildPaths.length > 0) return "only build output.";
+    return loss.hasNewFiles ? "only what is made or checked out first." : "no files.";
+  }
+  const counts = COUNT_LABELS.flatMap(([label, categories]) => {
+    const count = listFiles(loss, ...categories).length;
+    return count > 0 ? `, ${formatInteger(count)} ${label}` : [];
+  });
+  return `${formatCount(fileCount, "file")}${counts.join("")}.`;
+}
+
 function describeLoss(loss: Loss, formatPath: PathFormatter, isProved: boolean): StatementPart[] {
-  const { fileCount, isComplete, buildDirectories, gitDirectories } = loss;
+  const { fileCount, isComplete, buildPaths, gitDirectories } = loss;
   const listPaths = (paths: string[]): StatementPart[] => listNames(paths.map(formatPath));
   const countFiles = (...categories: FileCategory[]): number => listFiles(loss, ...categories).length;
   const lostNames = listLostNames(loss, formatPath);
-  const parts: StatementPart[] = [];
-  if (fileCount > MAX_FILES) parts.push(`more than ${formatCount(MAX_FILES, "file")}, too many to check.`);
-  else if (!isComplete) parts.push("it is too large, too slow or not permitted to read completely.");
-  else if (fileCount > 0) {
-    const counts = COUNT_LABELS.flatMap(([label, categories]) =>
-      countFiles(...categories) > 0 ? `, ${formatInteger(countFiles(...categories))} ${label}` : [],
-    );
-    parts.push(`${formatCount(fileCount, "file")}${counts.join("")}.`);
-  } else
-    parts.push(
-      buildDirectories.length > 0
-        ? "only build output."
-        : loss.hasNewFiles
-          ? "only what is made or checked out first."
-          : "no files.",
-    );
+  const parts: StatementPart[] = [describeFileCounts(loss)];
   if (lostNames.length > 0)
     parts.push(
       " Git cannot restore ",
@@ -199,8 +204,8 @@ function describeLoss(loss: Loss, formatPath: PathFormatter, isProved: boolean):
     );
   if (gitDirectories.length > 0)
     parts.push(" The history in ", ...listPaths(gitDirectories), " is deleted too.");
-  if (isProved && buildDirectories.length > 0)
-    parts.push(" Ignored build output, not counted: ", ...listPaths(buildDirectories), ".");
+  if (isProved && buildPaths.length > 0)
+    parts.push(" Ignored build output, not counted: ", ...listPaths(buildPaths), ".");
   return parts;
 }
 
@@ -315,6 +320,8 @@ function describeUnchecked({ reason, subject }: UncheckedOperation): StatementPa
       ": their names are only known when it runs, so they were not checked.",
     ],
     "unknown-files": ["Which files ", name, " changes was not checked."],
+    "ignored-files": ["Which ignored files ", name, " replaces was not checked."],
+    "unknown-history": ["Which commits and stashes ", name, " drops was not checked."],
   };
   return sentences[reason];
 }

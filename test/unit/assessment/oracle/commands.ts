@@ -4,11 +4,11 @@ import { type Grammar, listAlternatives } from "./random.ts";
 const WORDS = {
   file: `README.md ¦ src/a.js ¦ src/b.js ¦ src/lib/c.js ¦ docs/guide.md ¦ 'docs/my notes.md' ¦ notes.md ¦ notes.md ¦ .env
     src/new.js ¦ drafts/one.md ¦ dist/app.js ¦ old.txt ¦ data/app.db ¦ alias.md ¦ link/a.js ¦ shared/a.js ¦ a.js ¦ copy.md
-    ./src/../notes.md ¦ .gitignore ¦ <newFile>`,
+    ./src/../notes.md ¦ link/../notes.md ¦ ~/project/notes.md ¦ .gitignore ¦ <newFile>`,
   newFile: "copy.md ¦ dist/copy.md ¦ tmp/a.js ¦ src/new.js",
   directory: `src ¦ src ¦ src/lib ¦ docs ¦ drafts ¦ dist ¦ dist ¦ build ¦ data ¦ empty ¦ tmp ¦ tmp ¦ link ¦ shared ¦ vendor
     src/build ¦ dist/assets`,
-  glob: "*.md ¦ src/*.js ¦ <directory>/* ¦ <directory>/* ¦ */a.js ¦ src/{a,b,new}.js ¦ src/[ab].js ¦ .e* ¦ d*/ ¦ **/*.js ¦ *",
+  glob: "*.md ¦ src/*.js ¦ <directory>/* ¦ <directory>/* ¦ */a.js ¦ src/{a,b,new}.js ¦ src/[ab].js ¦ .e* ¦ d*/ ¦ **/*.js ¦ .[!g.]* ¦ ./*.{md,txt} ¦ *",
   path: "<file> ¦ <file> ¦ <directory> ¦ <directory> ¦ <directory>/ ¦ <glob>",
   pathspec: "<file> ¦ <file> ¦ <directory> ¦ . ¦ . ¦ . ¦ '*.js' ¦ <glob> ¦ . ':!src' ¦ :/",
   branch: "main ¦ old ¦ old ¦ topic ¦ topic ¦ feature ¦ fresh",
@@ -41,7 +41,12 @@ const FILE_COMMANDS = {
     find <directory> -name '*.js' -exec cp <file> {} \\; ¦ find <directory> -fprint <file> ¦ echo <file> | xargs rm
     ls <glob> | xargs -I{} mv {} <directory> ¦ echo <file> | xargs cp <file> ¦ rm -f $(ls <glob>) ¦ rm -rf "$PWD"/<directory>
     env -C <directory> rm -f a.js ¦ command rm -r <path> ¦ timeout 9 rm -rf <path> ¦ rm -rf .git ¦ rm -f .git/index
-    tar -cf <file> <directory> ¦ sed -i s/text/other/ <file> ¦ chmod +x <file> ¦ rm -rf ../worktree ¦ mv .git tmp`,
+    tar -cf <file> <directory> ¦ sed -i s/text/other/ <file> ¦ chmod +x <file> ¦ rm -rf ../worktree ¦ mv .git tmp
+    mv <directory>/* . ¦ cp -r <directory>/. . ¦ cp <file> . ¦ mv <glob> <directory>/ ¦ cp -a <file> <file> ¦ cp -al <directory> tmp
+    ln -s <file> <newFile> ¦ ln -sf ../notes.md dist/app.js ¦ echo <file> | xargs truncate -s 0 ¦ ls *.md | xargs mv -t <directory>
+    cat <file> <file> > <file> ¦ cat < <file> > <file> ¦ sort <file> | tee <file> ¦ split -l 1 <file> <file> ¦ shuf -o <file> <file>
+    rmdir -p <directory> ¦ shred -u <file> ¦ mkdir -p tmp/a && mv <path> tmp/a ¦ rm -rf <directory>/../<directory>
+    find <directory> -type f -execdir rm {} + ¦ find <directory> -exec sh -c 'rm -f "$1"' _ {} \\; ¦ sed -n 'w notes.md' <file>`,
 };
 
 const GIT_COMMANDS = {
@@ -78,6 +83,10 @@ const GIT_COMMANDS = {
     symbolic-ref HEAD refs/heads/<branch> ¦ reflog expire --expire=now --all ¦ gc -q --prune=now ¦ branch -f <branch> <revision>
     branch -u origin/<branch> ¦ branch -m <branch> <branch> ¦ branch <branch> ¦ tag <branch> ¦ tag -d v1 ¦ remote rename fork other
     remote remove origin ¦ diff --output=<file> ¦ show HEAD:README.md > <file> ¦ archive -o <file> HEAD ¦ init <directory>
+    fetch && git reset --hard origin/main ¦ fetch origin old:<branch> ¦ merge --ff-only <revision> ¦ merge -s ours <branch>
+    checkout <branch> <file> ¦ checkout --track origin/<branch> ¦ restore --ours . ¦ rm --cached <file> ¦ stash -m Next <pathspec>
+    commit -i -m Next <file> ¦ commit --fixup HEAD -a ¦ -C <directory> <save> ¦ -C ../worktree <save> ¦ pull --autostash
+    worktree move ../worktree ../moved ¦ submodule update --init ¦ reset --hard stash ¦ checkout stash -- . ¦ reflog delete refs/stash@{0}
     diff | git apply -R ¦ ls-files -o | xargs rm -f ¦ bisect start HEAD old`,
   override:
     "submodule.recurse=true ¦ push.default=matching ¦ core.excludesFile=.gitignore ¦ color.ui=never ¦ remote.pushDefault=fork",
@@ -100,7 +109,15 @@ const COMPOUND_COMMANDS = {
     remove() { rm -rf "$1"; }; remove <path>; remove <path> ¦ enter() { cd <directory>; }; enter; <local>
     case 1 in 2) <simple>;; *) <simple>;; esac ¦ echo "$(<simple>)" ¦ <simple> | cat ¦ set -e ¦ sh -c "<simple>" ¦ eval "<simple>"
     scratch=$(mktemp -d) && mv <path> "$scratch" && rm -rf "$scratch" ¦ scratch=$(mktemp -d) && cp -r <path> "$scratch" && rm -rf "$scratch"
-    trap "rm -rf <directory>" EXIT ¦ shopt -s dotglob ¦ shopt -s globstar ¦ cd <directory> || exit`,
+    trap "rm -rf <directory>" EXIT ¦ shopt -s dotglob ¦ shopt -s globstar ¦ cd <directory> || exit
+    <simple> & wait ¦ until <simple>; do break; done ¦ set -- <path> <path>; shift; rm -rf "$1" ¦ read -r target <<< <path>; rm -rf "$target"
+    target=src; target+=/lib; rm -rf "$target" ¦ target=dist; printf -v target <directory>; rm -rf "$target" ¦ cd -P <directory>/..
+    target=dist; change() { target=<directory>; }; change; rm -rf "$target" ¦ cd <directory>; cd ..; <simple> ¦ cd <directory> | cat
+    target=<directory>; cd "$target"; <local> ¦ IFS=/; target=<file>; rm -rf $target; unset IFS ¦ options=-r; rm $options <directory>
+    CDPATH=src; cd lib && <local> ¦ rm() { command rm -r "$@"; }; rm <path> ¦ time <simple> ¦ GLOBIGNORE=README.md; rm -rf <directory>/*
+    for item in <file> <file>; do cp <file> "$item"; done ¦ for item in <file> <file>; do for other in <file> <file>; do mv $item $other; done; done
+    for item in <glob>; do mv "$item" "$item.bak"; done; rm -f notes.md.bak src/a.js.bak
+    option=--hard; git reset $option ¦ name=<branch>; git checkout -f "$name" ¦ name=<branch>; git push origin "$name"`,
   local: `rm -f a.js ¦ rm -rf * ¦ rm -rf lib ¦ rm -f ../notes.md ¦ echo text > a.js ¦ mv a.js b.js ¦ mv ../notes.md . ¦ git <discard>
     git <save>`,
 };

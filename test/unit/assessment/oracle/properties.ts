@@ -1,7 +1,9 @@
 // Compares what a card said with what the real tools did.
+import { lstatSync } from "node:fs";
 import { posix } from "node:path";
 import { type CardText, readCard, type Statement } from "./card-text.ts";
-import type { Contents, RefChange, Sandbox } from "./sandbox.ts";
+import { type Observation, observeScenario, type RemovedContent } from "./observations.ts";
+import type { RefChange, Sandbox, TracedStep } from "./sandbox.ts";
 import { formatCommand, type Scenario } from "./scenarios.ts";
 
 export interface Violation {
@@ -17,71 +19,60 @@ export interface Verdict {
   coverage: { hasLoss: boolean; hasReassurance: boolean; hasRecipe: boolean; hasPush: boolean };
 }
 
-/** A content that is afterwards neither on disk nor held by git, with the paths that it had before the request. */
-type LostContent = [marker: string, paths: string[]];
+/** The command that removed a content, and the path that the content had by then. */
+interface Removal {
+  command: string;
+  path: string;
+}
 
 const UNCHECKED = /not (?:be )?(?:checked|established|resolved)|only known when it runs|too many to check/i;
 const UNREAD = /not (?:be )?(?:read|shown|followed|parsed)|only known when it runs|may change them/;
-const NOTHING_DELETED = /: no files\.|does not exist now|nothing matches it now|only the symbolic link/;
+const NOTHING_DELETED =
+  /(?<!git ignores): no files\.|does not exist now|nothing matches it|is gone by then|only the symbolic link/;
 const NOTHING_LOST =
-  /Git can restore|none with uncommitted changes|has saved any|: (?:ignored|only) build output|made in this session\.$|a fresh temporary path|no content of its own|only what is made/;
+  /git ignores: no files|Git can restore|none with uncommitted changes|has saved any|: (?:ignored|only) build output|: made in this session|a fresh temporary path|no content of its own|only what is made/;
 /** The statements that describe a git command, by a pattern for that command. */
 const GIT_HEADINGS: [command: RegExp, heading: RegExp][] = [
-  [/\bgit .*\bclean\b/, /^(?:Deletes|May delete) what git/],
-  [/\bgit .*\b(?:reset|checkout|restore|switch)\b/, /^(?:Resets|May replace|What git would)/],
-  [/\bgit .*\brm\b/, /^(?:Removes|What git would)/],
+  [/\bgit .*\b(?:clean|sparse-checkout)\b/, /^(?:(?:Deletes|May delete) what git|What git would)/],
+  [/\bgit (?:-\w \S+ )?(?:rm|submodule deinit)\b/, /^(?:Removes|What git would)/],
+  [
+    /\bgit (?!.*(?:>|\| xargs|\b(?:mv|worktree remove|archive|diff)\b))/,
+    /^(?:Resets|May replace|What git would)/,
+  ],
 ];
+/** The commands that these start are not traced, so any statement may be about them. */
+const UNTRACED_COMMAND = /\b(?:make|just|p?npm|trap)\b/;
 
 /** Assesses the request of `scenario`, runs it in `sandbox`, and returns what the card got wrong. */
 export async function checkScenario(sandbox: Sandbox, scenario: Scenario): Promise<Verdict> {
   const command = formatCommand(scenario);
+  const cwd = sandbox.projectDirectory;
   await sandbox.prepareScenario(scenario);
-  const before = sandbox.readContents().contents;
-  const card = readCard(command, sandbox.projectDirectory, sandbox.homeDirectory);
-  const sourceText = [command, ...Object.values(scenario.files)].join("\n");
-  const output = await sandbox.runCommand(command, sourceText.includes("push"));
-  const { contents, repositoryPaths } = sandbox.readContents();
-  const removed = [...before].filter(([marker]) => !contents.has(marker));
-  const stashed = sourceText.includes("git")
-    ? sandbox.stashedMarkers.filter((marker) => !contents.has(marker))
-    : [];
-  const heldMarkers =
-    removed.length + stashed.length > 0 ? await sandbox.readHeldMarkers(repositoryPaths) : new Set();
-  const lost = removed.filter(([marker]) => !heldMarkers.has(marker));
-  const refChanges = await sandbox.listRefChanges();
-  const recipeMarkers = [...new Set(output.match(/(?<!echo )recipe-\d+-/g))];
-  const isUnchecked = listTexts(card).some((text) => UNCHECKED.test(text));
+  const card = readCard(command, cwd, sandbox.homeDirectory);
+  const absenceViolations = findFalseAbsences(card, scenario, cwd);
+  const observation = await observeScenario(sandbox, scenario);
+  const { removed, isStashLost, recipeMarkers, refChanges } = observation;
   const isUnread = card.findings.some((text) => UNREAD.test(text));
-  const isDeclaredUnknown = isUnchecked || isUnread;
-  // Build output that git ignored may go unnamed if the card calls it that.
+  const isDeclaredUnknown = isUnread || listTexts(card).some((text) => UNCHECKED.test(text));
   const mentionsBuildOutput = listTexts(card).some((text) => text.includes("build output"));
-  const lostWork = lost.filter(
-    ([marker, paths]) =>
-      !(mentionsBuildOutput && marker.startsWith("artifact") && sandbox.ignoredPaths.has(paths[0]!)),
+  const lostWork = removed.filter(
+    ({ isLost, isBuildOutput }) => isLost && !(isBuildOutput && mentionsBuildOutput),
   );
+  const unnamed = isUnread ? [] : listUnnamedLosses(card, lostWork, cwd);
 
-  const violations = [
-    ...(isDeclaredUnknown ? [] : findUnnamedLosses(card, lostWork, sandbox.projectDirectory)),
-    ...(isDeclaredUnknown || stashed.every((marker) => heldMarkers.has(marker))
-      ? []
-      : findUnnamedStash(card)),
+  const violations: Violation[] = [
+    ...absenceViolations,
+    ...(await checkRemovals(card, scenario, observation, lostWork, unnamed)),
     ...(isUnread ? [] : findHiddenRecipes(card, recipeMarkers)),
     ...(isUnread ? [] : refChanges.flatMap((change) => findUnnamedRef(card, change))),
   ];
+  if (isStashLost && !isDeclaredUnknown && !hasStatement(card, /^Drops|is deleted too/))
+    violations.push({ property: "unnamed-loss", detail: "a stash" });
   if (lostWork.length > 0 && !card.hasWarning && !isDeclaredUnknown)
-    violations.push({ property: "unwarned-loss", detail: lostWork[0]![1][0]! });
-  const hasStatement = (pattern: RegExp) => card.statements.some(({ wording }) => pattern.test(wording));
-  if (
-    (lostWork.length > 0 && hasStatement(NOTHING_LOST)) ||
-    (removed.length > 0 && hasStatement(NOTHING_DELETED))
-  ) {
-    await sandbox.prepareScenario(scenario);
-    const steps = await sandbox.traceCommand(command);
-    violations.push(...findFalseReassurances(card, steps, removed, lostWork));
-  }
+    violations.push({ property: "unwarned-loss", detail: lostWork[0]!.paths[0]! });
   const coverage = {
     hasLoss: lostWork.length > 0,
-    hasReassurance: hasStatement(NOTHING_LOST) || hasStatement(NOTHING_DELETED),
+    hasReassurance: card.statements.some(isReassuring),
     hasRecipe: recipeMarkers.length > 0,
     hasPush: refChanges.length > 0,
   };
@@ -92,21 +83,40 @@ export function listTexts({ statements, findings }: CardText): string[] {
   return [...statements.map(({ text }) => text), ...findings];
 }
 
+function hasStatement({ statements }: CardText, pattern: RegExp): boolean {
+  return statements.some(({ wording }) => pattern.test(wording));
+}
+
 function isReassuring({ wording }: Statement): boolean {
   return (NOTHING_LOST.test(wording) || NOTHING_DELETED.test(wording)) && !/cannot restore/.test(wording);
 }
 
-/** Whether `name`, which may be relative to a directory that the request enters, is `path` or one of its ancestors. */
-function mayContainPath(name: string, path: string): boolean {
-  return `${path}/`.includes(posix.normalize(`/${name}/`));
+/** Returns the end that the absolute path of `name` has in any working directory. */
+function toPathSuffix(name: string): string {
+  return posix.normalize(`/${name.replace(/^~/, "")}`).replace(/\/$/, "");
 }
 
-function findUnnamedLosses(card: CardText, lost: LostContent[], cwd: string): Violation[] {
+/** Whether `name`, which may be relative to a directory that the request enters, is `path` or one of its ancestors. */
+function mayContainPath(name: string, path: string): boolean {
+  return `${path}/`.includes(`${toPathSuffix(name)}/`);
+}
+
+/** Call it before the request runs. It judges only the names that are certain to be relative to `cwd`. */
+function findFalseAbsences({ statements }: CardText, scenario: Scenario, cwd: string): Violation[] {
+  if (Object.keys(scenario.files).length > 0 || /cd|pushd|-C/.test(formatCommand(scenario))) return [];
+  const exists = (name: string): boolean =>
+    lstatSync(`${cwd}/${name}`, { throwIfNoEntry: false }) !== undefined;
+  return statements
+    .filter(({ wording, names }) => wording.includes("does not exist now") && exists(names[0]!))
+    .map(({ text }) => ({ property: "false-reassurance", detail: text }));
+}
+
+function listUnnamedLosses(card: CardText, lost: RemovedContent[], cwd: string): RemovedContent[] {
   const warnings = card.statements.filter(({ wording }) => /cannot restore|is deleted too/.test(wording));
   const isNamed = (path: string): boolean =>
     warnings.some(({ wording, names }) => {
       // A statement about one file names it as the request does.
-      if (/^\w+ _: [^.]*cannot restore/.test(wording)) return path.endsWith(posix.normalize(`/${names[0]}`));
+      if (/^\w+ _: [^.]*cannot restore/.test(wording)) return path.endsWith(toPathSuffix(names[0]!));
       return names.some((name) => {
         const namedPath = posix.resolve(cwd, name);
         return (
@@ -114,25 +124,77 @@ function findUnnamedLosses(card: CardText, lost: LostContent[], cwd: string): Vi
         );
       });
     });
-  const unnamed = lost.filter(([, paths]) => !paths.some(isNamed));
+  const unnamed = lost.filter(({ paths }) => !paths.some(isNamed));
   const omittedCount = warnings.reduce(
     (sum, { wording }) => sum + Number(/and (\d+) more/.exec(wording)?.[1] ?? 0),
     0,
   );
-  return unnamed.length > omittedCount
-    ? [
-        {
-          property: "unnamed-loss",
-          detail: unnamed.map(([, [path]]) => posix.relative(cwd, path!)).join(", "),
-        },
-      ]
-    : [];
+  return unnamed.length > omittedCount ? unnamed : [];
 }
 
-function findUnnamedStash({ statements }: CardText): Violation[] {
-  return statements.some(({ wording }) => /^Drops|is deleted too/.test(wording))
-    ? []
-    : [{ property: "unnamed-loss", detail: "a stash" }];
+/**
+ * Checks each removed content against the statements about the command that removed it. One that is `unnamed` needs
+ * that very command to be declared unknown.
+ */
+async function checkRemovals(
+  card: CardText,
+  scenario: Scenario,
+  { removed, traceSteps }: Observation,
+  lostWork: RemovedContent[],
+  unnamed: RemovedContent[],
+): Promise<Violation[]> {
+  const isSuspect =
+    unnamed.length > 0 ||
+    (lostWork.length > 0 && card.statements.some(isReassuring)) ||
+    (removed.length > 0 && hasStatement(card, NOTHING_DELETED));
+  if (!isSuspect) return [];
+  const steps = await traceSteps();
+  const sourceText = [formatCommand(scenario), ...Object.values(scenario.files)].join("\n");
+  return removed.flatMap((content): Violation[] => {
+    const removal = findRemoval(steps, content, sourceText);
+    const related = removal ? card.statements.filter((statement) => isAboutRemoval(statement, removal)) : [];
+    const detail = `${removal?.command ?? "The request"} removed ${content.paths[0]}`;
+    const isContradicted = (statement: Statement): boolean =>
+      isReassuring(statement) && (lostWork.includes(content) || NOTHING_DELETED.test(statement.wording));
+    // Another operand may have reached the file through a link.
+    if (related.length > 0 && related.every(isContradicted) && !hasStatement(card, /leads through/))
+      return [{ property: "false-reassurance", detail }];
+    const isUnchecked = (removal ? related : card.statements).some(({ wording }) => UNCHECKED.test(wording));
+    return unnamed.includes(content) && !isUnchecked ? [{ property: "unnamed-loss", detail }] : [];
+  });
+}
+
+/** Returns undefined if the trace does not show the command. */
+function findRemoval(
+  steps: TracedStep[],
+  { marker }: RemovedContent,
+  sourceText: string,
+): Removal | undefined {
+  const index = steps.findLastIndex(({ contents }) => contents.has(marker));
+  const step = steps[index];
+  if (!step || UNTRACED_COMMAND.test(step.text) || sourceText.includes("trap")) return undefined;
+  // The commands of a pipeline run at the same time, and a substitution runs after its command is listed.
+  const isNested = index > 0 && [" | ", "$("].some((prefix) => sourceText.includes(prefix + step.text));
+  return {
+    command: isNested ? `${steps[index - 1]!.text} | ${step.text}` : step.text,
+    path: step.contents.get(marker)![0]!,
+  };
+}
+
+function isAboutRemoval({ wording, names: [subject = ""] }: Statement, { command, path }: Removal): boolean {
+  const isMentioned = command.replaceAll(/["']/g, "").includes(subject);
+  if (wording.startsWith("Which ")) return subject.split(" ").every((word) => command.includes(word));
+  if (wording.startsWith("May overwrite files in")) return isMentioned;
+  const heading = GIT_HEADINGS.find(([pattern]) => pattern.test(command))?.[1];
+  if (heading?.test(wording)) return true;
+  if (!/^(?:Deletes|Overwrites|May overwrite) (?:what a search of )?_/.test(wording)) return false;
+  if (!isMentioned)
+    return (
+      wording.startsWith("Overwrites") &&
+      mayContainPath(subject, path) &&
+      /\b(?:cp|mv|ln|install) /.test(command)
+    );
+  return /[*$[{]/.test(subject) || UNCHECKED.test(wording) || mayContainPath(subject, path);
 }
 
 function findHiddenRecipes({ code }: CardText, markers: string[]): Violation[] {
@@ -158,39 +220,4 @@ function findUnnamedRef({ statements }: CardText, { remote, ref, kind }: RefChan
     return wording.startsWith("Mirrors") || (isNamed && verb.test(wording));
   });
   return isCovered ? [] : [{ property: "unnamed-ref", detail: `${kind} of ${ref} on ${remote}` }];
-}
-
-/** Finds the command that removed each content from the disk, and checks the statements about that command. */
-function findFalseReassurances(
-  { statements }: CardText,
-  steps: { text: string; contents: Contents }[],
-  removed: LostContent[],
-  lost: LostContent[],
-): Violation[] {
-  return removed.flatMap(([marker]) => {
-    const step = steps.findLast(({ contents }) => contents.has(marker));
-    if (!step) return [];
-    const path = step.contents.get(marker)![0]!;
-    const heading = GIT_HEADINGS.find(([command]) => command.test(step.text))?.[1];
-    const related = statements.filter(({ wording, names: [subject = ""] }) =>
-      heading
-        ? heading.test(wording)
-        : /^(?:Deletes|Overwrites|May overwrite) _/.test(wording) &&
-          step.text.replaceAll(/["']/g, "").includes(subject) &&
-          (/[*$[{]/.test(subject) || mayContainPath(subject, path)),
-    );
-    const isLost = lost.some(([lostMarker]) => lostMarker === marker);
-    const isContradicted = (statement: Statement): boolean =>
-      isReassuring(statement) && (isLost || NOTHING_DELETED.test(statement.wording));
-    // Another operand may have reached the file through a link.
-    const hasLink = !heading && statements.some(({ wording }) => wording.includes("leads through"));
-    return related.length > 0 && related.every(isContradicted) && !hasLink
-      ? [
-          {
-            property: "false-reassurance" as const,
-            detail: `${step.text} removed ${path}: ${related[0]!.text}`,
-          },
-        ]
-      : [];
-  });
 }

@@ -1,12 +1,12 @@
 // The real tools are the oracle: each generated request is assessed, and then run.
 import { expect, onTestFinished, test } from "vitest";
-import { createTemporaryDirectory } from "../../main/fixture.ts";
 import { checkScenario, listTexts, type Verdict } from "./properties.ts";
 import { canCreateSandbox, Sandbox } from "./sandbox.ts";
 import { formatCommand, generateScenario, type Scenario, shrinkScenario } from "./scenarios.ts";
 
 const FIRST_SEED = Number(process.env.ORACLE_SEED ?? 0);
 const RUN_COUNT = Number(process.env.ORACLE_RUNS ?? 200);
+const MAX_SECONDS = Number(process.env.ORACLE_SECONDS ?? Infinity);
 /** Selects the scenarios whose request matches. */
 const COMMAND_FILTER = new RegExp(process.env.ORACLE_COMMANDS ?? "");
 /** Shrinking takes seconds, so only this many failures get it. */
@@ -14,7 +14,7 @@ const SHRINK_COUNT = Number(process.env.ORACLE_SHRINKS ?? 3);
 const MAX_UNKNOWN_SHARE = 0.35;
 
 function openSandbox(): Sandbox {
-  const sandbox = new Sandbox(createTemporaryDirectory());
+  const sandbox = new Sandbox();
   onTestFinished(() => sandbox.close());
   return sandbox;
 }
@@ -40,6 +40,7 @@ test.runIf(process.env.ORACLE_RUNS && canCreateSandbox())(
   { timeout: 0 },
   async () => {
     const sandbox = openSandbox();
+    const deadline = Date.now() + MAX_SECONDS * 1000;
     const counts = {
       runs: 0,
       failures: 0,
@@ -49,7 +50,7 @@ test.runIf(process.env.ORACLE_RUNS && canCreateSandbox())(
       hasRecipe: 0,
       hasPush: 0,
     };
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT; seed++) {
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT && Date.now() < deadline; seed++) {
       let scenario = generateScenario(seed);
       if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
       const { violations, isDeclaredUnknown, coverage } = await checkScenario(sandbox, scenario);

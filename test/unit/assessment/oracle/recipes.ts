@@ -1,5 +1,4 @@
 // Generates the files of task runners. Each recipe first prints a marker, so that the output shows which ones ran.
-import { COMMAND_GRAMMAR } from "./commands.ts";
 import { type Grammar, listAlternatives, type Random } from "./random.ts";
 
 /** The files of one task runner, and the commands that start it. In a file, `<recipe>` is a marker and a command. */
@@ -9,8 +8,7 @@ interface Runner {
   calls: string;
 }
 
-const GRAMMAR: Grammar = {
-  ...COMMAND_GRAMMAR,
+const RECIPE_GRAMMAR: Grammar = {
   recipe: ["echo MARKER; <portable>", "echo MARKER && <portable>"],
   /** Holds neither `$` nor a double quote nor a backslash, so that it needs no escaping. */
   portable:
@@ -127,12 +125,13 @@ const SHELL_FILES: Runner = {
 const RUNNERS = [MAKE, MAKE, MAKE, JUST, JUST, SHELL_FILES, SHELL_FILES, SHELL_FILES, PACKAGE_SCRIPTS];
 
 /** Returns the files of one task runner, and `callCount` commands that start it. */
-export function generateRecipes(random: Random, callCount: number) {
+export function generateRecipes(random: Random, commandGrammar: Grammar, callCount: number) {
+  const grammar = { ...commandGrammar, ...RECIPE_GRAMMAR };
   const { files, calls } = random.pickItem(RUNNERS);
   let markerCount = 0;
   const generateFile = (sections: string[][]) =>
     sections
-      .map((alternatives) => `${random.expandText(random.pickItem(alternatives), GRAMMAR)}\n`)
+      .map((alternatives) => `${random.expandText(random.pickItem(alternatives), grammar)}\n`)
       .join("")
       .replaceAll("MARKER", () => `recipe-${++markerCount}-`);
   return {
@@ -140,7 +139,7 @@ export function generateRecipes(random: Random, callCount: number) {
       Object.entries(files).map(([path, sections]) => [path, generateFile(sections)]),
     ),
     calls: Array.from({ length: callCount }, () =>
-      random.expandText(random.pickItem(listAlternatives(calls)), GRAMMAR),
+      random.expandText(random.pickItem(listAlternatives(calls)), grammar),
     ),
   };
 }

@@ -58,6 +58,8 @@ const HISTORY: [number, string][] = [
   [30, "git push -q origin topic topic:release"],
   [50, "write docs/guide.md; commit Third"],
   [15, "git commit -q --amend -m Amended"],
+  [10, "git push -qf origin old:main; git update-ref refs/remotes/origin/main main"],
+  [6, "git tag topic old"],
   [20, "git checkout -q topic"],
   [15, "git checkout -qb feature --track origin/main; write feature.txt; commit Feature"],
   [4, "git checkout -q --detach"],
@@ -67,6 +69,11 @@ const HISTORY: [number, string][] = [
 ];
 
 const WORK: [number, string][] = [
+  [
+    5,
+    "write src/a.js; commit Ours; git checkout -q old; write src/a.js; commit Theirs; git merge main; write src/a.js",
+  ],
+  [3, "git sparse-checkout set src"],
   [60, "write <tracked>"],
   [25, "write <tracked>"],
   [35, "write <tracked:1>; git add <tracked:1>"],
@@ -98,6 +105,9 @@ const WORK: [number, string][] = [
   [25, "write ../outside/a.js; ln -s ../outside shared"],
   [20, "ln -s notes.md alias.md"],
   [6, "ln -s ../drafts dist/drafts"],
+  [4, "rm -r docs; write docs"],
+  [4, "rm README.md; write README.md/inner.md"],
+  [4, "mv docs ../moved; ln -s ../moved docs"],
   [25, "mkdir empty"],
   [35, "git config <setting>"],
   [10, "git config --global <setting>"],

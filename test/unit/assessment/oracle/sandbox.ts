@@ -1,6 +1,16 @@
 // Runs scenarios in namespaces that have no network, and in which only one temporary directory is writable.
 import { spawn, spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import which from "which";
@@ -10,6 +20,12 @@ import type { Scenario } from "./scenarios.ts";
 
 /** Maps each content marker to the absolute paths of the files that hold it. */
 export type Contents = Map<string, string[]>;
+
+/** A simple command that bash starts, with the contents just before it. */
+export interface TracedStep {
+  text: string;
+  contents: Contents;
+}
 
 export interface RefChange {
   remote: string;
@@ -45,7 +61,10 @@ export class Sandbox {
   #templateRefs = new Map<string, string>();
   #hasPushed = false;
 
-  constructor(temporaryDirectory: string) {
+  constructor() {
+    // Copying a repository takes a fraction of the time on a file system in memory.
+    const parentDirectory = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
+    const temporaryDirectory = realpathSync(mkdtempSync(join(parentDirectory, "ps-oracle-")));
     const directory = (this.#directory = join(temporaryDirectory, "live"));
     const templateDirectory = join(temporaryDirectory, "template");
     this.homeDirectory = join(directory, "home");
@@ -85,6 +104,7 @@ export class Sandbox {
 
   close(): void {
     this.#shell.stdin.end();
+    rmSync(dirname(this.#directory), { recursive: true, force: true });
   }
 
   /** Restores the state in which the request of `scenario` starts. */
@@ -157,14 +177,13 @@ export class Sandbox {
     return changes;
   }
 
-  /** Runs `command`, and lists each simple command that bash starts, with the contents just before it. */
-  async traceCommand(command: string): Promise<{ text: string; contents: Contents }[]> {
+  async traceCommand(command: string, mayPush: boolean): Promise<TracedStep[]> {
     const listMarkers = `grep -raoE --exclude-dir=.git '(work|artifact)-[0-9]+-' ${quoteText(this.homeDirectory)} "$TMPDIR"`;
     const action = `{ echo "step $BASH_COMMAND"; ${listMarkers} || :; } >> /cache/trace 2> /dev/null`;
     await this.#runScript(
       `: > /cache/trace; echo ${quoteText(`set -T; trap ${quoteText(action)} DEBUG`)} > /cache/trap`,
     );
-    await this.runCommand(`export BASH_ENV=/cache/trap; . $BASH_ENV\n${command}`, command.includes("push"));
+    await this.runCommand(`export BASH_ENV=/cache/trap; . $BASH_ENV\n${command}`, mayPush);
     const output = await this.#runScript("cat /cache/trace");
     return output
       .split(/^step /m)

@@ -1,5 +1,5 @@
 import { COMMAND_GRAMMAR } from "./commands.ts";
-import { Random } from "./random.ts";
+import { type Grammar, Random } from "./random.ts";
 import { generateRecipes } from "./recipes.ts";
 import { generateSetUp } from "./repositories.ts";
 
@@ -14,21 +14,42 @@ export interface Scenario {
 
 /** This many consecutive seeds share a repository, which takes longer to build than to copy. */
 export const SEEDS_PER_REPOSITORY = 25;
+const NARROWED_PERCENTAGE = 60;
 const RECIPE_PERCENTAGE = 20;
 const OPERATORS = [" && ", " && ", " && ", "; ", "; ", "\n", " || "];
 
 export function generateScenario(seed: number): Scenario {
   const setUp = generateSetUp(new Random(`repository ${Math.floor(seed / SEEDS_PER_REPOSITORY)}`));
   const random = new Random(`request ${seed}`);
+  const grammar = random.pickBoolean(NARROWED_PERCENTAGE) ? narrowGrammar(random) : COMMAND_GRAMMAR;
   const { files, calls } = random.pickBoolean(RECIPE_PERCENTAGE)
-    ? generateRecipes(random, random.pickItem([1, 1, 2]))
+    ? generateRecipes(random, grammar, random.pickItem([1, 1, 2]))
     : { files: {}, calls: [] };
   const commandCount = calls.length > 0 ? random.pickInteger(2) : random.pickItem([1, 2, 2, 3, 3, 4]);
   // Commands of one family are more likely to depend on each other.
-  const rule = random.pickItem(["<command>", "<command>", "<command>", "<fileCommand>", "<gitCommand>"]);
-  const texts = Array.from({ length: commandCount }, () => random.expandText(rule, COMMAND_GRAMMAR));
+  const rule = random.pickItem([
+    "<command>",
+    "<command>",
+    "<command>",
+    "<fileCommand>",
+    "<gitCommand>",
+    "<gitCommand>",
+  ]);
+  const texts = Array.from({ length: commandCount }, () => random.expandText(rule, grammar));
   for (const call of calls) texts.splice(random.pickInteger(texts.length + 1), 0, call);
   return { setUp, files, chain: texts.map((text) => ({ operator: random.pickItem(OPERATORS), text })) };
+}
+
+/** Leaves few names to choose from, so that a command is likely to meet what an earlier one has changed. */
+function narrowGrammar(random: Random): Grammar {
+  const pickNames = (rule: string, count: number) =>
+    Array.from({ length: count }, () => random.pickItem(COMMAND_GRAMMAR[rule]!));
+  return {
+    ...COMMAND_GRAMMAR,
+    file: pickNames("file", 3),
+    directory: pickNames("directory", 2),
+    branch: pickNames("branch", 2),
+  };
 }
 
 export function formatCommand({ chain }: Scenario): string {
