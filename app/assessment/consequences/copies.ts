@@ -203,7 +203,8 @@ function listPairs(context: WalkContext, copy: Copy): Pair[] {
 /** Whether each value of the destination may belong to one value of the source, as in `mv "$name" "$name.bak"`. */
 function mayShareLoopVariable({ destination, sources }: Copy): boolean {
   const names = destination.subject.match(SHELL_VARIABLE_NAME);
-  const isShared = (name: string): boolean => sources.some(({ subject }) => subject.match(SHELL_VARIABLE_NAME)?.includes(name));
+  const isShared = (name: string): boolean =>
+    sources.some(({ subject }) => subject.match(SHELL_VARIABLE_NAME)?.includes(name));
   return destination.paths.length > 1 && destination.globs.length === 0 && (names?.every(isShared) ?? true);
 }
 

@@ -1,112 +1,12 @@
 // The git commands that delete untracked files.
-import { compileGlob } from "../../text/globs.ts";
+import { compileGlob, hasWildcard } from "../../text/globs.ts";
 import { getBaseName, isWithin, toAbsolutePath } from "../../text/paths.ts";
-import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import { listLostFiles, type Uncertainty } from "../operations.ts";
-import { isBuildDirectory } from "./exemptions.ts";
 import { recordDestruction } from "./file-operations.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
 import type { PathSelector } from "./repository-changes.ts";
-
-/** Which untracked files are visited. */
-interface UntrackedSelection {
-  includesIgnored: boolean;
-  /** Only ignored files are visited. */
-  isIgnoredOnly?: boolean;
-  /** An untracked directory is left alone. */
-  skipsDirectories?: boolean;
-  includesRepositories?: boolean;
-  /** Further ignore rules, which apply even with `includesIgnored`. */
-  isExcluded?: PathSelector;
-  startPath?: string;
-}
-
-/**
- * Calls `visit` for every file that may be untracked by then, and for each build directory and nested repository as a
- * whole. Returns whether an earlier command may have changed the ignore rules, in which case none of them is trusted.
- */
-export function visitUntrackedFiles(
-  { context, repository, changes }: GitCommand,
-  inventory: Inventory,
-  selection: UntrackedSelection,
-  visit: (path: string, realPath: string) => void,
-): boolean {
-  const {
-    includesIgnored,
-    isIgnoredOnly,
-    skipsDirectories,
-    isExcluded: matchesExclude,
-    startPath = "",
-  } = selection;
-  const { overlay } = context;
-  const { rootPath } = repository;
-  const staged = repository.compareIndex("HEAD");
-  const mayBeUntracked = (path: string): boolean =>
-    changes.indexChanges.some(
-      ({ kind, isSelected, time }) =>
-        time < context.time &&
-        isSelected(path) &&
-        (kind === "remove" ||
-          (kind === "reset" &&
-            (changes.changedBy.head !== undefined || staged?.get(path) !== true) &&
-            staged?.has(path) !== false)),
-    );
-  const isStashed = changes.saves.some(({ subcommand }) => subcommand === "stash");
-  const mayChangeRules = (prefix: string): boolean => {
-    const path = `${prefix}.gitignore`;
-    const isUncommitted =
-      (overlay.mayExist(`${rootPath}/${path}`) || repository.isTracked(path)) &&
-      repository.getFileState(path) !== "committed";
-    return !overlay.isUntouched(`${rootPath}/${path}`) || (isStashed && isUncommitted === true);
-  };
-  const ancestorPrefixes = startPath.split("/").map((_name, index, names) =>
-    names
-      .slice(0, index)
-      .map((name) => `${name}/`)
-      .join(""),
-  );
-  const areSettingsChanged =
-    changes.changedBy.config !== undefined || !overlay.isUntouched(`${repository.commonDirectory}/info`);
-  let haveRulesChanged = false;
-  const pending = [
-    {
-      prefix: startPath && `${startPath}/`,
-      isExcluded: false,
-      hasOtherRules: areSettingsChanged || ancestorPrefixes.some(mayChangeRules),
-    },
-  ];
-  for (const { prefix, isExcluded: isParentExcluded, hasOtherRules: hasParentOtherRules } of pending) {
-    const directory = `${rootPath}/${prefix}`.slice(0, -1);
-    const { entries, isComplete } = overlay.listDirectory(directory, MAX_FILES + 2);
-    const hasOtherRules = hasParentOtherRules || mayChangeRules(prefix);
-    inventory.isComplete &&= isComplete && !inventory.isFull;
-    for (const { name, kind } of inventory.isFull ? [] : entries) {
-      const path = prefix + name;
-      const realPath = `${rootPath}/${path}`;
-      const isTracked = repository.isTracked(path);
-      if (name === ".git" || (isTracked && kind !== "directory" && !mayBeUntracked(path))) continue;
-      // `--exclude` adds ignore rules, which `-x` still respects and `-X` deletes.
-      const isExcluded = isParentExcluded || matchesExclude?.(path) === true;
-      const isIgnored = isExcluded || repository.isIgnored(kind === "directory" ? `${path}/` : path);
-      const isKeptNow = isIgnoredOnly ? !isIgnored : isExcluded || (isIgnored && !includesIgnored);
-      const isKept = isKeptNow && (!hasOtherRules || isExcluded);
-      haveRulesChanged ||= isKeptNow && !isKept;
-      const next = { prefix: `${path}/`, isExcluded, hasOtherRules };
-      if (kind !== "directory") {
-        if (!isKept) visit(path, realPath);
-      } else if (context.disk.getStatus(`${realPath}/.git`)) {
-        if (!isTracked && !isKept && !skipsDirectories && selection.includesRepositories)
-          visit(path, realPath);
-      } else if (isTracked || (isIgnoredOnly && !isIgnored)) pending.push(next);
-      else if (isKept || (skipsDirectories && !changes.indexChanges.some((change) => change.kind === "add")))
-        continue;
-      else if (isBuildDirectory(context, repository, realPath) && !matchesExclude) visit(path, realPath);
-      else pending.push(next);
-    }
-  }
-  return haveRulesChanged;
-}
+import { listUntrackedFiles, type UntrackedSelection } from "./untracked-files.ts";
 
 export function applyClean(command: GitCommand): void {
   const { operands, repository, directory } = command;
@@ -165,17 +65,16 @@ function recordUntrackedDeletion(
   }
   const inventory = new Inventory(context);
   const deletedPaths: string[] = [];
-  const haveRulesChanged = visitUntrackedFiles(command, inventory, selection, (path, realPath) => {
-    if (
-      context.overlay.mayBeDirectory(realPath) &&
-      !isSelected(path) &&
-      operands.some(({ text }) => text.includes(`${getBaseName(path)}/`))
-    )
-      inventory.addPath(realPath, true);
-    if (!isSelected(path)) return;
-    inventory.addPath(realPath, true);
-    deletedPaths.push(realPath);
-  });
+  const { paths, dependsOnChangedRules } = listUntrackedFiles(command, inventory, selection);
+  for (const path of paths) {
+    const realPath = `${repository.rootPath}/${path}`;
+    // A build directory is listed as a whole, and a pathspec may select a part of it.
+    const isPartlySelected =
+      operands.some(({ text }) => text.includes(`${getBaseName(path)}/`) || hasWildcard(text)) &&
+      context.overlay.mayBeDirectory(realPath);
+    if (isSelected(path)) deletedPaths.push(realPath);
+    if (isSelected(path) || isPartlySelected) inventory.addPath(realPath, true);
+  }
   const uncertainties: Uncertainty[] = [
     ...command.uncertainties,
     ...inventory.uncertainties,
@@ -183,23 +82,21 @@ function recordUntrackedDeletion(
     ...context.listEarlierUncertainties(),
   ];
   const isExact =
-    !haveRulesChanged &&
+    !dependsOnChangedRules &&
     uncertainties.length === 0 &&
     command.subcommand === "clean" &&
     command.areExact(operands);
   for (const path of deletedPaths)
     context.recordChange(path, { type: "absent" }, isExact && command.changes.indexChanges.length === 0);
   const origin = context.describeOrigin(invocation, uncertainties, isExact ? "exact" : "superset");
-  const saves = inventory
-    .listSaves(repository)
-    .filter(({ isComplete, subcommand }) => isComplete && subcommand !== "add");
+  const findCompleteSave = inventory.trackCompleteSaves(repository);
   context.addOperation(() => {
     const loss = inventory.toLoss();
     const losesNothing = loss.isComplete && listLostFiles(loss).length + loss.gitDirectories.length === 0;
     const isFullySaved =
       losesNothing &&
       !selection.includesIgnored &&
-      saves.some(({ isUndone }) => !isUndone) &&
+      findCompleteSave() !== undefined &&
       !uncertainties.some(({ risksWork }) => risksWork);
     return { ...fields, ...origin, loss, isFullySaved };
   });

@@ -1,13 +1,11 @@
 // The git commands that replace tracked files.
 import type { ShellWord } from "../../analysis/graph/model.ts";
-import type { GitRepository } from "../../workspace/git/repository.ts";
 import { type DiscardOperation, listLostFiles, type Uncertainty } from "../operations.ts";
-import { visitUntrackedFiles } from "./git-clean.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
+import { findObstacle, ReplacedFiles } from "./replaced-files.ts";
 import type { PathSelector } from "./repository-changes.ts";
-
-const MAX_SUBMODULE_DEPTH = 4;
+import { mayBeUntracked, mayChangeRulesFor } from "./untracked-files.ts";
 
 /** What a command that rewrites tracked files replaces. */
 export interface Discard {
@@ -46,7 +44,7 @@ export function recordOverlookedChanges(
   pathspecs: ShellWord[] | undefined,
   action: DiscardOperation["action"],
 ): void {
-  const { context, invocation, repository, changes } = command;
+  const { context, repository, changes } = command;
   if (changes.changedBy.flags) return recordUnknownDiscard(command, action);
   const isSelected = pathspecs && command.compilePathspecs(pathspecs);
   const isOverlooked = (path: string): boolean =>
@@ -57,17 +55,7 @@ export function recordOverlookedChanges(
     if (worktreeState !== "unchanged" || !context.overlay.isUntouched(realPath))
       inventory.addPath(realPath, true);
   }
-  if (!inventory.hasOtherContent) return;
-  const origin = context.describeOrigin(invocation, [], "superset");
-  const texts = pathspecs?.map(({ text }) => text) ?? [];
-  context.addOperation(() => ({
-    type: "discard",
-    ...origin,
-    action,
-    pathspecs: texts,
-    selectedCount: 0,
-    loss: inventory.toLoss(),
-  }));
+  if (inventory.hasOtherContent) addPossibleLoss(command, action, inventory);
 }
 
 /** Maps each path at which the index differs from `revision`, or returns what keeps that from being established. */
@@ -96,9 +84,8 @@ export function compareWithRevision(
 }
 
 export function recordDiscard(command: GitCommand, discard: Discard): void {
-  const { context, invocation, repository, changes } = command;
-  const { pathspecs, revision, rewritesIndex, isOverlay, isRemoval, movedBranch } = discard;
-  const action = isRemoval ? "remove" : "reset";
+  const { context, repository, changes } = command;
+  const { pathspecs, revision, rewritesIndex, isRemoval = false } = discard;
   const isSelected = pathspecs ? command.compilePathspecs(pathspecs) : () => true;
   if (rewritesIndex)
     changes.indexChanges.push({
@@ -106,100 +93,75 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
       kind: isRemoval ? "remove" : "reset",
       time: context.time,
     });
-  const inventory = new Inventory(context);
   const uncertainties = [...command.uncertainties, ...context.listEarlierUncertainties()];
-  const comparison =
-    revision === undefined ? new Map<string, boolean>() : compareWithRevision(command, revision);
-  const differences = "kind" in comparison ? undefined : comparison;
-  if (!differences) uncertainties.push(comparison as Uncertainty);
-  const replacedPaths = new Set<string>();
-  const isReplaced = (path: string): boolean =>
-    !discard.isForSubmodules &&
-    isSelected!(path) &&
-    !(isOverlay && differences?.get(path) === false && !changes.changedBy.head);
-  let selectedCount =
-    isSelected && addChangedFiles(command, repository, isReplaced, inventory, replacedPaths, isRemoval);
-  if (!isSelected || selectedCount === undefined) {
+  const comparison = revision === undefined ? undefined : compareWithRevision(command, revision);
+  if (comparison && "kind" in comparison) uncertainties.push(comparison);
+  const differences = comparison && !("kind" in comparison) ? comparison : new Map<string, boolean>();
+  const files = isSelected && collectReplacedFiles(command, discard, isSelected, differences);
+  if (!files) {
     context.recordOpaqueCommand(command.name, { changesTree: true });
-    return recordUnknownDiscard(command, action);
+    return recordUnknownDiscard(command, isRemoval ? "remove" : "reset");
   }
-
-  // An untracked file is replaced by that of `revision`, and a staged deletion is undone.
-  const staged = rewritesIndex ? repository.compareIndex("HEAD") : undefined;
-  for (const [path, isInSource] of differences ?? []) {
-    if (!isSelected(path)) continue;
-    const realPath = `${repository.rootPath}/${path}`;
-    replacedPaths.add(realPath);
-    if (
-      !isInSource ||
-      (repository.isTracked(path) === true &&
-        context.overlay.isUntouched(realPath) &&
-        !context.overlay.mayBeDirectory(realPath))
-    )
-      continue;
-    const obstaclePath = findObstacle(command, path);
-    if (obstaclePath) inventory.addPath(obstaclePath, true);
-    else if (staged?.has(path)) inventory.addState(realPath, "staged", repository);
-    if (obstaclePath || staged?.has(path)) selectedCount++;
-  }
-  // An earlier `git add` makes untracked files subject to it too.
-  for (const addition of changes.indexChanges.filter(({ kind }) => kind === "add"))
-    visitUntrackedFiles(
-      command,
-      inventory,
-      { includesIgnored: addition.isForced === true },
-      (path, realPath) => {
-        if (!isSelected(path) || !addition.isSelected(path)) return;
-        inventory.addPath(realPath, true);
-        replacedPaths.add(realPath);
-        selectedCount!++;
-      },
-    );
-  const entersSubmodules =
-    discard.isForSubmodules ||
-    isRemoval ||
-    (!command.hasOption("--no-recurse-submodules") &&
-      (command.hasOption("--recurse-submodules") || command.isEnabled("submodule.recurse")));
-  const submodules = entersSubmodules ? repository.listSubmodules().filter(isSelected) : [];
-  for (const path of submodules) {
-    if (isRemoval) inventory.addPath(`${repository.rootPath}/${path}`, true);
-    else
-      selectedCount += addSubmoduleFiles(
-        command,
-        `${repository.rootPath}/${path}`,
-        inventory,
-        replacedPaths,
-        0,
-      );
-  }
+  const submodules = entersSubmodules(command, discard) ? repository.listSubmodules().filter(isSelected) : [];
+  for (const path of submodules) files.addSubmodule(`${repository.rootPath}/${path}`);
   if (repository.listSubmodules().length > 0) uncertainties.push(...command.listSettingUncertainties());
 
-  const isDefinite = uncertainties.length === 0 && (!pathspecs || command.areExact(pathspecs));
-  // Without `revision`, a file keeps its staged content.
-  for (const path of replacedPaths)
-    context.recordChange(path, { type: isRemoval ? "absent" : "committed" }, isDefinite && rewritesIndex);
+  // Unless the index is rewritten, a file keeps its staged content.
+  const isDefinite = rewritesIndex && uncertainties.length === 0 && command.areExact(pathspecs ?? []);
+  for (const path of files.realPaths)
+    context.recordChange(path, { type: isRemoval ? "absent" : "committed" }, isDefinite);
+  for (const [path, isInRevision] of differences)
+    if (rewritesIndex && isSelected(path)) changes.recordCheckout(path, isInRevision);
+  const mayBeFullySaved = submodules.length === 0 && (revision === undefined || revision === "HEAD");
+  addDiscardOperation(command, discard, files, uncertainties, mayBeFullySaved);
+}
+
+/** Returns undefined if the tracked files cannot be listed. */
+function collectReplacedFiles(
+  command: GitCommand,
+  { isForSubmodules, isOverlay, isRemoval = false, rewritesIndex }: Discard,
+  isSelected: PathSelector,
+  differences: ReadonlyMap<string, boolean>,
+): ReplacedFiles | undefined {
+  const files = new ReplacedFiles(command, isRemoval);
+  if (isForSubmodules) return files;
+  const isLeftAlone = (path: string): boolean =>
+    isOverlay === true && differences.get(path) === false && !command.changes.changedBy.head;
+  if (!files.addTrackedFiles(command.repository, (path) => isSelected(path) && !isLeftAlone(path)))
+    return undefined;
+  files.addRevisionFiles(differences, (path) => isSelected(path) && !isLeftAlone(path), rewritesIndex);
+  files.addNewlyTrackedFiles(isSelected);
+  return files;
+}
+
+function entersSubmodules(command: GitCommand, { isForSubmodules, isRemoval }: Discard): boolean {
+  if (isForSubmodules || isRemoval) return true;
+  if (command.hasOption("--recurse-submodules")) return true;
+  return !command.hasOption("--no-recurse-submodules") && command.isEnabled("submodule.recurse");
+}
+
+function addDiscardOperation(
+  { context, invocation, repository }: GitCommand,
+  { pathspecs = [], isRemoval, movedBranch }: Discard,
+  { inventory, selectedCount }: ReplacedFiles,
+  uncertainties: Uncertainty[],
+  mayBeFullySaved: boolean,
+): void {
   const origin = context.describeOrigin(invocation, [...uncertainties, ...inventory.uncertainties]);
-  const saves = inventory
-    .listSaves(repository)
-    .filter(({ isComplete, subcommand }) => isComplete && subcommand !== "add");
-  const keepsCommits = revision === undefined || revision === "HEAD";
+  const findCompleteSave = inventory.trackCompleteSaves(repository);
   context.addOperation(() => {
     const loss = inventory.toLoss();
-    const save = saves.find(({ isUndone }) => !isUndone);
+    const savingSubcommand = findCompleteSave();
     return {
       type: "discard",
       ...origin,
-      action,
-      pathspecs: pathspecs?.map(({ text }) => text) ?? [],
-      selectedCount: selectedCount!,
-      loss: {
-        ...loss,
-        savingSubcommand: loss.savingSubcommand ?? (save?.subcommand as typeof loss.savingSubcommand),
-      },
+      action: isRemoval ? "remove" : "reset",
+      pathspecs: pathspecs.map(({ text }) => text),
+      selectedCount,
+      loss: { ...loss, savingSubcommand: loss.savingSubcommand ?? savingSubcommand },
       isFullySaved:
-        save !== undefined &&
-        keepsCommits &&
-        submodules.length === 0 &&
+        mayBeFullySaved &&
+        savingSubcommand !== undefined &&
         listLostFiles(loss).length === 0 &&
         !origin.uncertainties.some(({ risksWork }) => risksWork),
       movedBranch,
@@ -207,84 +169,11 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
   });
 }
 
-/** Returns the real path of what git removes to create the file `path`: that path, or a file in place of a parent. */
-function findObstacle(
-  { context: { overlay }, repository }: Pick<GitCommand, "context" | "repository">,
-  path: string,
-): string | undefined {
-  let current = repository.rootPath;
-  for (const name of path.split("/")) {
-    current += `/${name}`;
-    if (!overlay.mayExist(current)) return undefined;
-    if (!overlay.mayBeDirectory(current)) break;
-  }
-  return current;
-}
-
-/** Adds the selected tracked files that differ from `HEAD`, or may by then. Returns the number of selected files. */
-function addChangedFiles(
-  { context }: GitCommand,
-  repository: GitRepository,
-  isSelected: PathSelector,
-  inventory: Inventory,
-  replacedPaths: Set<string>,
-  isRemoval = false,
-): number | undefined {
-  const { overlay } = context;
-  const files = repository.listTrackedFiles(isSelected);
-  const staged = repository.compareIndex("HEAD");
-  for (const { path, worktreeState } of files ?? []) {
-    const realPath = `${repository.rootPath}/${path}`;
-    const isUntouched = overlay.isUntouched(realPath);
-    if (isUntouched && worktreeState === "unchanged" && staged?.has(path) === false) continue;
-    if (isUntouched && worktreeState === "deleted" && !isRemoval)
-      inventory.addState(realPath, "modified", repository);
-    else if (isUntouched && !overlay.mayExist(realPath)) continue;
-    else if (overlay.listEntries(realPath).some(({ type }) => type === "file" || type === "link"))
-      inventory.addNewFile(realPath);
-    if (!isUntouched || worktreeState !== "deleted") inventory.addPath(realPath, true);
-    else if (!isRemoval) {
-      const obstaclePath = findObstacle({ context, repository }, path);
-      if (obstaclePath) inventory.addPath(obstaclePath, true);
-    }
-    replacedPaths.add(realPath);
-  }
-  return files?.length;
-}
-
-function addSubmoduleFiles(
-  command: GitCommand,
-  rootPath: string,
-  inventory: Inventory,
-  replacedPaths: Set<string>,
-  depth: number,
-): number {
-  const { context } = command;
-  if (!context.disk.getStatus(`${rootPath}/.git`)) return 0;
-  const submodule = context.findRepository(rootPath);
-  const isReadable = typeof submodule !== "string" && depth < MAX_SUBMODULE_DEPTH;
-  const count = isReadable
-    ? addChangedFiles(command, submodule, () => true, inventory, replacedPaths)
-    : undefined;
-  if (!isReadable || count === undefined) inventory.isComplete = false;
-  if (!isReadable) return 0;
-  context
-    .getRepositoryChanges(submodule)
-    .indexChanges.push({ isSelected: () => true, kind: "reset", time: context.time });
-  return submodule
-    .listSubmodules()
-    .reduce(
-      (sum, path) =>
-        sum + addSubmoduleFiles(command, `${rootPath}/${path}`, inventory, replacedPaths, depth + 1),
-      count ?? 0,
-    );
-}
-
 /** Records what checking out `revision` does if git keeps uncommitted changes: it still replaces ignored files. */
 export function recordTreeChange(command: GitCommand, revision: string): void {
-  const { context, invocation, repository } = command;
+  const { context, invocation, repository, changes } = command;
   const differences = compareWithRevision(command, revision);
-  // A pull fetches first. Git refuses a plain name that does not exist.
+  // Git refuses a plain name that does not exist. A pull fetches first.
   const mayExist = context.opaqueCommands.length > 0 || !/^\w[\w./-]*$/.test(revision);
   const isUnchecked = "kind" in differences && (differences.kind === "command" || mayExist);
   if (isUnchecked || command.subcommand === "pull")
@@ -292,25 +181,51 @@ export function recordTreeChange(command: GitCommand, revision: string): void {
   if ("kind" in differences) return context.recordOpaqueCommand(command.name, { changesTree: true });
   const inventory = new Inventory(context);
   const staged = repository.compareIndex("HEAD");
-  for (const [path, isInSource] of differences) {
-    const obstaclePath = isInSource && !repository.isTracked(path) ? findObstacle(command, path) : undefined;
-    const obstacle = obstaclePath?.slice(repository.rootPath.length + 1);
-    if (
-      obstacle &&
-      repository.mayBeIgnored(context.overlay.mayBeDirectory(obstaclePath!) ? `${obstacle}/` : obstacle)
-    )
-      inventory.addPath(obstaclePath!, true);
-    if (!staged?.has(path))
-      context.recordChange(`${repository.rootPath}/${path}`, { type: "committed" }, false);
+  // After an earlier checkout, the revision may also bring back a file that the index has now.
+  const removedPaths = [...changes.checkedOutPaths].flatMap(([path, state]) =>
+    state === "removed" && !differences.has(path) ? path : [],
+  );
+  for (const [path, isInRevision] of [
+    ...differences,
+    ...removedPaths.map((other) => [other, true] as const),
+  ]) {
+    const obstaclePath = isInRevision ? findIgnoredObstacle(command, path) : undefined;
+    if (obstaclePath) inventory.addPath(obstaclePath, true);
+    if (staged?.has(path)) continue;
+    context.recordChange(`${repository.rootPath}/${path}`, { type: "committed" }, false);
+    changes.recordCheckout(path, isInRevision);
   }
+  if (inventory.hasOtherContent) addPossibleLoss(command, "switch", inventory);
+}
+
+/** Returns the real path of what may be ignored by then, and be in the way of the file `path`. */
+function findIgnoredObstacle(command: GitCommand, path: string): string | undefined {
+  const { context, repository } = command;
+  const realPath = mayBeUntracked(command, path)
+    ? findObstacle(context.overlay, repository.rootPath, path)
+    : undefined;
+  if (!realPath) return undefined;
+  const obstacle = realPath.slice(repository.rootPath.length + 1);
+  // Git removes a directory whose files are all ignored.
+  const mayBeIgnored =
+    context.overlay.mayBeDirectory(realPath) ||
+    repository.mayBeIgnored(obstacle) ||
+    mayChangeRulesFor(command, obstacle);
+  return mayBeIgnored ? realPath : undefined;
+}
+
+function addPossibleLoss(
+  { context, invocation }: GitCommand,
+  action: DiscardOperation["action"],
+  inventory: Inventory,
+): void {
   const origin = context.describeOrigin(invocation, [], "superset");
-  if (inventory.hasOtherContent)
-    context.addOperation(() => ({
-      type: "discard",
-      ...origin,
-      action: "switch",
-      pathspecs: [],
-      selectedCount: 0,
-      loss: inventory.toLoss(),
-    }));
+  context.addOperation(() => ({
+    type: "discard",
+    ...origin,
+    action,
+    pathspecs: [],
+    selectedCount: 0,
+    loss: inventory.toLoss(),
+  }));
 }

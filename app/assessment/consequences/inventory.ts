@@ -46,8 +46,14 @@ export class Inventory {
     return this.#files.size > MAX_FILES || this.#directoryCount > MAX_FILES || this.#context.disk.isExpired();
   }
 
+  /** Returns a function to call after the walk. It names an earlier command that has saved every change for good. */
+  trackCompleteSaves(repository: GitRepository): () => Loss["savingSubcommand"] {
+    const saves = this.#listSaves(repository).filter(({ isComplete }) => isComplete);
+    return () => findSavingSubcommand(saves);
+  }
+
   /** Lists the commits and stashes that have certainly happened in `repository`, and the additions to its index. */
-  listSaves(repository: GitRepository): Save[] {
+  #listSaves(repository: GitRepository): Save[] {
     if (!this.#certainSaves.has(repository))
       this.#certainSaves.set(
         repository,
@@ -86,9 +92,9 @@ export class Inventory {
     const files = new Map<FileCategory, string[]>();
     let savingSubcommand: Loss["savingSubcommand"];
     for (const [path, file] of this.#files) {
-      const subcommand = file.saves?.find((save) => !save.isUndone && save.subcommand !== "add")?.subcommand;
+      const subcommand = findSavingSubcommand(file.saves ?? []);
       const category = this.#getCategory(path, file, subcommand !== undefined);
-      if (category === "saved" && subcommand !== "add") savingSubcommand ??= subcommand;
+      if (category === "saved") savingSubcommand ??= subcommand;
       if (!files.get(category)?.push(path)) files.set(category, [path]);
     }
     return {
@@ -181,7 +187,7 @@ export class Inventory {
 
   #findSaves(path: string, state: FileState, repository: GitRepository): Save[] {
     const relativePath = path.slice(repository.rootPath.length + 1);
-    const saves = this.listSaves(repository);
+    const saves = this.#listSaves(repository);
     if (saves.length === 0 || repository.isAssumedUnchanged(relativePath)) return [];
     return saves.filter(({ takesFile }) => takesFile(relativePath, state));
   }
@@ -244,4 +250,9 @@ export class Inventory {
     if (isFull) this.isComplete = false;
     return !isFull;
   }
+}
+
+function findSavingSubcommand(saves: Save[]): Loss["savingSubcommand"] {
+  for (const { subcommand, isUndone } of saves) if (subcommand !== "add" && !isUndone) return subcommand;
+  return undefined;
 }

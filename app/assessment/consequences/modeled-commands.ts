@@ -39,9 +39,15 @@ export function findUnknownOption(tokens: Token<unknown>[], knownNames: string):
 }
 
 /** Lists an option that may make `invocation` change other paths than its spec declares. */
-export function listUnknownOptions({ name, tokens, operands }: Invocation, shellText: ShellText): Uncertainty[] {
+export function listUnknownOptions(
+  { name, tokens, operands }: Invocation,
+  shellText: ShellText,
+): Uncertainty[] {
   if (!Object.hasOwn(MODELED_OPTIONS, name)) return [];
-  return [...findUnknownOption(tokens[0]!, MODELED_OPTIONS[name]!), ...shellText.findComputedOption(operands)];
+  return [
+    ...findUnknownOption(tokens[0]!, MODELED_OPTIONS[name]!),
+    ...shellText.findComputedOption(operands),
+  ];
 }
 
 /** Whether `invocation`, as under `xargs`, is given paths to delete or replace that are not among its `targets`. */

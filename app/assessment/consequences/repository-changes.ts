@@ -33,6 +33,8 @@ export class RepositoryChanges {
   readonly indexChanges: IndexChange[] = [];
   /** `branch` is undefined if it is unknown, or if `HEAD` is detached. */
   readonly switches: { branch: string | undefined; execution: Execution }[] = [];
+  /** The paths whose index entry a checkout may have written, or `removed` if one may have dropped it. */
+  readonly checkedOutPaths = new Map<string, "written" | "removed">();
   /** The branches whose upstream may differ from the one on disk. */
   readonly rewiredBranches = new Set<string | undefined>();
   /** Some command of the request deletes the git directory, or a part of it. */
@@ -43,6 +45,11 @@ export class RepositoryChanges {
   readonly changedBy: Partial<Record<"config" | "stash" | "head" | "flags", string>> = {};
 
   readonly #refChanges: { mayChange: (name: string) => boolean; command: string }[] = [];
+
+  recordCheckout(path: string, isInRevision: boolean): void {
+    if (this.checkedOutPaths.get(path) !== "removed")
+      this.checkedOutPaths.set(path, isInRevision ? "written" : "removed");
+  }
 
   /** Records that `command` may create, move or delete the refs whose short names `mayChange` accepts. */
   recordRefChange(command: string, mayChange: (name: string) => boolean = () => true): void {

@@ -210,9 +210,9 @@ function applyShellCopy(
   else
     context.addOperation(describeAccess(context, copy.replacesContent ? "overwrite" : "write", operand, []));
   // In a loop over a glob, a destination such as `"$file.bak"` names files that the glob does not match yet.
-  const isNameComputed = operand.certainty === "unknown" || (operand.globs.length > 0 && !target.value.isStatic);
-  if (copy.kind === "move" && isNameComputed)
-    context.recordOpaqueCommand("a move", { risksWork: true });
+  const isNameComputed =
+    operand.certainty === "unknown" || (operand.globs.length > 0 && !target.value.isStatic);
+  if (copy.kind === "move" && isNameComputed) context.recordOpaqueCommand("a move", { risksWork: true });
 }
 
 /** Returns the change that a write makes to a file. */

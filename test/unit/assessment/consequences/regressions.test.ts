@@ -4,72 +4,154 @@ import { createProject } from "./fixture.ts";
 
 const BUILD_OUTPUT = "mkdir dist; echo 1 > dist/app.js";
 const REMOTE = "git remote add origin https://example.invalid/shop.git";
-const OLD_BRANCH = "git checkout -qb old; echo 1 > .env; git add -f .env; git commit -qm Old; git checkout -q main; echo 2 > .env";
+const OLD_BRANCH =
+  "git checkout -qb old; echo 1 > .env; git add -f .env; git commit -qm Old; git checkout -q main; echo 2 > .env";
 const HIDDEN_CHANGE = "git update-index --assume-unchanged src/a.js; echo mine > src/a.js";
 
 /** Maps the shell script that changes the repository to requests, each with a text that its card must hold. */
 const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][] = [
-  ["single files of build output", BUILD_OUTPUT, {
-    "echo 2 > dist/app.js": "Overwrites dist/app.js: ignored build output.",
-    "rm */*.js": "Ignored build output, not counted: dist/app.js.",
-    "mv dist/app.js src && rm -r src": "Ignored build output, not counted: dist/app.js.",
-  }],
-  ["a path that an earlier command removes", "", {
-    "rm -r src && rm -f src/a.js": "Deletes src/a.js: it is gone by then.",
-    "rm -r src && rm -f src/*": "Deletes src/*: nothing matches it by then.",
-    "rm -r src && rm -f missing": "Deletes missing: it does not exist now.",
-  }],
-  ["operands that are supplied at run time", "", {
-    "git ls-files -o | xargs rm -f": "Which files rm changes was not checked.",
-    "echo notes.md | xargs cp README.md": "Which files cp changes was not checked.",
-    "ls | xargs truncate -s 0": "Which files truncate changes was not checked.",
-    "find . -name '*.js' -exec mv {} all.js \\;": "their names are only known when it runs",
-  }],
-  ["a dry run that another option cancels", REMOTE, {
-    "git push -n --no-dry-run": "Pushes the branch main",
-    "git clean -fn --no-dry-run": "Not checked: the option --no-dry-run.",
-  }],
-  ["a forced refspec in the configuration", `${REMOTE}; git config remote.origin.push '+refs/heads/*:refs/heads/*'`, {
-    "git push origin main": "Force-pushes the branch main",
-  }],
-  ["history that is dropped", "", {
-    "git update-ref -d refs/stash": "Which commits and stashes git update-ref drops was not checked.",
-    "rm README.md; git reflog expire --expire=now --all": "whether git can restore it could not be established",
-  }],
-  ["changes that git overlooks", HIDDEN_CHANGE, {
-    "git stash": "Git cannot restore the changes to src/a.js.",
-    "git rm src/a.js": "Git cannot restore the changes to src/a.js.",
-    "git update-index --assume-unchanged src/b.js; git stash": "could not be established",
-  }],
-  ["refs that an earlier command changes", `${REMOTE}; ${OLD_BRANCH}`, {
-    "git branch backup && git checkout old": "Git cannot restore .env.",
-    "git fetch && git tag v1 && git checkout old": "Git cannot restore .env.",
-    "git fetch origin next:old && git checkout old": "Which ignored files git checkout replaces was not checked.",
-    "git pull": "Which ignored files git pull replaces was not checked.",
-  }],
-  ["an option in a variable", "echo mine > src/a.js", {
-    "mode=--hard; git reset $mode": "Git cannot restore the changes to src/a.js.",
-    "flags=-r; rm $flags src": "Git cannot restore src/a.js.",
-    "git reset $(cat mode)": "Which files git reset changes was not checked.",
-  }],
-  ["moves in a loop", "echo 1 > a.txt; echo 2 > b.txt", {
-    "for from in a.txt b.txt; do for to in c d; do mv $from $to; done; done": "Git cannot restore a.txt.",
-    'for name in *.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak': "Not checked: what a move changes first.",
-  }],
-  ["a temporary directory that an unknown program fills", "", {
-    'out=$(mktemp -d); some-tool > "$out/x"; rm -rf "$out"': "Deletes $out: a fresh temporary path.",
-  }],
-  ["dot segments in an absolute path", "", { "rm /project/src/../README.md": "/project/README.md: committed" }],
+  [
+    "single files of build output",
+    BUILD_OUTPUT,
+    {
+      "echo 2 > dist/app.js": "Overwrites dist/app.js: ignored build output.",
+      "rm */*.js": "Ignored build output, not counted: dist/app.js.",
+      "mv dist/app.js src && rm -r src": "Ignored build output, not counted: dist/app.js.",
+    },
+  ],
+  [
+    "a path that an earlier command removes",
+    "",
+    {
+      "rm -r src && rm -f src/a.js": "Deletes src/a.js: it is gone by then.",
+      "rm -r src && rm -f src/*": "Deletes src/*: nothing matches it by then.",
+      "rm -r src && rm -f missing": "Deletes missing: it does not exist now.",
+    },
+  ],
+  [
+    "operands that are supplied at run time",
+    "",
+    {
+      "git ls-files -o | xargs rm -f": "Which files rm changes was not checked.",
+      "echo notes.md | xargs cp README.md": "Which files cp changes was not checked.",
+      "ls | xargs truncate -s 0": "Which files truncate changes was not checked.",
+      "find . -name '*.js' -exec mv {} all.js \\;": "their names are only known when it runs",
+    },
+  ],
+  [
+    "a dry run that another option cancels",
+    REMOTE,
+    {
+      "git push -n --no-dry-run": "Pushes the branch main",
+      "git clean -fn --no-dry-run": "Not checked: the option --no-dry-run.",
+    },
+  ],
+  [
+    "a forced refspec in the configuration",
+    `${REMOTE}; git config remote.origin.push '+refs/heads/*:refs/heads/*'`,
+    {
+      "git push origin main": "Force-pushes the branch main",
+    },
+  ],
+  [
+    "history that is dropped",
+    "",
+    {
+      "git update-ref -d refs/stash": "Which commits and stashes git update-ref drops was not checked.",
+      "rm README.md; git reflog expire --expire=now --all":
+        "whether git can restore it could not be established",
+    },
+  ],
+  [
+    "changes that git overlooks",
+    HIDDEN_CHANGE,
+    {
+      "git stash": "Git cannot restore the changes to src/a.js.",
+      "git rm src/a.js": "Git cannot restore the changes to src/a.js.",
+      "git update-index --assume-unchanged src/b.js; git stash": "could not be established",
+    },
+  ],
+  [
+    "refs that an earlier command changes",
+    `${REMOTE}; ${OLD_BRANCH}`,
+    {
+      "git branch backup && git checkout old": "Git cannot restore .env.",
+      "git fetch && git tag v1 && git checkout old": "Git cannot restore .env.",
+      "git fetch origin next:old && git checkout old":
+        "Which ignored files git checkout replaces was not checked.",
+      "git pull": "Which ignored files git pull replaces was not checked.",
+    },
+  ],
+  [
+    "an option in a variable",
+    "echo mine > src/a.js",
+    {
+      "mode=--hard; git reset $mode": "Git cannot restore the changes to src/a.js.",
+      "flags=-r; rm $flags src": "Git cannot restore src/a.js.",
+      "git reset $(cat mode)": "Which files git reset changes was not checked.",
+    },
+  ],
+  [
+    "moves in a loop",
+    "echo 1 > a.txt; echo 2 > b.txt",
+    {
+      "for from in a.txt b.txt; do for to in c d; do mv $from $to; done; done": "Git cannot restore a.txt.",
+      'for name in *.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak':
+        "Not checked: what a move changes first.",
+    },
+  ],
+  [
+    "what an earlier command does to the index and the ignore rules",
+    `${OLD_BRANCH}; rm .env; echo mine > notes.md`,
+    {
+      "git checkout old && mv notes.md .env && git reset --hard":
+        "Git cannot restore the changes to notes.md.",
+      "rm -r src/lib && mv notes.md src/lib && git checkout .": "notes.md",
+    },
+  ],
+  [
+    "a nested repository that an earlier command changes",
+    "git init -q clone; echo mine > clone/a.md",
+    {
+      "rm -rf clone/.git && git clean -fd": "Deletes what git does not track: 1 file",
+      "mv clone moved && git clean -ffd": "The history in clone/.git is deleted too.",
+    },
+  ],
+  [
+    "a temporary directory that an unknown program fills",
+    "",
+    {
+      'out=$(mktemp -d); some-tool > "$out/x"; rm -rf "$out"': "Deletes $out: a fresh temporary path.",
+    },
+  ],
+  [
+    "dot segments in an absolute path",
+    "",
+    { "rm /project/src/../README.md": "/project/README.md: committed" },
+  ],
 ];
 
 test.each(STATEMENTS)("the card accounts for %s", (_kind, change, cases) => {
   const { inspect } = createProject(change);
-  for (const [command, text] of Object.entries(cases)) expect.soft(inspect(command).text, command).toContain(text);
+  for (const [command, text] of Object.entries(cases))
+    expect.soft(inspect(command).text, command).toContain(text);
 });
 
 test("a git command that discards nothing gets no statement", () => {
   const { inspect } = createProject("echo mine > src/a.js");
-  const subcommands = ["worktree add ../next", "worktree prune", "stash", "submodule init", "checkout -b next", "reset HEAD"];
-  for (const command of ["git reset --help", "git worktree remove -h", "git stash", ...subcommands.map((text) => `cd "$1" && git ${text}`)])
+  const subcommands = [
+    "worktree add ../next",
+    "worktree prune",
+    "stash",
+    "submodule init",
+    "checkout -b next",
+    "reset HEAD",
+  ];
+  for (const command of [
+    "git reset --help",
+    "git worktree remove -h",
+    "git stash",
+    ...subcommands.map((text) => `cd "$1" && git ${text}`),
+  ])
     expect.soft(inspect(command).text, command).toBe("");
 });

@@ -1,4 +1,5 @@
 // Reads a card as its user does. Nothing else in the oracle imports the product.
+import { listLostFiles } from "../../../../app/assessment/operations.ts";
 import { openLocalDisk } from "../../../../app/workspace/local-disk.ts";
 import { buildTestView, toRequest } from "../../view/fixture.ts";
 
@@ -13,6 +14,8 @@ export interface Statement {
 export interface CardText {
   statements: Statement[];
   findings: string[];
+  /** The absolute paths that a list which ends in "and 3 more" may stand for. */
+  omittedPaths: string[];
   hasWarning: boolean;
   /** The request and the scripts that are shown with it. */
   code: string;
@@ -22,7 +25,10 @@ const DISK_TIMEOUT_MS = 60_000;
 
 export function readCard(command: string, cwd: string, home: string): CardText {
   const workspace = { disk: openLocalDisk(DISK_TIMEOUT_MS), cwd, home, sessionPaths: new Set() };
-  const { card, rows, foldedRows, errors } = buildTestView(toRequest({ command }, cwd), workspace);
+  const { card, rows, foldedRows, errors, assessment } = buildTestView(
+    toRequest({ command }, cwd),
+    workspace,
+  );
   if (errors.length > 0) throw new Error(`The assessment of ${command} failed: ${errors[0]}`);
   return {
     statements: card.consequences.map((parts) => ({
@@ -31,6 +37,9 @@ export function readCard(command: string, cwd: string, home: string): CardText {
       names: parts.filter(({ isName }) => isName).map(({ text }) => text),
     })),
     findings: card.findings.map(({ message }) => message),
+    omittedPaths: assessment.operations.flatMap((operation) =>
+      "loss" in operation && operation.loss ? listLostFiles(operation.loss) : [],
+    ),
     hasWarning: card.findings.some(({ severity }) => severity !== "note"),
     code: [...rows, ...foldedRows].map(({ runs }) => runs.map(({ text }) => text).join("")).join("\n"),
   };

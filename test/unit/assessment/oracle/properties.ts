@@ -129,7 +129,8 @@ function listUnnamedLosses(card: CardText, lost: RemovedContent[], cwd: string):
     (sum, { wording }) => sum + Number(/and (\d+) more/.exec(wording)?.[1] ?? 0),
     0,
   );
-  return unnamed.length > omittedCount ? unnamed : [];
+  if (unnamed.length > omittedCount) return unnamed;
+  return unnamed.filter(({ paths }) => !paths.some((path) => card.omittedPaths.includes(path)));
 }
 
 /**

@@ -11,7 +11,7 @@ const MAX_SECONDS = Number(process.env.ORACLE_SECONDS ?? Infinity);
 const COMMAND_FILTER = new RegExp(process.env.ORACLE_COMMANDS ?? "");
 /** Shrinking takes seconds, so only this many failures get it. */
 const SHRINK_COUNT = Number(process.env.ORACLE_SHRINKS ?? 3);
-const MAX_UNKNOWN_SHARE = 0.35;
+const MAX_UNKNOWN_SHARE = 0.3;
 
 function openSandbox(): Sandbox {
   const sandbox = new Sandbox();
@@ -35,42 +35,38 @@ function describeFailure(
   ].join("\n");
 }
 
-test.runIf(process.env.ORACLE_RUNS && canCreateSandbox())(
-  "cards agree with the real tools",
-  { timeout: 0 },
-  async () => {
-    const sandbox = openSandbox();
-    const deadline = Date.now() + MAX_SECONDS * 1000;
-    const counts = {
-      runs: 0,
-      failures: 0,
-      unknown: 0,
-      hasLoss: 0,
-      hasReassurance: 0,
-      hasRecipe: 0,
-      hasPush: 0,
-    };
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT && Date.now() < deadline; seed++) {
-      let scenario = generateScenario(seed);
-      if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
-      const { violations, isDeclaredUnknown, coverage } = await checkScenario(sandbox, scenario);
-      counts.runs++;
-      counts.unknown += Number(isDeclaredUnknown);
-      for (const [name, isCovered] of Object.entries(coverage)) counts[name] += Number(isCovered);
-      if (violations.length === 0) continue;
-      const isShrunk = ++counts.failures <= SHRINK_COUNT;
-      const isFailing = async (candidate: Scenario) =>
-        (await checkScenario(sandbox, candidate)).violations.some(
-          ({ property }) => property === violations[0]!.property,
-        );
-      scenario = await shrinkScenario(scenario, isShrunk ? ["chain", "setUp"] : ["chain"], isFailing);
-      console.log(describeFailure(seed, scenario, await checkScenario(sandbox, scenario), isShrunk));
-    }
-    console.log(JSON.stringify(counts));
-    expect(counts.failures).toBe(0);
-    if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return;
-    expect(counts.unknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
-    for (const name of ["hasLoss", "hasReassurance", "hasRecipe", "hasPush"])
-      expect(counts[name] / counts.runs, name).toBeGreaterThan(0.01);
-  },
-);
+test.runIf(canCreateSandbox())("cards agree with the real tools", { timeout: 0 }, async () => {
+  const sandbox = openSandbox();
+  const deadline = Date.now() + MAX_SECONDS * 1000;
+  const counts = {
+    runs: 0,
+    failures: 0,
+    unknown: 0,
+    hasLoss: 0,
+    hasReassurance: 0,
+    hasRecipe: 0,
+    hasPush: 0,
+  };
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT && Date.now() < deadline; seed++) {
+    let scenario = generateScenario(seed);
+    if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
+    const { violations, isDeclaredUnknown, coverage } = await checkScenario(sandbox, scenario);
+    counts.runs++;
+    counts.unknown += Number(isDeclaredUnknown);
+    for (const [name, isCovered] of Object.entries(coverage)) counts[name] += Number(isCovered);
+    if (violations.length === 0) continue;
+    const isShrunk = ++counts.failures <= SHRINK_COUNT;
+    const isFailing = async (candidate: Scenario) =>
+      (await checkScenario(sandbox, candidate)).violations.some(
+        ({ property }) => property === violations[0]!.property,
+      );
+    scenario = await shrinkScenario(scenario, isShrunk ? ["chain", "setUp"] : ["chain"], isFailing);
+    console.log(describeFailure(seed, scenario, await checkScenario(sandbox, scenario), isShrunk));
+  }
+  if (process.env.ORACLE_RUNS) console.log(JSON.stringify({ firstSeed: FIRST_SEED, ...counts }));
+  expect(counts.failures).toBe(0);
+  if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return;
+  expect(counts.unknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
+  for (const name of ["hasLoss", "hasReassurance", "hasRecipe", "hasPush"])
+    expect(counts[name] / counts.runs, name).toBeGreaterThan(0.01);
+});
