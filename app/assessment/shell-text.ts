@@ -1,6 +1,6 @@
 import type { Block } from "../analysis/graph/control-flow.ts";
 import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
-import type { DirectoryChange, Invocation, ShellWord, Target } from "../analysis/graph/model.ts";
+import type { DirectoryChange, FlowNode, Invocation, ShellWord, Target } from "../analysis/graph/model.ts";
 import type { ShellValue } from "../analysis/graph/shell-state.ts";
 import { type Certainty, TEMPORARY_PATH_PREFIX, WordResolver } from "../analysis/paths/word-resolver.ts";
 import { escapeGlob, hasWildcard, unescapeGlob } from "../text/globs.ts";
@@ -147,6 +147,7 @@ export class ShellText {
     const result: TargetPaths = { paths: [], globs: [], isComplete: true, certainty };
     // `{}` is what `find -exec` and `xargs -I` replace.
     if (word.text.includes("{}")) return { ...result, certainty: "unknown" };
+    if (this.#maySplitElsewhere(word)) result.certainty = "unknown";
     for (const relativePattern of patterns) {
       const isAbsolute = relativePattern.startsWith("/") || DRIVE_PATH.test(relativePattern);
       // Seen from WSL, a drive is mounted under another name.
@@ -157,6 +158,8 @@ export class ShellText {
         const pattern = toAbsolutePath(escapeGlob(directory), relativePattern);
         const matches = hasWildcard(pattern) ? expandGlob(pattern, overlay) : undefined;
         if (matches) result.globs.push(unescapeGlob(pattern));
+        // Setting this variable makes a glob match hidden files too.
+        if (matches && this.#isAssigned("GLOBIGNORE")) result.certainty = "unknown";
         result.isComplete &&= matches?.isComplete ?? true;
         result.paths = result.paths.concat(matches?.paths.length ? matches.paths : unescapeGlob(pattern));
       }
@@ -167,9 +170,27 @@ export class ShellText {
   /** Lists the first of `operands` that expands to an option, as `$flags` does after `flags=-r`. */
   findComputedOption(operands: ShellWord[]): Uncertainty[] {
     const word = operands.find(
-      (operand) => !operand.isStatic && this.words.resolveWord(operand).patterns.some((text) => text.startsWith("-")),
+      (operand) =>
+        !operand.isStatic && this.words.resolveWord(operand).patterns.some((text) => text.startsWith("-")),
     );
     return word ? [{ kind: "option", name: word.text, risksWork: true }] : [];
+  }
+
+  #listValues(name: string): FlowNode[] {
+    return this.graph.variables.get(name)?.from ?? [];
+  }
+
+  /** Whether the variable `name` may have a value that is not empty. */
+  #isAssigned(name: string): boolean {
+    return this.#listValues(name).some((node) => node.kind !== "value" || node.text !== "");
+  }
+
+  /** Whether `word` has an unquoted expansion, and the text gives `IFS` other characters than whitespace. */
+  #maySplitElsewhere({ fragments }: ShellWord): boolean {
+    return (
+      fragments.some(({ expansionSource, quoted }) => expansionSource && !quoted) &&
+      this.#listValues("IFS").some((node) => node.kind !== "value" || /\S/.test(node.text))
+    );
   }
 
   #enterFromCode(change: DirectoryChange): void {
@@ -196,12 +217,13 @@ export class ShellText {
     const { paths, certainty, isComplete } = this.resolvePaths(to, directories);
     // The shell removes `..` before it follows links, unless it is given `-P`.
     const isLogical = invocation !== undefined && !invocation.options.has("-P");
+    const mayBeSearched = this.#isAssigned("CDPATH") && !/^(?:\.{0,2}\/|~|\.{1,2}$)/.test(to.text);
     const shortPaths = paths.filter(({ length }) => length <= MAX_PATH_LENGTH);
     return {
       paths: shortPaths.map((path) =>
         isLogical && !path.startsWith(TEMPORARY_PATH_PREFIX) ? collapseDotSegments(path) : path,
       ),
-      certainty: isComplete && shortPaths.length === paths.length ? certainty : "unknown",
+      certainty: isComplete && !mayBeSearched && shortPaths.length === paths.length ? certainty : "unknown",
     };
   }
 }

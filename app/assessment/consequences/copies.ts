@@ -24,6 +24,8 @@ export interface Copy {
   isRecursive?: boolean;
   /** Further sources are given when it runs. */
   hasSuppliedSources?: boolean;
+  /** One run is given several sources, so it fails unless the destination is a directory. */
+  needsDirectory?: boolean;
   uncertainties: Uncertainty[];
 }
 
@@ -146,8 +148,10 @@ function applyPair(
     realTarget.includes("\0") || overlay.listEntries(getParentPath(realTarget)).every(isDirectoryEntry);
   if (kind === "symbolic-link") {
     const link: Mutation = linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText };
-    context.recordChange(realTarget, link, isDefinite);
-    return isDefinite && hasParent;
+    // A link to itself is refused.
+    const isCreated = isDefinite && !realSources.includes(realTarget);
+    context.recordChange(realTarget, link, isCreated);
+    return isCreated && hasParent;
   }
   if (source === undefined)
     context.recordChange(realTarget, kind === "copy" ? UNKNOWN_FILE : { type: "unknown" }, false);
@@ -173,7 +177,10 @@ function inspectDestination({ overlay }: WalkContext, copy: Copy, path: string):
   const entries = realPaths.flatMap((realPath) => overlay.listEntries(realPath));
   const mayBeDirectory =
     !copy.treatsDestinationAsFile &&
-    (path.endsWith("/") || realPaths.some(isTemporaryRoot) || entries.some(isDirectoryEntry));
+    (copy.needsDirectory ||
+      path.endsWith("/") ||
+      realPaths.some(isTemporaryRoot) ||
+      entries.some(isDirectoryEntry));
   return { realPaths, entries, mayBeDirectory };
 }
 
@@ -186,7 +193,8 @@ function listPairs(context: WalkContext, copy: Copy): Pair[] {
     if (isProcessPath(path) || context.disk.isExpired()) continue;
     const { entries, mayBeDirectory } = inspectDestination(context, copy, path);
     const mayBeFile =
-      !mayBeDirectory || entries.some((entry) => entry.type !== "absent" && !isDirectoryEntry(entry));
+      !copy.needsDirectory &&
+      (!mayBeDirectory || entries.some((entry) => entry.type !== "absent" && !isDirectoryEntry(entry)));
     for (const item of isPaired ? [sources[index]!] : sources) {
       if (pairs.length > MAX_FILES) {
         destination.isComplete = false;

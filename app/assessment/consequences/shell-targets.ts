@@ -197,6 +197,10 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
   applyShellCopy(access, {
     ...describeCopy(invocation),
     sources,
+    needsDirectory:
+      words.length > 1 &&
+      words.every(({ isStatic }) => isStatic) &&
+      sources.every(({ globs }) => globs.length === 0),
     linkTexts: isRelative ? sources.map(({ paths }) => paths[0]) : linkTexts,
     uncertainties: listUnknownOptions(invocation, shellText),
   });

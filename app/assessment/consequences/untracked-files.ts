@@ -112,9 +112,9 @@ function mayBeFile({ context, repository }: GitCommand, path: string): boolean {
     .some((entry) => entry.type === "disk" && entry.kind !== "directory");
 }
 
-/** Whether the index may lack `path` by then. */
+/** Whether the index may lack an entry for `path` by then. */
 export function mayBeUntracked({ context, repository, changes }: GitCommand, path: string): boolean {
-  if (!repository.isTracked(path) || changes.checkedOutPaths.get(path) === "removed") return true;
+  if (!repository.hasIndexEntry(path) || changes.checkedOutPaths.get(path) === "removed") return true;
   return changes.indexChanges.some(({ kind, isSelected, time }) => {
     if (kind === "add" || time >= context.time || !isSelected(path)) return false;
     if (kind === "remove") return true;

@@ -218,6 +218,11 @@ export class GitRepository {
     return index && containsPath(index, path);
   }
 
+  /** Whether the index has an entry for `path` itself, as opposed to files below it. */
+  hasIndexEntry(path: string): boolean {
+    return this.#findEntry(path) !== undefined;
+  }
+
   /** Whether git overlooks changes to `path`, because of `--assume-unchanged` or `--skip-worktree`. */
   isAssumedUnchanged(path: string): boolean {
     const entry = this.#findEntry(path);

@@ -118,6 +118,41 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     },
   ],
   [
+    "variables that change how the shell reads a word",
+    "",
+    {
+      "GLOBIGNORE=x; rm -r src/*": "Not checked: what else src/* may name.",
+      "IFS=/; name=src/a.js; rm -r $name": "Not checked: what else $name may name.",
+      "CDPATH=src; cd lib && rm c.js": "Not checked",
+      "IFS=$'\\n'; name=src/a.js; rm $name": "Git can restore it.",
+    },
+  ],
+  [
+    "a move that fails",
+    "echo 1 > a.txt; echo 2 > b.txt",
+    {
+      "mv a.txt b.txt missing; rm a.txt": "Deletes a.txt: an untracked file",
+      "ln -sf a.txt a.txt; rm a.txt": "Deletes a.txt: an untracked file",
+    },
+  ],
+  [
+    "a setting that forces git clean",
+    "git config clean.requireForce false; git init -q clone",
+    {
+      "git clean -fd": "The history in clone/.git is deleted too.",
+    },
+  ],
+  [
+    "a pathspec that selects a part of a build directory",
+    BUILD_OUTPUT,
+    { "git clean -fx '*.js'": "only build output." },
+  ],
+  [
+    "a file in place of a tracked directory",
+    "rm -r src/lib; echo mine > src/lib",
+    { "git clean -f": "Git cannot restore src/lib." },
+  ],
+  [
     "a temporary directory that an unknown program fills",
     "",
     {

@@ -25,10 +25,7 @@ const DISK_TIMEOUT_MS = 60_000;
 
 export function readCard(command: string, cwd: string, home: string): CardText {
   const workspace = { disk: openLocalDisk(DISK_TIMEOUT_MS), cwd, home, sessionPaths: new Set() };
-  const { card, rows, foldedRows, errors, assessment } = buildTestView(
-    toRequest({ command }, cwd),
-    workspace,
-  );
+  const { card, rows, foldedRows, errors, facts } = buildTestView(toRequest({ command }, cwd), workspace);
   if (errors.length > 0) throw new Error(`The assessment of ${command} failed: ${errors[0]}`);
   return {
     statements: card.consequences.map((parts) => ({
@@ -37,7 +34,7 @@ export function readCard(command: string, cwd: string, home: string): CardText {
       names: parts.filter(({ isName }) => isName).map(({ text }) => text),
     })),
     findings: card.findings.map(({ message }) => message),
-    omittedPaths: assessment.operations.flatMap((operation) =>
+    omittedPaths: facts.operations.flatMap((operation) =>
       "loss" in operation && operation.loss ? listLostFiles(operation.loss) : [],
     ),
     hasWarning: card.findings.some(({ severity }) => severity !== "note"),
