@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type App, test } from "./harness.ts";
 
@@ -72,8 +72,9 @@ export function switchToWindow() {
   xdotool("search", "--sync", "--onlyvisible", "--name", "^Plainsight$", "windowactivate", "--sync");
 }
 
-export function getFocusedWindowTitle() {
-  return xdotool("getactivewindow", "getwindowname");
+/** Returns an empty string while no window has the focus. Throwing would end an `expect.poll`. */
+export function getFocusedWindowTitle(): string {
+  return spawnSync("xdotool", ["getactivewindow", "getwindowname"], { encoding: "utf8" }).stdout.trim();
 }
 
 export function typeText(text: string) {
