@@ -110,7 +110,11 @@ export class RequestPipeline {
       this.#updateRequest(assessed, { facts, view });
     }
     // With no rule to match, the project was not located, but an allow counts towards a suggestion for its directory.
-    if (!assessed.match.project && assessed.request.subject.kind === "shell") void this.matchRules(assessed);
+    // It follows the read of the disk, which would otherwise have to start a second thread.
+    if (!assessed.match.project && assessed.request.subject.kind === "shell")
+      void Promise.resolve(assessed.isLoading && this.loadDisk(assessed)).then(() =>
+        this.matchRules(assessed),
+      );
     return assessed as PendingRequest;
   }
 
