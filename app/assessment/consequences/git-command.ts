@@ -1,7 +1,8 @@
 import type { Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import type { Token } from "../../programs/argument-parser.ts";
-import { compileGlob, hasWildcard, unescapeGlob } from "../../text/globs.ts";
-import { collapseDotSegments, findAncestorIn, isWithin, toAbsolutePath } from "../../text/paths.ts";
+import { hasWildcard, unescapeGlob } from "../../text/globs.ts";
+import { collapseDotSegments, isWithin, toAbsolutePath } from "../../text/paths.ts";
+import { compilePathMatcher } from "../../workspace/git/pathspecs.ts";
 import type { GitRepository } from "../../workspace/git/repository.ts";
 import type { Uncertainty } from "../operations.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
@@ -195,15 +196,8 @@ export class GitCommand {
       const collapsed = this.context.resolveKnownPrefix(collapseDotSegments(path));
       return isWithin(collapsed, rootPath) ? [collapsed.slice(rootPath.length + 1)] : [];
     };
-    const literals = new Set(paths.flatMap(toRelativePath));
-    const matchers = paths
-      .filter((path) => globs.includes(path))
-      .flatMap(toRelativePath)
-      .filter(hasWildcard)
-      .map(compileGlob);
-    if (literals.has("")) return () => true;
-    return (path) =>
-      findAncestorIn(literals, path) !== undefined || matchers.some((isMatch) => isMatch(path));
+    const patterns = paths.filter((path) => globs.includes(path));
+    return compilePathMatcher(paths.flatMap(toRelativePath), patterns.flatMap(toRelativePath));
   }
 }
 

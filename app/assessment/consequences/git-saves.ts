@@ -110,7 +110,7 @@ function recordSave(
         (removal.kind === "remove" || repository.compareIndex("HEAD")?.has(path) !== false),
     );
     const presentState =
-      isUnstaged && state !== "ignored" ? (repository.isIgnored(path) ? "ignored" : "untracked") : state;
+      isUnstaged && state !== "ignored" ? (repository.mayBeIgnored(path) ? "ignored" : "untracked") : state;
     return (
       states.includes(hasOtherRules && presentState === "untracked" ? "ignored" : presentState) ||
       isAdded(path, state)

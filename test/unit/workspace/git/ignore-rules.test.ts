@@ -87,3 +87,13 @@ test.each([
   expect(repository.getFileState("notes")).toBe("unknown");
   expect(repository.isIgnored("src/kept")).toBe(true);
 });
+
+test.each(["git clean -fd", "git clean -fdX"])(
+  "%s names a file whose ignore rules cannot be read",
+  (command) => {
+    const { buildView } = createGitFixture(
+      "echo 1 > notes; yes '# comment' | head -c 300000 > .git/info/exclude",
+    );
+    expect(JSON.stringify(buildView(command).card.consequences)).toContain("notes");
+  },
+);
