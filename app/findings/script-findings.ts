@@ -55,6 +55,10 @@ export const SCRIPT_FINDINGS = {
     code: "script-not-followed",
     message: "{subject} is not understood, so what runs may differ from what is shown.",
   },
+  "task-name-unknown": {
+    code: "script-not-followed",
+    message: "{subject} is neither a script nor an installed program, so it was not followed.",
+  },
   "task-many-candidates": {
     code: "script-not-followed",
     message: "What {subject} runs depends on many conditions. Only some of the possibilities are shown.",

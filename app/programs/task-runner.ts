@@ -78,10 +78,10 @@ export interface TaskRunner {
   settingVariables?: RegExp;
   /** Options with which it only prints the recipes. */
   dryRunOptions?: OptionNames;
-  /** Those of `switches` with which it runs the tasks that are up to date too. */
-  forceOptions?: OptionNames;
   nonExecutingOptions?: OptionNames;
-  /** Further options, none of which adds to what runs. The value of one of `attachedValueOptions` is optional. */
+  /** A long option may be abbreviated. */
+  acceptsAbbreviations?: true;
+  /** Further options, which are understood. The value of one of `attachedValueOptions` is optional. */
   valueOptions?: OptionNames;
   attachedValueOptions?: OptionNames;
   switches?: OptionNames;

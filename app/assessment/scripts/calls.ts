@@ -176,7 +176,10 @@ function resolveTasks(taskCall: TaskCall, call: LocatedCall, choose: Choose): De
   return definitions;
 }
 
-function resolveFileOperand({ word, role, language, args }: FileOperand, call: LocatedCall): Definition[] {
+function resolveFileOperand(
+  { word, role, language, args, isStandardInput }: FileOperand,
+  call: LocatedCall,
+): Definition[] {
   const { invocation, shellText, caller, files, report } = call;
   const alternatives = resolveAlternatives(shellText, word, call.directory);
   // The shell analysis has read a file that the same text writes, even if its path is computed, as by `mktemp`.
@@ -236,6 +239,9 @@ function resolveFileOperand({ word, role, language, args }: FileOperand, call: L
         context,
       ),
     );
+    if (isStandardInput)
+      for (const { shellState } of definitions)
+        Object.assign(shellState, { programPath: invocation.program.text, sourcePath: undefined });
     if (invocation.name === "source" && role === "script")
       for (const { shellState } of definitions) {
         shellState.programPath = caller?.shellState.programPath ?? shellState.programPath;

@@ -14,6 +14,8 @@ export interface FileOperand {
   role: "program" | "script" | "module" | "preload" | "test";
   language?: string;
   args: ShellWord[];
+  /** The interpreter reads it from standard input, so `$0` is not its path. */
+  isStandardInput?: boolean;
 }
 
 const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/\d+)$|^<\(/;
@@ -97,6 +99,7 @@ function listInterpretedFiles(invocation: Invocation, graph: DataFlowGraph): Fil
     role,
     language,
     args: invocation.operands.filter((operand) => operand !== word),
+    isStandardInput: role === "script" && !invocation.args.includes(word) && invocation.name !== "source",
   });
   const scripts = getExecutions(invocation, graph).flatMap(({ via, code }) =>
     via === "file" || via === "input" ? listInputFiles(code) : [],

@@ -8,6 +8,7 @@ import { expandPathPattern } from "./workspaces.ts";
 
 /** Each target without a recipe is compared with every pattern rule. */
 const MAX_PATTERN_COMPARISONS = 500_000;
+const MAX_SEARCH_DIRECTORIES = 64;
 const SOURCE_SUFFIXES = [".c", ".cc", ".cpp", ".C", ".s", ".S", ".f", ".F"];
 /** The sources of make's built-in rules, by the suffix of the target. */
 const BUILT_IN_SOURCES = new Map([
@@ -60,6 +61,12 @@ export class RuleFinder {
     });
     const directories = makefile.variables.listExpansions("$(VPATH)").flatMap(splitMakeWords);
     this.#searchPaths = [...makefile.searchPaths, ["%", directories]];
+    if (
+      this.#searchPaths.flatMap(([, paths]) => paths.join(":").split(":")).length > MAX_SEARCH_DIRECTORIES
+    ) {
+      context.report("task-not-understood", "vpath");
+      this.#searchPaths.length = 0;
+    }
   }
 
   isPhony(target: string): boolean {

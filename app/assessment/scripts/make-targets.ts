@@ -27,14 +27,19 @@ export function resolveMakeTargets(call: TaskCall, context: CallContext): Defini
   const inheritedWords = (context.variables.get("MAKEFLAGS")?.match(FLAG_WORD) ?? [])
     .map((word) => ({ text: word.replaceAll(/\\(.)/gs, "$1"), isKnown: false }))
     .filter(({ text }) => COMMAND_LINE_ASSIGNMENT.test(text));
+  // With `-e`, the environment overrides the Makefile. Only a part of it is known, so the option is reported too.
+  if (call.optionNames.some((name) => name === "-e" || name === "--environment-overrides")) {
+    report("task-not-understood", "-e");
+    for (const [name, text] of context.variables) variables.setValue(name, text ?? `\${${name}}`, "override");
+  }
   let goals: string[] = [];
   for (const { text, isKnown } of [...inheritedWords, ...call.names]) {
     const [, name, operator = "", value = ""] = COMMAND_LINE_ASSIGNMENT.exec(text) ?? [];
     if (name !== undefined) {
       if (!/^:*$/.test(operator)) report("task-not-understood", `${name}${operator}=`);
       variables.setValue(name, value, "command line", !isKnown);
-    } else if (/^(?:\d+|\$\((?:nproc|sysctl|getconf)\b.*)$/.test(text))
-      continue; // The count after `-j`.
+    } else if (/^(?:[\d.]+|\$\((?:nproc|sysctl|getconf)\b.*)$/.test(text))
+      continue; // The number after `-j` or `-l`.
     else if (isKnown) goals.push(text.replace(/^\.\//, ""));
     else report("script-computed", text);
   }
@@ -122,7 +127,11 @@ class RecipePlanner extends TaskPlanner {
     this.#makefile = makefile;
     this.#context = context;
     this.#isDryRun = call.isDryRun;
-    this.#finder = new RuleFinder(makefile, context, call.forcesTasks);
+    this.#finder = new RuleFinder(
+      makefile,
+      context,
+      call.optionNames.some((name) => name === "-B" || name === "--always-make"),
+    );
     this.#assignedPatterns = [...makefile.targetAssignments.keys()]
       .filter((key) => key.includes("%"))
       .sort((a, b) => a.length - b.length);
@@ -176,7 +185,7 @@ class RecipePlanner extends TaskPlanner {
           name,
           rule.prerequisites.some((item) => item.includes("%")) ? [...usedRules, rule] : [],
         );
-        if (name.includes("$") || (!hasRule && this.#hasComputedTargets))
+        if ((name.includes("$") && !this.#makefile.rules.has(name)) || (!hasRule && this.#hasComputedTargets))
           this.#context.report("task-prerequisite-computed", target);
       }
   }

@@ -14,6 +14,11 @@ import { getComputedValue } from "./task-planner.ts";
 export const COMPUTED_VALUE = getComputedValue("make");
 /** What is left of a command's output, a glob or an unknown variable after an expansion. */
 export const COMPUTED_PART = /[$*]/;
+/** The functions that leave an unknown word as unknown as it is. */
+const SELECTING_FUNCTION = /^(?:strip|sort|subst|firstword|lastword|filter-out)$/;
+/** The commands whose output the shell analysis works out. It would be taken for the result of a function on it. */
+const PREDICTABLE_COMMAND =
+  /\$\((?:echo|printf|dirname|basename|realpath|readlink|cd|git rev-parse --show)\b/;
 const MAX_EXPANSION_DEPTH = 24;
 const MAX_EXPANDED_LENGTH = 2 * 1024 * 1024;
 /** The cost of one reference, in characters, so that references to empty variables are bounded too. */
@@ -67,6 +72,8 @@ export class MakeVariables {
   readonly #variables = new Map<string, Variable | undefined>();
   /** For each open branch, what the variables that it has assigned were before. */
   readonly #undoLogs: BranchOutcome["changes"][] = [];
+  /** The commands of `$(shell)`. `$(eval)` expands the text that stands for their output a second time. */
+  readonly #shellCommands = new Set<string>();
   readonly #context: CallContext;
   readonly #handlers: ExpansionHandlers;
   #choose: Choose = (_key, options) => options[0]!;
@@ -74,6 +81,8 @@ export class MakeVariables {
   #hasChosen = false;
   #locals: ReadonlyMap<string, string> = new Map();
   #remainingLength = MAX_EXPANDED_LENGTH;
+  /** The candidates after the first have a budget of their own, so that they cannot exhaust that of the first. */
+  #remainingCandidateLength = MAX_EXPANDED_LENGTH / 2;
   #depth = 0;
 
   constructor(context: CallContext, handlers: ExpansionHandlers) {
@@ -115,7 +124,10 @@ export class MakeVariables {
       return { text: old ? `${old.text} ${value}` : value, isExpanded };
     });
     if (!isOverride && (previous?.origin === "command line" || previous?.origin === "override")) return;
-    const values = limitValues([...(keepsPrevious ? previousValues : []), ...results], isComplete);
+    // In `A = $(eval A := …)$(A)`, the earlier value would refer to itself without end.
+    const isMemo = previousValues.some((value) => value?.text.startsWith(`$(eval ${name}`));
+    const keptValues = keepsPrevious && !isMemo ? previousValues : [];
+    const values = limitValues([...keptValues, ...results], isComplete && !(keepsPrevious && isMemo));
     this.#set(name, values.some(Boolean) ? { values, origin: isOverride ? "override" : "file" } : undefined);
   }
 
@@ -160,16 +172,25 @@ export class MakeVariables {
   /** Calls `compute` for each combination of the values of the variables that it expands. */
   enumerate<Result>(compute: () => Result): { results: Result[]; isComplete: boolean } {
     const [outerChoose, hadChosen] = [this.#choose, this.#hasChosen];
-    const candidates = enumerateCandidates((choose) => {
+    let isFirst = true;
+    const { results, isComplete } = enumerateCandidates((choose): Result[] => {
+      if (!isFirst && this.#remainingCandidateLength < 0) return [];
+      const remainingLength = this.#remainingLength;
       this.#hasChosen = hadChosen;
       this.#choose = (key, options) => {
         this.#hasChosen ||= options.length > 1;
         return options.length > 1 ? choose(key, options) : options[0]!;
       };
-      return compute();
+      const result = compute();
+      if (!isFirst) {
+        this.#remainingCandidateLength -= remainingLength - this.#remainingLength;
+        this.#remainingLength = remainingLength;
+      }
+      isFirst = false;
+      return [result];
     });
     [this.#choose, this.#hasChosen] = [outerChoose, hadChosen];
-    return candidates;
+    return { results: results.flat(), isComplete: isComplete && results.every(({ length }) => length > 0) };
   }
 
   /** Lists each result of `expandWithoutEnvironment`. `COMPUTED_VALUE` stands for those over the limit. */
@@ -256,6 +277,7 @@ export class MakeVariables {
   }
 
   #expandReference(reference: string): string {
+    if (this.#shellCommands.has(reference) && !this.has(reference)) return `$(${reference})`;
     const call = /^([a-z-]+)\s+/.exec(reference);
     if (call) return this.#callFunction(call[1]!, reference.slice(call[0].length));
     const expanded = this.expand(reference);
@@ -292,6 +314,7 @@ export class MakeVariables {
     const { files, cwd, report } = this.#context;
     if (name === "shell") {
       const command = this.expand(argumentText).trim();
+      this.#shellCommands.add(command);
       this.#handlers.onShell(command);
       return command === "pwd" ? cwd : `$(${command})`;
     }
@@ -336,23 +359,28 @@ export class MakeVariables {
     return COMPUTED_VALUE;
   }
 
-  /** A function cannot be applied to a command's output. It can be to a glob, as long as the result is one. */
+  /** A glob, or the output of a command, stays as it is written only where the result is still at most that. */
   #transformText(name: string, args: string[]): string {
-    const input = this.#removeUnset(args.join(" "));
-    if (input.includes("$") && name !== "strip" && name !== "sort") return COMPUTED_VALUE;
-    const result = this.#computeWithinBudget(FUNCTION_COSTS[name]?.(args) ?? 0, () =>
-      TEXT_FUNCTIONS[name]!(args),
-    );
-    return args.at(-1)!.includes("*") && !result.includes("*") ? COMPUTED_VALUE : result;
+    const text = args.at(-1)!;
+    const isComputed = this.#removeUnset(args.join(" ")).includes("$");
+    if (
+      isComputed &&
+      (!SELECTING_FUNCTION.test(name) || (name === "subst" && PREDICTABLE_COMMAND.test(text)))
+    )
+      return COMPUTED_VALUE;
+    const cost = FUNCTION_COSTS[name]?.(args) ?? 0;
+    const result = this.#computeWithinBudget(cost, () => TEXT_FUNCTIONS[name]!(args));
+    const isLost = isComputed ? result.trim() !== text.trim() : text.includes("*") && !result.includes("*");
+    return isLost && name !== "strip" && name !== "sort" ? COMPUTED_VALUE : result;
   }
 }
 
-/** Removes duplicates. An unknown value stands for those that are missing or over the limit. */
+/** Removes duplicates. If there are too many, an unknown value stands for all but the first. */
 function limitValues(values: Value[], isComplete: boolean): Value[] {
   const unique = [
     ...new Map(values.map((value) => [value && `${value.isExpanded}${value.text}`, value])).values(),
   ];
   return isComplete && unique.length <= MAX_CANDIDATES
     ? unique
-    : [...unique.slice(0, MAX_CANDIDATES - 1), { text: COMPUTED_VALUE, isExpanded: true }];
+    : [unique[0], { text: COMPUTED_VALUE, isExpanded: true }];
 }

@@ -191,13 +191,12 @@ export class Makefile {
     variables.unsetNames.clear();
     const { results, isComplete } = variables.enumerate(() => {
       const [left = "", right = ""] = texts.map((text) => variables.expandWithoutEnvironment(text).trim());
-      // Only Windows sets `OS` to this value.
-      if (this.#context.cwd.startsWith("/") && [left, right].includes("Windows_NT"))
-        variables.unsetNames.delete("OS");
       return COMPUTED_PART.test(left + right)
         ? [true, false]
         : [test === "def" ? left !== "" : left === right];
     });
+    // Only Windows sets `OS`.
+    if (this.#context.cwd.startsWith("/")) variables.unsetNames.delete("OS");
     return {
       results: isComplete ? [...new Set(results.flat())] : [true, false],
       unsetNames: [...variables.unsetNames],

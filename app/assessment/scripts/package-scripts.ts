@@ -1,3 +1,5 @@
+import { findProgramSpec } from "../../programs/registry.ts";
+import { UNFOLLOWED_RUNNERS } from "../../programs/task-runner.ts";
 import { INSTALL_SCRIPTS } from "../../programs/specs/task-runners.ts";
 import {
   appendArguments,
@@ -7,7 +9,8 @@ import {
   toKnownArgument,
 } from "./definition.ts";
 import type { PackageManifest } from "./package-manifest.ts";
-import { readScriptShells } from "./package-settings.ts";
+import { listAncestors } from "./script-files.ts";
+import { readPackageSettings } from "./package-settings.ts";
 import type { TaskCall } from "./task-call.ts";
 import { TaskPlanner } from "./task-planner.ts";
 import {
@@ -21,7 +24,7 @@ import {
 /** Returns the `package.json` scripts that `call` runs, in order. */
 export function resolvePackageScripts(call: TaskCall, context: TaskContext): Definition[] {
   const { selection, names, skipsHooks } = call;
-  const { files, report } = context;
+  const { files, cwd, report } = context;
   if (names.length === 0 || (selection === "lifecycle" && skipsHooks)) return [];
   const manifests = listPackages(call, context);
   const planner = new TaskPlanner(context);
@@ -35,16 +38,24 @@ export function resolvePackageScripts(call: TaskCall, context: TaskContext): Def
   }
   if (call.runner.installsBeforeRun && selection !== "lifecycle") reportImplicitInstall(context);
   const name = names[0]!.text;
-  // A bare name is usually a program, but not if it looks like the name or pattern of a script.
-  if (planner.definitions.length > 0 || (selection !== "named" && !/:|^\/.*\/$/.test(name)))
-    return planner.definitions;
+  if (planner.definitions.length > 0 || selection === "lifecycle") return planner.definitions;
+  if (selection === "bare") {
+    // A name that is no script, no program and no file may be a verb that starts scripts.
+    const paths = [
+      `${cwd}/${name}`,
+      ...listAncestors(cwd).map((directory) => `${directory}/node_modules/.bin/${name}`),
+    ];
+    if (!findProgramSpec(name) && !UNFOLLOWED_RUNNERS.has(name) && !paths.some((path) => files.exists(path)))
+      report("task-name-unknown", name);
+    return [];
+  }
   if (manifests.length > 0)
     report(
       "task-missing",
       name,
       manifests.length > 1 ? "any workspace" : files.getDisplayPath(manifests[0]!.path),
     );
-  else if (!files.findFileUpwards(context.cwd, ["package.json"])) report("script-missing", "package.json");
+  else if (!files.findFileUpwards(cwd, ["package.json"])) report("script-missing", "package.json");
   return [];
 }
 
@@ -77,7 +88,8 @@ function reportImplicitInstall(context: TaskContext): void {
   ];
   if (/^pnpm@(?:\d|10)\./.test(manifests[0]?.packageManager ?? "")) return;
   const name = INSTALL_SCRIPTS.find((script) => manifests.some(({ scripts }) => scripts.has(script)));
-  if (name) context.report("task-implicit-install", name);
+  if (name && !readPackageSettings(context.cwd, context).skipsInstall)
+    context.report("task-implicit-install", name);
 }
 
 /** Adds `definitions`, which are scripts of one package, in the language of its shell. */
@@ -89,7 +101,7 @@ export function addScripts(
 ): void {
   const [first] = definitions;
   if (!first || !planner.admitItem(first.name)) return;
-  const shells = call.shell ? [call.shell] : readScriptShells(first.cwd, context);
+  const shells = call.shell ? [call.shell] : readPackageSettings(first.cwd, context).shells;
   const language = planner.selectLanguage(
     context.choose(first.path, shells.length > 0 ? shells : ["sh"]),
     first.cwd,

@@ -4,11 +4,18 @@ import { listAncestors, MAX_SCRIPT_BYTES } from "./script-files.ts";
 
 const SETTING_FILES = [".npmrc", ".yarnrc", "pnpm-workspace.yaml"];
 const SETTING =
-  /^[ \t\ufeff]*"?(script-?shell|node-?options|workspaces?|include-?workspace-?root)(?:\[\])?"?[ \t=:]+(.*)/gim;
+  /^[ \t\ufeff]*"?(script-?shell|node-?options|workspaces?|include-?workspace-?root|verify-?deps-?before-?run)(?:\[\])?"?[ \t=:]+(.*)/gim;
 
-/** Returns each `script-shell` of the packages around `directory`, and reports the settings that are not followed. */
-export function readScriptShells(directory: string, { files, report }: ReadContext): string[] {
-  const shells: string[] = [];
+interface PackageSettings {
+  /** Each `script-shell` that may apply. */
+  shells: string[];
+  /** pnpm does not install outdated dependencies before a script. */
+  skipsInstall: boolean;
+}
+
+/** Reads the settings of the packages around `directory`, and reports those that are not followed. */
+export function readPackageSettings(directory: string, { files, report }: ReadContext): PackageSettings {
+  const settings: PackageSettings = { shells: [], skipsInstall: false };
   const paths = listAncestors(directory)
     .filter(
       (ancestor) =>
@@ -24,10 +31,12 @@ export function readScriptShells(directory: string, { files, report }: ReadConte
         .split(/ [#;]/)[0]!
         .trim()
         .replaceAll(/^["']|["']$/g, "");
-      if (/^script/i.test(name)) shells.push(value);
+      if (/^script/i.test(name)) settings.shells.push(value);
+      else if (/^verify/i.test(name))
+        settings.skipsInstall ||= /^(?:false|warn|error)$/.test(value) && path.endsWith(".yaml");
       else if (/^node/i.test(name) ? /(?:^|\s)-r\b|require|import|loader/.test(value) : value !== "false")
         report("task-not-understood", `${name} in ${files.getDisplayPath(path)}`);
     }
   }
-  return shells;
+  return settings;
 }

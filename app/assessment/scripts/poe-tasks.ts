@@ -4,6 +4,7 @@ import {
   type CallArgument,
   type Definition,
   MAX_DEFINITIONS,
+  MAX_DEPTH,
   type TaskContext,
 } from "./definition.ts";
 import { getParentDirectory, listAncestors } from "./script-files.ts";
@@ -43,6 +44,8 @@ interface PoeConfig {
 interface PoeState {
   cwd?: string;
   variables: ReadonlyMap<string, ShellValue>;
+  /** The number of tasks that hold it or refer to it. */
+  depth?: number;
 }
 
 /** Returns the tasks of Poe the Poet that `call` runs, in order. */
@@ -158,10 +161,13 @@ class PoePlanner extends TaskPlanner {
             directory.replace(/^\$\{?POE_PWD\}?/, () => this.#context.cwd),
             name,
           );
+    const depth = (outer.depth ?? 0) + 1;
+    if (depth > MAX_DEPTH) return this.#context.report("script-limit", name);
     if (!cwd || !this.admitItem(name)) return;
     const state = {
       cwd: directory === undefined ? outer.cwd : cwd,
       variables: extendVariables(outer.variables, task),
+      depth,
     };
     for (const reference of toStrings(
       [task.deps, Object.values(getTable(task, "uses")), task.uses_env].flat(),

@@ -32,7 +32,8 @@ export interface TaskCall extends PackageSelection {
   acceptsPatterns: boolean;
   skipsHooks: boolean;
   isDryRun: boolean;
-  forcesTasks: boolean;
+  /** The names of all options, for those that only one format has. */
+  optionNames: string[];
   /** The options and verbs whose meaning is not known. */
   unknownWords: string[];
 }
@@ -71,7 +72,7 @@ export function parseTaskCalls(
     acceptsPatterns: runner.acceptsPatterns ?? reader.hasOption(runner.severalNamesOptions),
     skipsHooks: reader.hasOption(runner.skipHooksOptions),
     isDryRun: reader.hasOption(runner.dryRunOptions),
-    forcesTasks: reader.hasOption(runner.forceOptions),
+    optionNames: reader.listOptionNames(),
     unknownWords,
   }));
 }
@@ -202,6 +203,7 @@ class OperandReader {
       valueOptions,
       switches,
       attachedValueOptions: runner.attachedValueOptions,
+      abbreviableOptions: runner.acceptsAbbreviations && [...this.#knownOptions],
       leadingOperandCount: runner.optionsEndAtName ? 0 : undefined,
     };
     const dashIndex = runner.forwardsAfterDoubleDash ? words.findIndex(({ text }) => text === "--") : -1;
@@ -259,8 +261,12 @@ class OperandReader {
     return this.#options.flatMap(({ name, value }) => (names.includes(name) && value) || []);
   }
 
+  listOptionNames(): string[] {
+    return this.#options.map(({ name }) => name);
+  }
+
   listUnknownOptions(): string[] {
-    return this.#options.map(({ name }) => name).filter((name) => !this.#knownOptions.has(name));
+    return this.listOptionNames().filter((name) => !this.#knownOptions.has(name));
   }
 
   /** Records the options in the remaining words, and leaves the operands. */

@@ -24,7 +24,14 @@ export interface ImplicitLauncher {
 export const IMPLICIT_LAUNCHERS: readonly ImplicitLauncher[] = [
   {
     launchers: ["pnpm", "yarn", "bun", "deno"],
-    verbs: ["run", "workspace *", "workspace * run", "workspace * exec", "workspaces foreach exec"],
+    verbs: [
+      "run",
+      "workspace *",
+      "workspace * run",
+      "workspace * exec",
+      "workspaces foreach exec",
+      "recursive exec",
+    ],
     programs: [
       "rimraf",
       "del-cli",

@@ -79,13 +79,15 @@ export const PNPM_TASKS: TaskRunner = {
   shorthands: { ...SHORTHANDS, ...mapVerbs("it install-test", ["test"]) },
   lifecycles: {
     ...LIFECYCLES,
-    ...mapVerbs("it install-test", INSTALL_SCRIPTS),
+    ...mapVerbs("it install-test dedupe prune up update upgrade", INSTALL_SCRIPTS),
     ...mapVerbs("rebuild rb", ["prerebuild", "rebuild", "postrebuild", ...INSTALL_SCRIPTS]),
   },
   // Since version 11, a script takes precedence over `clean`, `deploy`, `rebuild` and `setup`.
   reservedVerbs: [
     ...PACKAGE_VERBS,
-    ...splitWords("add config env fetch import ls patch pm prune remove rm store up update upgrade"),
+    ...splitWords(
+      "add approve-builds bin cache config env fetch help import licenses ls patch pkg pm remove rm root store view",
+    ),
   ],
   optionsEndAtName: true,
   directoryOptions: ["-C", "--dir", "--prefix"],
@@ -106,7 +108,7 @@ export const YARN_TASKS: TaskRunner = {
   lifecycles: { ...LIFECYCLES, ...mapVerbs("add remove upgrade", INSTALL_SCRIPTS) },
   runsLifecycleOnAdd: true,
   defaultVerb: "install",
-  reservedVerbs: [...PACKAGE_VERBS, ...splitWords("cache config global node npm set up")],
+  reservedVerbs: [...PACKAGE_VERBS, ...splitWords("cache config global help node npm plugin set up")],
   optionsEndAtName: true,
   runsHooks: "classic-only",
   directoryOptions: ["--cwd"],
@@ -259,9 +261,9 @@ export const listTaskRunners = (): ProgramSpec[] => [
       valueOptions: splitWords(
         "-I -o -W --assume-new --assume-old --include-dir --new-file --old-file --what-if",
       ),
-      forceOptions: ["-B", "--always-make"],
+      acceptsAbbreviations: true,
       attachedValueOptions: ["-j", "-l", "-O"],
-      switches: MAKE_SWITCHES,
+      switches: [...MAKE_SWITCHES, "-e", "--environment-overrides"],
     },
     rules: { forms: MAKE_FORMS },
     examples: { "make test": "none" },

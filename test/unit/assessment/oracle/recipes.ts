@@ -32,6 +32,12 @@ const MAKE: Runner = {
         "OUT = dist\nclean: OUT = <directory>",
         "OUT = dist\ncl%: OUT = <directory>",
         "OUT = dist\n-include rules.mk",
+        "OUT = $(if $(shell uname),<directory>,<directory>)",
+        "OUT = dist\nifneq ($(findstring Linux,$(shell uname)),)\nOUT += <directory>\nendif",
+        "override OUT = <directory>\nOUT = <directory>",
+        "$(eval OUT := <directory>)",
+        "OUT = dist\nall: OUT = <directory>",
+        "MAKEFLAGS += -e\nOUT = <directory>",
       ],
       ["", "", ".PHONY: all clean stage", ".ONESHELL:", ".DEFAULT_GOAL := clean", ".IGNORE:"],
       ["all: stage clean", "all: clean stage\n\t<recipe>", "all:\n\t$(MAKE) stage\n\t<recipe>", "all: a.out"],
@@ -46,12 +52,18 @@ const MAKE: Runner = {
         "clean::\n\t<recipe>\nclean::\n\t<recipe>",
         "clean:\n\tcd <directory>\n\t<recipe>",
       ],
-      ["%.out:\n\t<recipe>", "%.out: %.missing\n\t<recipe>\n%.out:\n\t<recipe>", ".DEFAULT:\n\t<recipe>"],
+      [
+        "%.out:\n\t<recipe>",
+        "%.out: %.missing\n\t<recipe>\n%.out:\n\t<recipe>",
+        ".DEFAULT:\n\t<recipe>",
+        ".SUFFIXES: .in\n.in.out:\n\t<recipe>\na.in:\n\t<recipe>; touch a.in",
+        ".SECONDEXPANSION:\na.out: $$@.dep\na.out.dep:\n\t<recipe>",
+      ],
     ],
     "rules.mk": [["OUT = <directory>", "stage: extra\nextra:\n\t<recipe>"]],
   },
   calls: `make ¦ make <task> ¦ make <task> ¦ make <task> <task> ¦ make -k <task> ¦ make <task> OUT=<directory> ¦ make -s <task> FAST=1
-    OUT=<directory> make <task> ¦ OUT=<directory> make -e <task> ¦ make -C src -f ../Makefile <task> ¦ make -B <task>`,
+    make all OUT=<directory> ¦ OUT=<directory> make <task> ¦ OUT=<directory> make -e <task> ¦ make -C src -f ../Makefile <task> ¦ make -B <task>`,
 };
 
 const JUST: Runner = {
@@ -62,6 +74,8 @@ const JUST: Runner = {
         "out := '<directory>'",
         "out := env('OUT', '<directory>')",
         "out := `echo <directory>`",
+        "out := '<directory>'\nset no-exit-message\nset positional-arguments",
+        "base := '<directory>'\nout := if base == 'dist' {\n  'docs'\n} else {\n  base\n}",
         "out := if os() == 'linux' { '<directory>' } else { 'dist' }",
       ],
       ["all: stage clean", "all: stage && clean\n  <recipe>", "all: (clean '<directory>')\n  just stage"],
@@ -75,6 +89,8 @@ const JUST: Runner = {
       [
         "clean target=out:\n  echo MARKER; rm -rf {{target}}",
         "clean *targets:\n  <recipe>\n  rm -rf {{out}} {{targets}}",
+        "[env('target', '<directory>')]\nclean *targets:\n  echo MARKER; rm -rf $target",
+        "[working-directory('src')]\nclean target='.':\n  <recipe>",
         "clean $target='dist':\n  echo MARKER; rm -rf $target",
       ],
     ],

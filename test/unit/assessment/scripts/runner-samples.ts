@@ -110,10 +110,10 @@ late: $$@.var
     },
     calls: {
       "make A='a b' B=c": "a b first",
-      "A=environment make -e show": ["file first", "-e is not understood"],
+      "A=environment make -e show": ["environment first", "-e is not understood"],
       "make write": ["${computed_by_make}", "$(file) is not understood"],
       "make -f flags.mk": ["flags", "MAKEFLAGS is not understood"],
-      "make -f shell.mk": "bash",
+      "make --makef shell.mk": "bash",
     },
   },
   just: {
@@ -307,6 +307,8 @@ system = "echo linux"
       "npm pack ./packages/api --dry-run": "prepare",
       "yarn workspaces foreach -A exec npm run show": "root, api, web",
       "bun run --parallel show 'sh*'": "root",
+      "pnpm recursive exec npm run show": "api, web",
+      "pnpm with 9 show": ["", "with is neither a script"],
       "npm explore api": ["", "explore is not understood"],
     },
   },

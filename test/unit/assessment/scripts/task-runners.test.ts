@@ -166,6 +166,7 @@ test.each([
     `{"scripts": {${repeat(60, (index) => `"t${index}": ["@t${index + 1}", "@t${index + 1}"],`)} "a": ""}}`,
   ],
   ["task", "Taskfile.yml", "includes: { a: ., b: . }\n"],
+  ["poe a", "poe_tasks.yaml", "tasks:\n  a: &a [*a]\n"],
   ["deno task a", "deno.json", `{"tasks": {"b": ${"[".repeat(50_000)}}`],
 ])("%s reports a %s that it cannot follow in full", (command, path, text) => {
   expect(createScriptRepository({ [path]: text }).follow(command).messages).toMatch(
