@@ -186,9 +186,9 @@ export class ShellText {
   }
 
   /** Whether `word` has an unquoted expansion, and the text gives `IFS` other characters than whitespace. */
-  #maySplitElsewhere({ fragments }: ShellWord): boolean {
+  #maySplitElsewhere(word: ShellWord): boolean {
     return (
-      fragments.some(({ expansionSource, quoted }) => expansionSource && !quoted) &&
+      hasUnquotedExpansion(word) &&
       this.#listValues("IFS").some((node) => node.kind !== "value" || /\S/.test(node.text))
     );
   }
@@ -231,6 +231,11 @@ export class ShellText {
 /** Whether `path` stands for the very path that `mktemp` prints. */
 export function isTemporaryRoot(path: string): boolean {
   return path.startsWith(TEMPORARY_PATH_PREFIX) && path.lastIndexOf("/") === 0;
+}
+
+/** Whether the shell may split `word` into several fields. */
+export function hasUnquotedExpansion({ fragments }: ShellWord): boolean {
+  return fragments.some(({ kind, quoted }) => kind === "expansion" && !quoted);
 }
 
 export function getExactPath({ paths, certainty }: ResolvedPaths): string | undefined {

@@ -39,6 +39,8 @@ export class WalkContext {
   readonly opaqueCommands: OpaqueCommand[] = [];
   /** Each returns an operation. They are called after the walk, since a later command can undo what git holds. */
   readonly pendingOperations: (() => Operation)[] = [];
+  /** The real paths of the git directories that some command of the request deletes, wholly or in part. */
+  readonly removedGitDirectories = new Set<string>();
   /** The command that is being assessed, and the followed text that holds it. */
   execution: Execution = { isReliable: true, isCertain: () => true, hasSucceeded: () => true };
   step: Step | undefined;

@@ -5,6 +5,16 @@ import { recordDiscard, recordTreeChange } from "./git-discards.ts";
 
 const NEW_BRANCH_OPTIONS = ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"];
 
+/** What the operand of `git switch` or `git checkout` names. */
+interface SwitchTarget {
+  /** Empty if it is computed at run time. */
+  revision: string;
+  /** Undefined if it is no branch. */
+  branch?: string;
+  /** It is `HEAD` or a local branch, which a new branch does not track by default. */
+  isLocal: boolean;
+}
+
 /** The first operand of `git checkout` is a revision or a path. */
 export function applyCheckout(command: GitCommand): void {
   const { context, repository, directory, operands } = command;
@@ -43,54 +53,61 @@ export function applyCheckout(command: GitCommand): void {
 
 /** A change of branch discards changes only if it is forced. */
 export function applySwitch(command: GitCommand): void {
-  const { context, invocation, repository, changes } = command;
-  const [operand] = command.operands;
-  const [newBranchWord] = command.getOptionValues(...NEW_BRANCH_OPTIONS);
-  const name = operand ? (command.getText(operand) ?? "") : "HEAD";
-  const isLocal =
-    repository.resolveRevision(`refs/heads/${name}`) !== undefined ||
-    changes.switches.some(({ branch }) => branch === name);
+  const { context, invocation, operands, name } = command;
+  const target = resolveSwitchTarget(command);
+  if (command.hasOption("-f", "--force", "--discard-changes"))
+    recordDiscard(command, { revision: target.revision, rewritesIndex: true });
+  else if (command.uncertainties.length > 0 || target.revision === "") {
+    context.recordUnchecked(invocation, "unknown-files", name);
+    context.recordOpaqueCommand(name, { changesTree: true, risksWork: command.uncertainties.length > 0 });
+  } else if (operands.length > 0) recordTreeChange(command, target.revision);
+  if (operands.length > 0) command.changes.changedBy.head ??= name;
+  if (command.hasOption(...NEW_BRANCH_OPTIONS)) return switchToNewBranch(command, target);
+  const isDetached = command.hasOption("-d", "--detach");
+  if (operands.length === 0 && !isDetached) return;
+  const branch = isDetached || command.hasOption("-t", "--track") ? undefined : target.branch;
+  command.changes.switches.push({ branch, execution: context.execution });
+}
+
+function resolveSwitchTarget(command: GitCommand): SwitchTarget {
+  const { repository, changes, operands } = command;
+  const name = operands[0] ? (command.getText(operands[0]) ?? "") : "HEAD";
+  const exists = (revision: string): boolean => repository.resolveRevision(revision) !== undefined;
+  // Unlike other commands, these prefer a branch to a tag of the same name.
+  if (exists(`refs/heads/${name}`) || changes.switches.some(({ branch }) => branch === name))
+    return {
+      revision: exists(`refs/tags/${name}`) ? `refs/heads/${name}` : name,
+      branch: name,
+      isLocal: true,
+    };
   // Git creates a missing branch from the remote one with that name.
   const remoteName = `refs/remotes/origin/${name}`;
-  const isGuessed =
-    !newBranchWord &&
-    repository.resolveRevision(name) === undefined &&
-    repository.resolveRevision(remoteName) !== undefined;
-  // Unlike other commands, these prefer a branch to a tag of the same name.
-  const isShadowed = isLocal && repository.resolveRevision(`refs/tags/${name}`) !== undefined;
-  const revision = isGuessed ? remoteName : isShadowed ? `refs/heads/${name}` : name;
-  if (command.hasOption("-f", "--force", "--discard-changes"))
-    recordDiscard(command, { revision, rewritesIndex: true });
-  else if (command.uncertainties.length > 0 || name === "") {
-    context.recordUnchecked(invocation, "unknown-files", command.name);
-    context.recordOpaqueCommand(command.name, {
-      changesTree: true,
-      risksWork: command.uncertainties.length > 0,
-    });
-  } else if (operand) recordTreeChange(command, revision);
-  if (!operand && !newBranchWord && !command.hasOption("-d", "--detach")) return;
-  const newBranch = newBranchWord && command.getText(newBranchWord);
-  const isBranch = (isLocal || isGuessed) && !command.hasOption("-d", "--detach", "-t", "--track");
-  const branch = newBranchWord ? newBranch : isBranch ? name : undefined;
+  if (!command.hasOption(...NEW_BRANCH_OPTIONS) && !exists(name) && exists(remoteName))
+    return { revision: remoteName, branch: name, isLocal: false };
+  return { revision: name, isLocal: name === "HEAD" };
+}
+
+function switchToNewBranch(command: GitCommand, startPoint: SwitchTarget): void {
+  const { context, repository, changes, operands } = command;
+  const [word] = command.getOptionValues(...NEW_BRANCH_OPTIONS);
+  const branch = word && command.getText(word);
   const inheritsUpstream = /^(?:always|inherit)$/.test(
     command.getSettings("branch.autosetupmerge").at(-1) ?? "",
   );
-  const mayTrack =
-    inheritsUpstream ||
-    command.hasOption("-t", "--track") ||
-    (operand !== undefined && !isLocal && name !== "HEAD");
-  if (newBranchWord && mayTrack && !command.hasOption("--no-track")) changes.rewiredBranches.add(branch);
-  if (command.hasOption("-B", "-C", "--force-create", "--orphan")) {
-    changes.undoSaves("commit");
-    recordRefChange(command, [newBranch]);
-  }
-  if (command.hasOption("--orphan"))
+  const mayTrack = inheritsUpstream || command.hasOption("-t", "--track") || !startPoint.isLocal;
+  if (mayTrack && !command.hasOption("--no-track")) changes.rewiredBranches.add(branch);
+  if (command.hasOption("-B", "-C", "--force-create", "--orphan")) changes.undoSaves("commit");
+  if (command.hasOption("--orphan")) {
     changes.indexChanges.push({ isSelected: () => true, kind: "remove", time: context.time });
-  if (operand) changes.changedBy.head ??= command.name;
+    // `git switch` also removes every tracked file, and with them the ignore rules.
+    if (command.subcommand === "switch")
+      context.recordOpaqueCommand(command.name, { changesTree: true, risksWork: true });
+  }
+  recordRefChange(command, [branch]);
   context.execution.isReliable =
-    !operand &&
-    newBranch !== undefined &&
-    repository.resolveRevision(`refs/heads/${newBranch}`) === undefined;
+    operands.length === 0 &&
+    branch !== undefined &&
+    repository.resolveRevision(`refs/heads/${branch}`) === undefined;
   changes.switches.push({ branch, execution: context.execution });
 }
 

@@ -38,22 +38,28 @@ export function recordUnknownDiscard(
   });
 }
 
-/** Records the changes that a command loses although it keeps all others, since `--assume-unchanged` hides them. */
+/**
+ * Records what a command loses although it keeps or refuses all other changes: those that `--assume-unchanged` hides,
+ * and for a reset an untracked file or directory that is in the way of a tracked file.
+ */
 export function recordOverlookedChanges(
   command: GitCommand,
   pathspecs: ShellWord[] | undefined,
-  action: DiscardOperation["action"],
+  action: "reset" | "remove",
 ): void {
-  const { context, repository, changes } = command;
-  if (changes.changedBy.flags) return recordUnknownDiscard(command, action);
-  const isSelected = pathspecs && command.compilePathspecs(pathspecs);
-  const isOverlooked = (path: string): boolean =>
-    repository.isAssumedUnchanged(path) && isSelected?.(path) !== false;
+  const { context, invocation, repository, changes } = command;
+  const { overlay } = context;
+  const isSelected = (pathspecs && command.compilePathspecs(pathspecs)) ?? (() => true);
+  const files = changes.changedBy.flags ? undefined : repository.listTrackedFiles(isSelected);
+  if (!files) return context.recordUnchecked(invocation, "unknown-files", command.name);
   const inventory = new Inventory(context);
-  for (const { path, worktreeState } of repository.listTrackedFiles(isOverlooked) ?? []) {
+  for (const { path, worktreeState } of files) {
     const realPath = `${repository.rootPath}/${path}`;
-    if (worktreeState !== "unchanged" || !context.overlay.isUntouched(realPath))
-      inventory.addPath(realPath, true);
+    if (worktreeState === "unchanged" && overlay.isUntouched(realPath)) continue;
+    const obstaclePath = action === "reset" ? findObstacle(overlay, repository.rootPath, path) : undefined;
+    if (obstaclePath && (obstaclePath !== realPath || overlay.mayBeDirectory(realPath)))
+      inventory.addPath(obstaclePath, true);
+    else if (repository.isAssumedUnchanged(path)) inventory.addPath(realPath, true);
   }
   if (inventory.hasOtherContent) addPossibleLoss(command, action, inventory);
 }

@@ -1,10 +1,11 @@
 // The git commands that keep uncommitted content, and those that drop what was kept.
 import type { ShellWord } from "../../analysis/graph/model.ts";
 import type { FileState } from "../../workspace/git/repository.ts";
+import { hasUnquotedExpansion } from "../shell-text.ts";
 import { recordHeadMove } from "./git-branches.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordOverlookedChanges } from "./git-discards.ts";
-import type { Save } from "./repository-changes.ts";
+import type { PathSelector, Save } from "./repository-changes.ts";
 
 const MAX_LISTED_STASHES = 5;
 /** Each includes those before it. */
@@ -70,20 +71,9 @@ function recordSave(
   pathspecs: ShellWord[],
   widestState: FileState,
 ): void {
-  const { context, changes, repository, directory, invocation } = command;
+  const { context, changes, repository, directory } = command;
   const { time, execution } = context;
-  const matchesPath = pathspecs.length > 0 ? command.compilePathspecs(pathspecs) : () => true;
-  // An unquoted expansion can split into further options and pathspecs.
-  const maySplit = invocation.args.some(({ fragments }) =>
-    fragments.some(({ kind, quoted }) => kind === "expansion" && !quoted),
-  );
-  const isUnderstood =
-    matchesPath &&
-    !maySplit &&
-    command.uncertainties.length === 0 &&
-    command.areExact(pathspecs) &&
-    !invocation.parent &&
-    command.listSettingUncertainties().length === 0;
+  const isSelected = compileSavedPaths(command, pathspecs);
   const startTime = context.opaqueCommands.at(-1)?.time ?? -1;
   const additions =
     subcommand === "add"
@@ -91,37 +81,48 @@ function recordSave(
       : changes.listCertainSaves(startTime).filter((save) => save.subcommand === "add");
   const removals = changes.indexChanges.filter(({ kind }) => kind !== "add");
   const hasOtherRules = context.overlay.hasChangedName(".gitignore");
-  const states = STATES.slice(0, STATES.indexOf(widestState) + 1);
-  const isWholeTree =
-    pathspecs.length === 0 ||
-    (directory === repository.rootPath && pathspecs.every(({ text }) => text === "."));
+  const takenStates = STATES.slice(0, STATES.indexOf(widestState) + 1);
   const isAdded = (path: string, state: FileState): boolean =>
     additions.some(
       (addition) =>
         addition.takesFile(path, state) &&
         !removals.some((removal) => removal.time > addition.time && removal.isSelected(path)),
     );
-  const takesFile: Save["takesFile"] = (path, state) => {
-    if (!isUnderstood || !matchesPath(path)) return false;
-    // After an earlier command has unstaged or untracked a file, only a command that takes untracked ones is certain.
-    const isUnstaged = removals.some(
+  /** Returns the state that `path` may have by then in which the fewest commands take it. */
+  const getLaterState = (path: string, state: FileState): FileState => {
+    const mayBeUnstaged = removals.some(
       (removal) =>
         removal.isSelected(path) &&
         (removal.kind === "remove" || repository.compareIndex("HEAD")?.has(path) !== false),
     );
-    const presentState =
-      isUnstaged && state !== "ignored" ? (repository.mayBeIgnored(path) ? "ignored" : "untracked") : state;
-    return (
-      states.includes(hasOtherRules && presentState === "untracked" ? "ignored" : presentState) ||
-      isAdded(path, state)
-    );
+    if (state === "ignored" || (state !== "untracked" && !mayBeUnstaged)) return state;
+    return hasOtherRules || repository.mayBeIgnored(path) ? "ignored" : "untracked";
   };
+  const takesFile: Save["takesFile"] = (path, state) =>
+    isSelected?.(path) === true && (takenStates.includes(getLaterState(path, state)) || isAdded(path, state));
+  const isWholeTree =
+    pathspecs.length === 0 ||
+    (directory === repository.rootPath && pathspecs.every(({ text }) => text === "."));
   const isComplete =
-    isUnderstood === true &&
+    isSelected !== undefined &&
     isWholeTree &&
     removals.length === 0 &&
     (widestState !== "staged" || additions.some((addition) => addition.isComplete));
   changes.saves.push({ subcommand, takesFile, isComplete, execution, time });
+}
+
+/** Returns undefined unless it is certain which paths `command` takes. */
+function compileSavedPaths(command: GitCommand, pathspecs: ShellWord[]): PathSelector | undefined {
+  const { invocation } = command;
+  const isUnderstood =
+    // An unquoted expansion can split into further options and pathspecs.
+    !invocation.args.some(hasUnquotedExpansion) &&
+    command.uncertainties.length === 0 &&
+    command.areExact(pathspecs) &&
+    !invocation.parent &&
+    command.listSettingUncertainties().length === 0;
+  if (!isUnderstood) return undefined;
+  return pathspecs.length > 0 ? command.compilePathspecs(pathspecs) : () => true;
 }
 
 function recordStashDrop(command: GitCommand, dropsAll: boolean): void {

@@ -1,4 +1,4 @@
-import { getParentPath, isWithin } from "../../text/paths.ts";
+import { findAncestorIn, getParentPath, isWithin } from "../../text/paths.ts";
 import type { FileState, GitRepository, RepositoryLookup } from "../../workspace/git/repository.ts";
 import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import { type Entry, isDirectoryEntry } from "../../workspace/overlay.ts";
@@ -117,7 +117,7 @@ export class Inventory {
     const changes = this.#context.getRepositoryChanges(repository);
     const isHeld = category === "committed" || state === "staged" || saves.length > 0;
     if (!isHeld) return category;
-    if (changes.isRemoved) return "unversioned";
+    if (findAncestorIn(this.#context.removedGitDirectories, repository.commonDirectory)) return "unversioned";
     if (changes.mayLoseHistory) return "unknown";
     if (category === "committed" || isSaved) return isSaved ? "saved" : category;
     const addedAt = saves.findLast(({ subcommand }) => subcommand === "add")?.time;
@@ -232,14 +232,13 @@ export class Inventory {
       for (const { name, kind } of entries.toReversed())
         if (kind === "directory") pending.push({ path: `${prefix}/${name}`, repository: owner });
       if (typeof owner !== "string" && isWithin(owner.commonDirectory, rootPath))
-        context.getRepositoryChanges(owner).isRemoved = true;
+        context.removedGitDirectories.add(owner.commonDirectory);
     }
   }
 
   /** Once a part of a git directory is gone, git may restore nothing. */
   #addGitDirectory(path: string, isWhole: boolean): void {
-    const repository = this.#context.findRepository(getParentPath(path));
-    if (typeof repository !== "string") this.#context.getRepositoryChanges(repository).isRemoved = true;
+    this.#context.removedGitDirectories.add(path);
     if (isWhole) this.#gitDirectories.add(path);
     this.hasOtherContent = true;
   }

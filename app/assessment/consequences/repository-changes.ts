@@ -37,8 +37,6 @@ export class RepositoryChanges {
   readonly checkedOutPaths = new Map<string, "written" | "removed">();
   /** The branches whose upstream may differ from the one on disk. */
   readonly rewiredBranches = new Set<string | undefined>();
-  /** Some command of the request deletes the git directory, or a part of it. */
-  isRemoved = false;
   /** Some command of the request may leave a commit without a ref and without a reflog entry. */
   mayLoseHistory = false;
   /** The first command that may change each of these. `flags` are those of index entries, such as assume-unchanged. */

@@ -8,7 +8,7 @@ import { hasBehavior } from "../../programs/conditions.ts";
 import type { Behavior } from "../../programs/program-spec.ts";
 import { collapseDotSegments } from "../../text/paths.ts";
 import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
-import { getExactPath, type ResolvedPaths, type ShellText } from "../shell-text.ts";
+import { getExactPath, hasUnquotedExpansion, type ResolvedPaths, type ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { applyCopy, describeCopy } from "./copies.ts";
 import { isCompiledFile } from "./exemptions.ts";
@@ -182,14 +182,13 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
   );
   const words = sourceWords.filter((word) => word !== target.value);
   const sources = words.map((word) => resolveOperand(shellText, word, directories));
-  // Of the words that braces or a glob make of the last operand, only the last is the destination.
-  if (
-    operand.certainty === "exact" &&
-    target.value === invocation.operands.at(-1) &&
-    operand.paths.length > 1
-  ) {
-    sources.push({ ...operand, paths: operand.paths.slice(0, -1) });
-    operand.paths = operand.paths.slice(-1);
+  const isLastOperand = target.value === invocation.operands.at(-1);
+  if (isLastOperand && operand.certainty === "exact" && operand.paths.length > 1) {
+    // Of the words that braces, a glob or an array make of the last operand, only the last is the destination.
+    if (sources.length === 0 || mayExpandToList(target.value)) {
+      sources.push({ ...operand, paths: operand.paths.slice(0, -1) });
+      operand.paths = operand.paths.slice(-1);
+    } else operand.certainty = "superset";
   }
   if (sources.length === 0 && !invocation.argumentSource && operand.certainty === "exact") return;
   const linkTexts = words.map((word) => shellText.words.resolveText(word, getExactPath(directories)));
@@ -206,6 +205,11 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
   });
 }
 
+/** Otherwise, several values of `word` are those of a loop variable, or the fields of an unquoted one. */
+function mayExpandToList({ text, fragments }: ShellWord): boolean {
+  return fragments.some(({ kind }) => kind === "pattern") || /\$\{?(?:\w+\[)?@/.test(text);
+}
+
 function applyShellCopy(
   { context, target, operand }: TargetAccess,
   copy: Omit<Parameters<typeof applyCopy>[1], "destination">,
@@ -214,8 +218,9 @@ function applyShellCopy(
   else
     context.addOperation(describeAccess(context, copy.replacesContent ? "overwrite" : "write", operand, []));
   // In a loop over a glob, a destination such as `"$file.bak"` names files that the glob does not match yet.
-  const isNameComputed =
-    operand.certainty === "unknown" || (operand.globs.length > 0 && !target.value.isStatic);
+  const hasUnmatchedNames = operand.globs.length > 0 && !target.value.isStatic;
+  const mayHoldSources = operand.paths.length > 1 && hasUnquotedExpansion(target.value);
+  const isNameComputed = operand.certainty === "unknown" || hasUnmatchedNames || mayHoldSources;
   if (copy.kind === "move" && isNameComputed) context.recordOpaqueCommand("a move", { risksWork: true });
 }
 

@@ -68,7 +68,8 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     {
       "git stash": "Git cannot restore the changes to src/a.js.",
       "git rm src/a.js": "Git cannot restore the changes to src/a.js.",
-      "git update-index --assume-unchanged src/b.js; git stash": "could not be established",
+      "git update-index --assume-unchanged src/b.js; git stash":
+        "Which files git stash changes was not checked.",
     },
   ],
   [
@@ -96,6 +97,7 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     "echo 1 > a.txt; echo 2 > b.txt",
     {
       "for from in a.txt b.txt; do for to in c d; do mv $from $to; done; done": "Git cannot restore a.txt.",
+      'for name in {a,b}.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak': "Git cannot restore a.txt.",
       'for name in *.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak':
         "Not checked: what a move changes first.",
     },
@@ -150,7 +152,24 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
   [
     "a file in place of a tracked directory",
     "rm -r src/lib; echo mine > src/lib",
-    { "git clean -f": "Git cannot restore src/lib." },
+    {
+      "git clean -f": "Git cannot restore src/lib.",
+      "git stash": "Git cannot restore the changes to src/lib.",
+    },
+  ],
+  [
+    "a working tree whose git directory is deleted",
+    "git worktree add -q ../next",
+    {
+      "rm -rf .git; rm ../next/README.md": "it is in no repository, so git cannot restore it.",
+    },
+  ],
+  [
+    "an orphan branch, which has no ignore rules",
+    "echo 1 > .env",
+    {
+      "git switch --orphan next && git clean -fd": "Not checked: what git switch changes first.",
+    },
   ],
   [
     "a temporary directory that an unknown program fills",

@@ -95,6 +95,10 @@ const GIT_COMMANDS = {
 
 const COMPOUND_COMMANDS = {
   command: `<simple> ¦ <simple> ¦ <simple> ¦ <simple> ¦ <simple> ¦ <simple> ¦ <compound>`,
+  /** Commands whose second part depends on what the first does to the index, the ignore rules or the disk. */
+  sequence: `git <move> && git <discard> ¦ git <save> && <removal> ¦ git <save> && git <move> && <removal> ¦ <copy> && git <discard>
+    git <move> && <copy> && git <discard> ¦ <write> && git <move> ¦ <removal> && git <save> ¦ git <move> && git <push>
+    git <rareGit> && git <discard> ¦ git <rareGit>; <removal> ¦ <creation> && <copy> && <removal> ¦ <rareFileCommand>; <removal>`,
   simple: "<fileCommand> ¦ <gitCommand>",
   compound: `cd <directory> ¦ cd <directory> && <local> ¦ (cd <directory> && <local>) ¦ (cd <directory>; <local>)
     cd <directory>; <local>; cd .. ¦ pushd <directory> && <local> && popd ¦ cd <directory> && cd - ¦ { <simple>; <simple>; }

@@ -1,5 +1,5 @@
 // Compares what a card said with what the real tools did.
-import { lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { type CardText, readCard, type Statement } from "./card-text.ts";
 import { type Observation, observeScenario, type RemovedContent } from "./observations.ts";
@@ -44,21 +44,25 @@ const GIT_HEADINGS: [command: RegExp, heading: RegExp][] = [
 const UNTRACED_COMMAND = /\b(?:make|just|p?npm|trap)\b/;
 
 /** Assesses the request of `scenario`, runs it in `sandbox`, and returns what the card got wrong. */
-export async function checkScenario(sandbox: Sandbox, scenario: Scenario): Promise<Verdict> {
+export async function checkScenario(
+  sandbox: Sandbox,
+  scenario: Scenario,
+  getCard = readCard,
+): Promise<Verdict> {
   const command = formatCommand(scenario);
   const cwd = sandbox.projectDirectory;
   await sandbox.prepareScenario(scenario);
-  const card = readCard(command, cwd, sandbox.homeDirectory);
+  const card = getCard(command, cwd, sandbox.homeDirectory);
   const absenceViolations = findFalseAbsences(card, scenario, cwd);
   const observation = await observeScenario(sandbox, scenario);
   const { removed, isStashLost, recipeMarkers, refChanges } = observation;
-  const isUnread = card.findings.some((text) => UNREAD.test(text));
+  const isUnread = hasUnreadScript(card);
   const isDeclaredUnknown = isUnread || listTexts(card).some((text) => UNCHECKED.test(text));
   const mentionsBuildOutput = listTexts(card).some((text) => text.includes("build output"));
   const lostWork = removed.filter(
     ({ isLost, isBuildOutput }) => isLost && !(isBuildOutput && mentionsBuildOutput),
   );
-  const unnamed = isUnread ? [] : listUnnamedLosses(card, lostWork, cwd);
+  const unnamed = listUnnamedLosses(card, lostWork, cwd);
 
   const violations: Violation[] = [
     ...absenceViolations,
@@ -83,6 +87,10 @@ export function listTexts({ statements, findings }: CardText): string[] {
   return [...statements.map(({ text }) => text), ...findings];
 }
 
+function hasUnreadScript({ findings }: CardText): boolean {
+  return findings.some((text) => UNREAD.test(text));
+}
+
 function hasStatement({ statements }: CardText, pattern: RegExp): boolean {
   return statements.some(({ wording }) => pattern.test(wording));
 }
@@ -104,10 +112,10 @@ function mayContainPath(name: string, path: string): boolean {
 /** Call it before the request runs. It judges only the names that are certain to be relative to `cwd`. */
 function findFalseAbsences({ statements }: CardText, scenario: Scenario, cwd: string): Violation[] {
   if (Object.keys(scenario.files).length > 0 || /cd|pushd|-C/.test(formatCommand(scenario))) return [];
-  const exists = (name: string): boolean =>
-    lstatSync(`${cwd}/${name}`, { throwIfNoEntry: false }) !== undefined;
   return statements
-    .filter(({ wording, names }) => wording.includes("does not exist now") && exists(names[0]!))
+    .filter(
+      ({ wording, names }) => wording.includes("does not exist now") && existsSync(`${cwd}/${names[0]}`),
+    )
     .map(({ text }) => ({ property: "false-reassurance", detail: text }));
 }
 
@@ -129,8 +137,10 @@ function listUnnamedLosses(card: CardText, lost: RemovedContent[], cwd: string):
     (sum, { wording }) => sum + Number(/and (\d+) more/.exec(wording)?.[1] ?? 0),
     0,
   );
-  if (unnamed.length > omittedCount) return unnamed;
-  return unnamed.filter(({ paths }) => !paths.some((path) => card.omittedPaths.includes(path)));
+  const groups = Object.groupBy(unnamed, ({ paths }) =>
+    paths.some((path) => card.omittedPaths.includes(path)) ? "omitted" : "other",
+  );
+  return (groups.omitted?.length ?? 0) > omittedCount ? unnamed : (groups.other ?? []);
 }
 
 /**
@@ -161,7 +171,10 @@ async function checkRemovals(
     if (related.length > 0 && related.every(isContradicted) && !hasStatement(card, /leads through/))
       return [{ property: "false-reassurance", detail }];
     const isUnchecked = (removal ? related : card.statements).some(({ wording }) => UNCHECKED.test(wording));
-    return unnamed.includes(content) && !isUnchecked ? [{ property: "unnamed-loss", detail }] : [];
+    const isUnread = hasUnreadScript(card) && !(removal && card.code.includes(removal.command));
+    return unnamed.includes(content) && !isUnchecked && !isUnread
+      ? [{ property: "unnamed-loss", detail }]
+      : [];
   });
 }
 

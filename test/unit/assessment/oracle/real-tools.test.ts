@@ -1,5 +1,6 @@
 // The real tools are the oracle: each generated request is assessed, and then run.
 import { expect, onTestFinished, test } from "vitest";
+import { type CardText, readCard } from "./card-text.ts";
 import { checkScenario, listTexts, type Verdict } from "./properties.ts";
 import { canCreateSandbox, Sandbox } from "./sandbox.ts";
 import { formatCommand, generateScenario, type Scenario, shrinkScenario } from "./scenarios.ts";
@@ -34,6 +35,46 @@ function describeFailure(
     ...violations.slice(0, 2).map(({ property, detail }) => `  ${property}: ${detail}`),
   ].join("\n");
 }
+
+test.runIf(canCreateSandbox())("each property rejects a card that is false", async () => {
+  const sandbox = openSandbox();
+  const setUp = [
+    "write README.md; commit First; write notes.md",
+    'git init -q --bare "$REMOTES/origin.git"; git remote add origin "$REMOTES/origin.git"',
+  ];
+  const files = { Makefile: "all:\n\techo recipe-1-\n" };
+  const replaceWording = (card: CardText, wording: string): CardText => ({
+    ...card,
+    statements: card.statements.map((statement, index) =>
+      index === 0 ? { ...statement, wording } : statement,
+    ),
+  });
+  const cases: [string, (card: CardText) => CardText, string][] = [
+    ["rm notes.md", (card) => ({ ...card, statements: [] }), "unnamed-loss"],
+    ["rm notes.md", (card) => ({ ...card, hasWarning: false }), "unwarned-loss"],
+    ["rm notes.md; rm $(cat list)", (card) => replaceWording(card, "Deletes _."), "unnamed-loss"],
+    ["rm notes.md", (card) => replaceWording(card, "Deletes _: Git can restore it."), "false-reassurance"],
+    ["rm README.md", (card) => replaceWording(card, "Deletes _: no files."), "false-reassurance"],
+    ["make", (card) => ({ ...card, code: "make" }), "hidden-recipe"],
+    ["git push origin main", (card) => replaceWording(card, "Git will refuse to push _"), "unnamed-ref"],
+  ];
+  for (const [text, falsifyCard, property] of cases) {
+    const scenario = { setUp, files, chain: [{ operator: "", text }] };
+    expect((await checkScenario(sandbox, scenario)).violations, text).toEqual([]);
+    const { violations } = await checkScenario(sandbox, scenario, (...args) =>
+      falsifyCard(readCard(...args)),
+    );
+    expect(violations, text).toContainEqual(expect.objectContaining({ property }));
+  }
+});
+
+test.runIf(canCreateSandbox())("a request can write nowhere but in the sandbox", async () => {
+  const sandbox = openSandbox();
+  await sandbox.prepareScenario({ setUp: [], files: {}, chain: [] });
+  expect(
+    await sandbox.runCommand("test -w . && ! test -w /usr && ! test -w / && echo confined", false),
+  ).toContain("confined");
+});
 
 test.runIf(canCreateSandbox())("cards agree with the real tools", { timeout: 0 }, async () => {
   const sandbox = openSandbox();

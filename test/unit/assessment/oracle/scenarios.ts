@@ -16,6 +16,15 @@ export interface Scenario {
 export const SEEDS_PER_REPOSITORY = 25;
 const NARROWED_PERCENTAGE = 60;
 const RECIPE_PERCENTAGE = 20;
+const RULES = [
+  "<command>",
+  "<command>",
+  "<command>",
+  "<fileCommand>",
+  "<gitCommand>",
+  "<sequence>",
+  "<sequence>",
+];
 const OPERATORS = [" && ", " && ", " && ", "; ", "; ", "\n", " || "];
 
 export function generateScenario(seed: number): Scenario {
@@ -25,16 +34,10 @@ export function generateScenario(seed: number): Scenario {
   const { files, calls } = random.pickBoolean(RECIPE_PERCENTAGE)
     ? generateRecipes(random, grammar, random.pickItem([1, 1, 2]))
     : { files: {}, calls: [] };
-  const commandCount = calls.length > 0 ? random.pickInteger(2) : random.pickItem([1, 2, 2, 3, 3, 4]);
   // Commands of one family are more likely to depend on each other.
-  const rule = random.pickItem([
-    "<command>",
-    "<command>",
-    "<command>",
-    "<fileCommand>",
-    "<gitCommand>",
-    "<gitCommand>",
-  ]);
+  const rule = random.pickItem(RULES);
+  const chainLength = rule === "<sequence>" ? 1 : random.pickItem([1, 2, 2, 3, 3, 4]);
+  const commandCount = calls.length > 0 ? random.pickInteger(2) : chainLength;
   const texts = Array.from({ length: commandCount }, () => random.expandText(rule, grammar));
   for (const call of calls) texts.splice(random.pickInteger(texts.length + 1), 0, call);
   return { setUp, files, chain: texts.map((text) => ({ operator: random.pickItem(OPERATORS), text })) };
