@@ -46,7 +46,7 @@ for (const { name, setUp, command, expected } of [
     setUp: `echo dist > .gitignore; mkdir dist; echo draft > notes.md
       echo '{"scripts": {"stage": "mv notes.md dist/", "clean": "rm -rf dist"}}' > package.json`,
     command: "npm run stage && npm run clean",
-    expected: "Git cannot restore notes.md.",
+    expected: "Git cannot restore notes.md. The rest is ignored build output.",
   },
   {
     name: "an earlier program that is not understood",

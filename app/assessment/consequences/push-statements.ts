@@ -15,14 +15,14 @@ export function describePush({ remote, urls, refs, certainty }: PushOperation): 
     urls.length === 1 && urls[0] === remote ? [name] : [name, " (", ...listNames(urls, MAX_URLS), ")"];
   const sentences = refs
     .slice(0, MAX_REFS)
-    .map((ref) => describeRef(ref, remoteParts, certainty === "superset"));
+    .map((ref) => describeRef(ref, remoteParts, certainty !== "exact"));
   return refs.length > MAX_REFS
     ? [...sentences, [`${refs.length - MAX_REFS} more refspecs were not checked.`]]
     : sentences;
 }
 
-function describeRef(ref: PushedRef, remote: StatementPart[], isOneOfSeveral: boolean): StatementPart[] {
-  const verb = isOneOfSeveral
+function describeRef(ref: PushedRef, remote: StatementPart[], isUncertain: boolean): StatementPart[] {
+  const verb = isUncertain
     ? ref.isForced
       ? "May force-push "
       : "May push "

@@ -146,9 +146,12 @@ function describeFileLoss(operation: FileOperation, loss: Loss, formatPath: Path
     loss.isComplete &&
     loss.buildPaths.length + loss.gitDirectories.length === 0 &&
     `/${path}`.endsWith(`/${subject.replace(/^(?:~|\.{1,2})\//, "")}`);
-  return isNamedFile
-    ? [FILE_DESCRIPTIONS[category!]]
-    : describeLoss(loss, formatPath, uncertainties.length === 0);
+  if (isNamedFile) return [FILE_DESCRIPTIONS[category!]];
+  const isProved = uncertainties.length === 0;
+  // The target is a build directory into which other files are moved first.
+  return hasFiles && isProved && loss.buildPaths.length === 1 && loss.buildPaths[0] === operation.paths.join()
+    ? [...describeLoss({ ...loss, buildPaths: [] }, formatPath, true), " The rest is ignored build output."]
+    : describeLoss(loss, formatPath, isProved);
 }
 
 function isAtRisk(loss: Loss): boolean {

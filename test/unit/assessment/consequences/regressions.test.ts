@@ -42,7 +42,7 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     "a dry run that another option cancels",
     REMOTE,
     {
-      "git push -n --no-dry-run": "Pushes the branch main",
+      "git push -n --no-dry-run": "May push the branch main",
       "git clean -fn --no-dry-run": "Not checked: the option --no-dry-run.",
     },
   ],
