@@ -255,8 +255,7 @@ export class MakeVariables {
 
   /** Whether `${name}` in an expansion stands for a variable that was not set, and not for an unknown value. */
   isUnset(name: string): boolean {
-    const origin = this.#variables.get(name)?.origin;
-    return !this.#context.variables.has(name) && origin !== "command line" && origin !== "default";
+    return !this.#context.variables.has(name) && (!this.has(name) || this.unsetNames.has(name));
   }
 
   /** Returns the value of `name`, unless it has several or is computed at run time. */

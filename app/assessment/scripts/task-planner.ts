@@ -14,6 +14,7 @@ const MAX_PLANNED_ITEMS = 20_000;
 /** The variable that stands for a value that the runner computes. */
 const COMPUTED_VARIABLE = /\$\{(computed_by_[a-z]+)\}/;
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/)?[\w.-]+$/;
+const UNANALYZED_SHELL = /^(?:nu|xonsh|elvish)$/;
 /** The options that only make a shell or an interpreter run its text, or stop at an error. */
 const SHELL_OPTION =
   /^(?:-[ceEouvxS]+|--no(?:rc|profile)|-No(?:Logo|Profile)|-Command|pipefail|errexit|nounset)$/;
@@ -120,10 +121,12 @@ export class TaskPlanner {
     const { report } = this.#context;
     const [program = "sh", ...options] = shell
       .replace(/^\$\((?:which|command -v) (\w+)\)/, "$1")
-      .replace(/^(?:(?:\/usr)?\/bin\/)?env\s+(?:-S\s+)?/, "")
+      .replace(/^(?:(?:\/usr)?\/bin\/)?env\s+(?:-S\s+)?(?:\w+=\S*\s+)*/, "")
+      .replace(/^[a-z]:[\\/].*[\\/](?=bash\.exe)/i, "")
       .split(/\s+/)
       .filter(Boolean);
-    const isInterpreter = findProgramSpec(normalizeProgramName(program))?.interpreter !== undefined;
+    const name = normalizeProgramName(program);
+    const isInterpreter = findProgramSpec(name)?.interpreter !== undefined || UNANALYZED_SHELL.test(name);
     if (isInterpreter && SYSTEM_PROGRAM.test(program)) {
       if (!options.every((option) => SHELL_OPTION.test(option))) report("task-not-understood", shell);
       return getInterpreterLanguage(program);

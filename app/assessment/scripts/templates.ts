@@ -13,9 +13,9 @@ export interface TemplateEngine extends Pick<TaskContext, "choose" | "report"> {
   evaluate(expression: string): string | undefined;
 }
 
-/** Returns `template` with its expressions evaluated. Each condition is a choice, and a loop has one iteration. */
+/** Returns `template` with its expressions evaluated. A loop has at most one iteration. */
 export function renderTemplate(template: string, engine: TemplateEngine): string {
-  const { computedValue, choose, evaluate, report } = engine;
+  const { computedValue, evaluate, report } = engine;
   /** `isDecided`: no further branch of the block is taken. */
   const blocks: { isActive: boolean; isDecided: boolean }[] = [];
   let text = "";
@@ -36,7 +36,7 @@ export function renderTemplate(template: string, engine: TemplateEngine): string
     if (closing) blocks.pop();
     else if (opening || alternative || fallback) {
       const isDecided = opening ? !isActive : (blocks.pop()?.isDecided ?? false);
-      const isTaken = !isDecided && (fallback !== undefined || choose(`if ${condition}`, [true, false]));
+      const isTaken = !isDecided && (fallback !== undefined || testCondition(condition, engine));
       blocks.push({ isActive: isTaken, isDecided: isDecided || isTaken });
     } else if (isActive && match[1] === "%") report("task-not-understood", match[0]);
     else if (isActive) text += evaluate(expression) ?? computedValue;
@@ -47,6 +47,14 @@ export function renderTemplate(template: string, engine: TemplateEngine): string
   }
   appendLiteral(template.length, false);
   return text;
+}
+
+/** A condition is a choice unless it is a known text. `false` and `0` may be strings, which are true. */
+function testCondition(condition: string, { choose, evaluate }: TemplateEngine): boolean {
+  const value = evaluate(condition);
+  return value === undefined || /\$|^(?:false|0)$/.test(value)
+    ? choose(`if ${condition}`, [true, false])
+    : value !== "";
 }
 
 /** Returns `variables` with the entries of `tables`. One that is no scalar, or that has an expansion, is unknown. */

@@ -106,7 +106,7 @@ late: $$@.var
         "A = file\noverride B = first\nB = second\nall: ; @$(MAKE) -s show\nshow: ; @echo $(A) $(B)\nwrite: ; @echo $(file >x,y)\n",
       "flags.mk": "MAKEFLAGS += -e\nall: ; @echo flags\n",
       "shell.mk":
-        "SHELL = /usr/bin/env bash\n.SHELLFLAGS = -eu -o pipefail -c\nMAKEFLAGS += -rR --no-print-directory\nall: ; @echo bash\n",
+        "SHELL = /usr/bin/env LC_ALL=C bash\n.SHELLFLAGS = -eu -o pipefail -c\nMAKEFLAGS += -rR --no-print-directory\nall: ; @echo bash\n",
     },
     calls: {
       "make A='a b' B=c": "a b first",
@@ -187,6 +187,7 @@ tasks:
     status: [echo status; false]
     cmd: echo {{.WHO}} {{.CLI_ARGS}}
   branch: echo {{if eq OS "linux"}}linux{{else}}other{{end}}
+  known: echo {{if .NAME}}set{{else}}unset{{end}}
   run-*: echo {{index .MATCH 0}}
   computed: echo {{now}}
 `,
@@ -199,6 +200,7 @@ tasks:
       "cd src && task a": "global build, first, status; false, you, x, y, deferred",
       "task greet -- a b": "status; false, me a b",
       "task d:fresh": "included, global, root",
+      "task known": "set",
       "task branch": "linux, other",
       "task computed": ["${computed_by_task}", "only known when it runs"],
       "task absent": ["", "was not found"],

@@ -49,6 +49,11 @@ test("make runs prerequisites, expands variables and runs $(shell) while it read
   expect(follow("make upload").lines.join("\n")).not.toContain("9f8a7b6c5d4e3f2a1b0c");
 });
 
+test("a shell variable before a command is kept if the Makefile defines it", () => {
+  const { follow } = createScriptRepository({ Makefile: "export RUN = ls\nall: ; $${RUN} src\n" });
+  expect(follow("make").texts).toEqual(["${RUN} src"]);
+});
+
 test("a Makefile that expands without end gives a caution", () => {
   const { follow } = createScriptRepository({ Makefile: "A = $(A) $(A)\nall: all\n\techo $(A)\n" });
   expect(follow("make").codes).toContain("script-unread");

@@ -115,6 +115,16 @@ clean:
   expect(view.messages).toContain("src/c");
 });
 
+test("the values of an .npmrc reach no card, and mask nothing ordinary", () => {
+  const { follow } = createScriptRepository({
+    ".npmrc": "node-linker=hoisted\n//example.com/:_authToken=9f8a7b6c5d4e3f2a1b0c\n",
+    "package.json": toManifest({ test: "echo hoisted" }),
+  });
+  const view = follow("npm test");
+  expect(view).toMatchObject({ risk: "none", lines: expect.arrayContaining(["echo hoisted"]) });
+  expect(JSON.stringify(view.card)).not.toContain("9f8a7b6c");
+});
+
 test("a runner that is not followed gets a note", () => {
   const { follow } = createScriptRepository({});
   for (const command of [
