@@ -22,11 +22,10 @@ export function matchesRestriction(
   { request: { subject }, facts, textFacts }: AnalyzedRequest,
 ): boolean {
   if (kind === "tool") return subject.kind === "tool" && matchesWildcards(text, subject.name);
-  if (kind === "path") {
-    // An edit matches by its paths as they are written, and a command also by where they lead.
-    const operations = [...textFacts.operations, ...(subject.kind === "edit" ? [] : facts.operations)];
-    return listChangedPaths(operations).some((path) => matchesPath(text, path));
-  }
+  if (kind === "path")
+    return listChangedPaths([...textFacts.operations, ...facts.operations]).some((path) =>
+      matchesPath(text, path),
+    );
   const [program = "", ...args] = Array.from(
     text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
     (match) => match[1] ?? match[2] ?? match[0],

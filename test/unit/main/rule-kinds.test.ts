@@ -141,3 +141,12 @@ test("an always-ask rule outranks smart mode, and path and tool patterns match",
   expect(await getDecision(callTool("mcp__mail__send"))).toBe("deny");
   await expect(restrict("mysql -phunter22")).rejects.toThrow("secret");
 });
+
+test("a deny rule for a path matches a change that reaches it through a link", async () => {
+  const { restrict, runShell, getDecision } = openRepositoryCore({ "db/migrations/1.sql": "1\n" });
+  runShell("ln -s db/migrations latest");
+  await restrict("migrations", { kind: "path" });
+  expect(await getDecision(writeFile("latest/1.sql"))).toBe("deny");
+  expect(await getDecision("echo 2 > latest/1.sql")).toBe("deny");
+  expect(await getDecision(writeFile("src/a.js"))).toBe("ask");
+});
