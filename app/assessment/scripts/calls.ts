@@ -168,7 +168,8 @@ function resolveTasks(taskCall: TaskCall, call: LocatedCall, choose: Choose): De
       report("script-missing", call.files.getDisplayPath(context.cwd));
     return [];
   }
-  const definitions = TASK_RESOLVERS[runner.format](taskCall, { ...context, choose });
+  const startDirectory = call.files.resolvePath("", call.workingDirectory ?? context.cwd);
+  const definitions = TASK_RESOLVERS[runner.format](taskCall, { ...context, startDirectory, choose });
   const settings = [...context.variables.keys()].filter((name) => runner.settingVariables?.test(name));
   const [unknownWord] = [...unknownWords, ...settings];
   if (unknownWord && (definitions.length > 0 || (selection !== "lifecycle" && !isInterpreter)))

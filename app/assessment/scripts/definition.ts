@@ -60,6 +60,8 @@ export interface CallContext extends ReadContext {
 
 /** The surroundings of one candidate of a call that starts tasks. */
 export interface TaskContext extends CallContext {
+  /** The directory of the command, before the runner's own options change it to `cwd`. */
+  startDirectory: string;
   choose: Choose;
 }
 

@@ -29,7 +29,7 @@ interface JustRun {
 
 /** Returns the backtick commands of the justfile, and then the recipes that `call` runs, with their dependencies. */
 export function resolveJustRecipes(call: TaskCall, context: TaskContext): Definition[] {
-  const { files, cwd, report } = context;
+  const { files, cwd, startDirectory, report } = context;
   const words = [...call.names, ...call.args].map(({ text }) => text);
   const overrides = new Map<string, string>();
   for (let match; (match = /^([\w:-]+)=(.*)$/s.exec(words[0] ?? "")); words.shift())
@@ -39,7 +39,7 @@ export function resolveJustRecipes(call: TaskCall, context: TaskContext): Defini
   if (recipeName !== undefined) words.splice(0, 1, ...(recipeName ? [recipeName] : []));
   const planner = new TaskPlanner(context);
   let rootPath = call.files[0]
-    ? files.resolvePath(cwd, call.files[0].text)
+    ? files.resolvePath(startDirectory, call.files[0].text)
     : files.findFileUpwards(files.resolvePath(cwd, directory), JUSTFILE_NAMES);
   while (rootPath) {
     const module = new JustModule(readJustfile(rootPath, context), "", {
@@ -207,7 +207,7 @@ class JustModule {
     const values = this.#values;
     const attribute = recipe && findAttribute(recipe, "working-directory");
     if (recipe && !attribute && (findAttribute(recipe, "no-cd") ?? values.getSetting("no-cd")))
-      return context.cwd;
+      return context.startDirectory;
     const base =
       call.directories.length > 0 && !this.#prefix ? context.cwd : getParentDirectory(this.#justfile.path);
     const directory = planner.resolveDirectory(

@@ -95,13 +95,13 @@ export class JustValues {
   }
 
   #callFunction(name: string, args: string[]): string {
-    const { cwd, variables, choose } = this.#context;
+    const { startDirectory, variables, choose } = this.#context;
     const [first = "", fallback] = args;
     if (/^justfile_dir(?:ectory)?$/.test(name)) return getParentDirectory(this.#rootPath);
     // In an import, this is the directory of that file.
     if (/^source_dir(?:ectory)?$/.test(name) && this.#justfile.texts.length === 1)
       return getParentDirectory(this.#justfile.path);
-    if (/^invocation_dir(?:ectory)?$/.test(name)) return cwd;
+    if (/^invocation_dir(?:ectory)?$/.test(name)) return startDirectory;
     if (/^home_dir(?:ectory)?$/.test(name)) return "${HOME}";
     if (/^env(?:_var(?:_or_default)?)?$/.test(name)) {
       const hasDotenv = [...this.#justfile.settings.keys()].some((setting) => setting.startsWith("dotenv"));

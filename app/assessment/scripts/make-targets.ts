@@ -176,18 +176,17 @@ class RecipePlanner extends TaskPlanner {
   #planPrerequisites(target: string, matches: RuleMatch[], usedRules: MakeRule[]): void {
     const extraNames = this.#makefile.variables.listExpansions("$(.EXTRA_PREREQS)").flatMap(splitMakeWords);
     // Those of the rule with the recipe come first.
-    for (const { rule, prerequisites } of matches.toSorted(
+    const sorted = matches.toSorted(
       (a, b) => Number(b.rule.recipe.length > 0) - Number(a.rule.recipe.length > 0),
-    ))
-      for (const name of [...prerequisites, ...extraNames]) {
-        if (name === "|") continue;
-        const hasRule = this.planTarget(
-          name,
-          rule.prerequisites.some((item) => item.includes("%")) ? [...usedRules, rule] : [],
-        );
+    );
+    for (const { rule, prerequisites } of sorted) {
+      const chain = rule.prerequisites.some((item) => item.includes("%")) ? [...usedRules, rule] : [];
+      for (const name of [...prerequisites, ...extraNames].filter((item) => item !== "|")) {
+        const hasRule = this.planTarget(name, chain);
         if ((name.includes("$") && !this.#makefile.rules.has(name)) || (!hasRule && this.#hasComputedTargets))
           this.#context.report("task-prerequisite-computed", target);
       }
+    }
   }
 
   #planRecipe(name: string, match: RuleMatch, matches: RuleMatch[]): void {

@@ -196,7 +196,7 @@ function createDefinition(
     isOneLine: true,
   };
   const variables = new Map(context.variables)
-    .set("INIT_CWD", context.cwd)
+    .set("INIT_CWD", context.startDirectory)
     .set("npm_execpath", "npm")
     .set("npm_package_json", path)
     .set("npm_lifecycle_event", name);

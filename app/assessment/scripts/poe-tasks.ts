@@ -53,7 +53,9 @@ export function resolvePoeTasks(call: TaskCall, context: TaskContext): Definitio
   const configs = call.names.length > 0 ? readConfigs(context) : [];
   if (configs.length === 0) return [];
   const planner = new PoePlanner(configs, context);
-  const variables = new Map(context.variables).set("POE_ROOT", configs[0]!.cwd).set("POE_PWD", context.cwd);
+  const variables = new Map(context.variables)
+    .set("POE_ROOT", configs[0]!.cwd)
+    .set("POE_PWD", context.startDirectory);
   planner.planReference([call.names[0]!, ...call.args], {
     variables: extendVariables(variables, configs[0]!.settings),
   });
@@ -157,8 +159,8 @@ class PoePlanner extends TaskPlanner {
       directory === undefined
         ? (outer.cwd ?? config.cwd)
         : this.resolveDirectory(
-            config.cwd,
-            directory.replace(/^\$\{?POE_PWD\}?/, () => this.#context.cwd),
+            this.#configs[0]!.cwd,
+            directory.replace(/^\$\{?POE_PWD\}?/, () => this.#context.startDirectory),
             name,
           );
     const depth = (outer.depth ?? 0) + 1;

@@ -28,8 +28,8 @@ type Variables = Map<string, string | string[]>;
 
 /** Returns the tasks of a Taskfile that `call` runs, in order. */
 export function resolveTaskfileTasks(call: TaskCall, context: TaskContext): Definition[] {
-  const { files, cwd, report } = context;
-  const location = call.files[0] && files.resolvePath(cwd, call.files[0].text);
+  const { files, cwd, startDirectory, report } = context;
+  const location = call.files[0] && files.resolvePath(startDirectory, call.files[0].text);
   const path =
     location && !files.isDirectory(location)
       ? location
@@ -64,7 +64,7 @@ class TaskfilePlanner extends TaskPlanner {
       ...Object.entries({
         ROOT_DIR: root,
         ROOT_TASKFILE: path,
-        USER_WORKING_DIR: context.cwd,
+        USER_WORKING_DIR: context.startDirectory,
         TASK_EXE: "task",
         CLI_ARGS: appendArguments("", call.args).trim(),
       }),

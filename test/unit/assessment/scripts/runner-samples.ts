@@ -152,6 +152,7 @@ chain: (db::fresh "x") && show
       "just options --dir a -f": "a yes",
       "just db fresh": "all",
       "just chain": "x, root same",
+      "just -f justfile -d tools": "root same",
       "just sub/own": "own",
       "cd sub && just show": "root same",
     },
