@@ -221,11 +221,14 @@ export class ScriptWalk {
     const { execution } = context;
     if (listParents(invocation).some((parent) => this.replacedInvocations.has(parent))) return;
     const directories = shellText.enterInvocation(invocation);
-    const body = this.#functions.get(invocation.program.text);
+    // A wrapper such as `command` or `xargs` starts a program, even if a function has its name.
+    const isWrapped = invocation.parent?.spec?.wraps !== undefined || invocation.argumentSource !== undefined;
+    const body = isWrapped ? undefined : this.#functions.get(invocation.program.text);
     if (body) {
       this.#calledFunctions.add(body);
       return shellText.runFunction(body, directories, () => this.#runInRegion(() => this.#walkSteps(body)));
     }
+    if (invocation.name === "unset") for (const { text } of invocation.operands) this.#functions.delete(text);
     const outcome = this.#follow(invocation, directories);
     context.execution = execution;
     if (outcome === "replaced") this.replacedInvocations.add(invocation);

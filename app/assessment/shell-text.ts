@@ -147,7 +147,8 @@ export class ShellText {
     const result: TargetPaths = { paths: [], globs: [], isComplete: true, certainty };
     // `{}` is what `find -exec` and `xargs -I` replace.
     if (word.text.includes("{}")) return { ...result, certainty: "unknown" };
-    if (this.#maySplitElsewhere(word)) result.certainty = "unknown";
+    const hasOtherHome = word.text.startsWith("~") && this.#isAssigned("HOME");
+    if (hasOtherHome || this.#maySplitElsewhere(word)) result.certainty = "unknown";
     for (const relativePattern of patterns) {
       const isAbsolute = relativePattern.startsWith("/") || DRIVE_PATH.test(relativePattern);
       // Seen from WSL, a drive is mounted under another name.
@@ -211,7 +212,7 @@ export class ShellText {
     if (!to)
       return {
         paths: [this.#context.workspace.home],
-        certainty: invocation?.name === "pushd" ? "unknown" : "exact",
+        certainty: invocation?.name === "pushd" || this.#isAssigned("HOME") ? "unknown" : "exact",
       };
     if (to.text === "-") return previous ? this.resolveDirectories(previous.previous) : UNKNOWN_PATHS;
     const { paths, certainty, isComplete } = this.resolvePaths(to, directories);

@@ -5,7 +5,7 @@ import type { Span } from "../text/span.ts";
 import type { Disk, RequestWorkspace } from "../workspace/disk.ts";
 import type { GitRepository, RepositoryLookup } from "../workspace/git/repository.ts";
 import { type Cause, type Mutation, Overlay } from "../workspace/overlay.ts";
-import { RepositoryChanges } from "./consequences/repository-changes.ts";
+import { RepositoryChanges, type SharedChanges } from "./consequences/repository-changes.ts";
 import type { Operation, OperationSource, Uncertainty, UncheckedOperation } from "./operations.ts";
 import type { Step } from "./scripts/definition.ts";
 
@@ -51,7 +51,8 @@ export class WalkContext {
   treeChange: string | undefined;
   /** A limit is exceeded, so the rest of the request is not walked. */
   isStopped = false;
-  readonly #repositoryChanges = new Map<string, RepositoryChanges>();
+  /** By the real path of the common git directory. */
+  readonly #sharedChanges = new Map<string, SharedChanges>();
 
   constructor(workspace: RequestWorkspace, pathContext: PathContext) {
     this.workspace = workspace;
@@ -126,10 +127,12 @@ export class WalkContext {
     return this.disk.findRepository(directory, this.workspace.home);
   }
 
-  getRepositoryChanges({ rootPath }: GitRepository): RepositoryChanges {
-    if (!this.#repositoryChanges.has(rootPath))
-      this.#repositoryChanges.set(rootPath, new RepositoryChanges());
-    return this.#repositoryChanges.get(rootPath)!;
+  getRepositoryChanges({ rootPath, commonDirectory }: GitRepository): RepositoryChanges {
+    if (!this.#sharedChanges.has(commonDirectory))
+      this.#sharedChanges.set(commonDirectory, { changedBy: {}, refChanges: [], worktrees: new Map() });
+    const shared = this.#sharedChanges.get(commonDirectory)!;
+    if (!shared.worktrees.has(rootPath)) shared.worktrees.set(rootPath, new RepositoryChanges(shared));
+    return shared.worktrees.get(rootPath)!;
   }
 
   /** Returns `path` relative to the working directory if it is below it, and otherwise unchanged. */

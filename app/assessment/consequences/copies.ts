@@ -1,4 +1,5 @@
 import type { Invocation } from "../../analysis/graph/model.ts";
+import { hasOption } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import { getBaseName, getParentPath, isWithin } from "../../text/paths.ts";
 import { MAX_FILES } from "../../workspace/glob-expansion.ts";
@@ -22,6 +23,8 @@ export interface Copy {
   /** It does not copy into a destination that is a directory. */
   treatsDestinationAsFile?: boolean;
   isRecursive?: boolean;
+  /** A source that is a link is copied as a link. */
+  keepsLinks?: boolean;
   /** Further sources are given when it runs. */
   hasSuppliedSources?: boolean;
   /** One run is given several sources, so it fails unless the destination is a directory. */
@@ -65,6 +68,7 @@ export function describeCopy(
     followsLink: !hasBehavior(invocation, "replaces-link"),
     treatsDestinationAsFile: hasBehavior(invocation, "treats-destination-as-file"),
     isRecursive: hasBehavior(invocation, "copies-recursively"),
+    keepsLinks: hasOption(invocation, ["-P", "-d", "--no-dereference"]),
     hasSuppliedSources: invocation.argumentSource !== undefined,
   };
 }
@@ -218,7 +222,7 @@ function mayShareLoopVariable({ destination, sources }: Copy): boolean {
 
 function listSources({ overlay }: WalkContext, copy: Copy): Omit<Pair, "target">[] {
   const { kind, linkTexts = [] } = copy;
-  const followsLink = kind === "copy" && !copy.isRecursive;
+  const followsLink = kind === "copy" && !copy.isRecursive && !copy.keepsLinks;
   const unknownSource = { source: undefined, linkText: undefined, realSources: [], isTree: false };
   const sources = copy.sources.flatMap(({ paths, certainty }, index) => [
     ...paths.map((source) => {

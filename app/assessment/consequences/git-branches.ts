@@ -211,7 +211,7 @@ export function applyBranch(command: GitCommand): void {
   const { context, changes, operands } = command;
   const names = operands.map((word) => command.getText(word));
   if (command.hasOption("-u", "--set-upstream-to", "--unset-upstream") || command.uncertainties.length > 0)
-    changes.changedBy.config ??= command.name;
+    changes.shared.changedBy.config ??= command.name;
   if (operands.length === 0 || command.hasOption("-l", "--list", "--contains", "--merged", "--no-merged"))
     return;
   const isRename = command.hasOption("-m", "-M", "--move");

@@ -115,6 +115,15 @@ export class GitCommand {
     return this.changes.listBranches(this.repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));
   }
 
+  /** Returns a predicate for the paths that may be in the index by then. */
+  compileTrackedPaths(): PathSelector {
+    const additions = this.changes.indexChanges.filter(({ kind }) => kind === "add");
+    return (path) =>
+      this.repository.isTracked(path) !== false ||
+      this.changes.checkedOutPaths.has(path) ||
+      additions.some(({ isSelected }) => isSelected(path));
+  }
+
   /** Returns the values of the setting `name`, with those that `-c` gives. */
   getSettings(name: string): string[] {
     const overrides = listOptions(this.#globalTokens, ["-c"]).flatMap(({ value }) => {
@@ -130,7 +139,7 @@ export class GitCommand {
 
   /** Lists what may give the settings other values than `getSettings` returns. */
   listSettingUncertainties(): Uncertainty[] {
-    const { changedBy, switches } = this.changes;
+    const { shared, switches } = this.changes;
     const { overlay } = this.context;
     const { config, commonDirectory, unreadSetting } = this.repository;
     const followsBranch =
@@ -139,7 +148,7 @@ export class GitCommand {
       !overlay.isUntouched(`${commonDirectory}/config`) ||
       !overlay.isUntouched(`${commonDirectory}/info`) ||
       overlay.hasChangedName(".gitconfig");
-    const command = changedBy.config ?? (isWritten ? "a write to git's settings" : undefined);
+    const command = shared.changedBy.config ?? (isWritten ? "a write to git's settings" : undefined);
     if (command) return [{ kind: "command", name: command, risksWork: true }];
     const setting = unreadSetting ?? followsBranch;
     return setting ? [{ kind: "setting", name: setting, risksWork: false }] : [];

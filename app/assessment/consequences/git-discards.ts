@@ -71,13 +71,14 @@ export function compareWithRevision(
 ): ReadonlyMap<string, boolean> | Uncertainty {
   const command = revision === "HEAD" ? undefined : changes.findRevisionChange(revision);
   if (command) return { kind: "command", name: command, risksWork: false };
-  const { changedBy, switches, rewiredBranches, indexChanges, saves } = changes;
+  const { changedBy, shared, switches, rewiredBranches, indexChanges, saves } = changes;
   const mayChangeBranch = Boolean(
-    changedBy.head ?? changedBy.config ?? switches.length + rewiredBranches.size,
+    changedBy.head ?? shared.changedBy.config ?? switches.length + rewiredBranches.size,
   );
   // A stash, and even a reset to the same commit, adds an entry to a reflog.
   const mayChangeReflog =
-    changedBy.stash !== undefined || [...indexChanges, ...saves].some(({ time }) => time < context.time);
+    shared.changedBy.stash !== undefined ||
+    [...indexChanges, ...saves].some(({ time }) => time < context.time);
   const isStale =
     (mayChangeBranch && /^-$|@\{/.test(revision)) || (mayChangeReflog && /@\{\d/.test(revision));
   return (

@@ -1,6 +1,9 @@
+import { selectArguments } from "../../analysis/effects/argument-selection.ts";
+import { listEffects } from "../../analysis/effects/effects.ts";
 import type { Invocation } from "../../analysis/graph/model.ts";
 import { getInnermostCommand } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
+import type { Effect } from "../../programs/program-spec.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import {
@@ -123,6 +126,7 @@ const FILE_PRESERVING_SUBCOMMAND =
 /** Whether a card can say more about the git command `invocation` once the disk is read. */
 export function dependsOnRepository(invocation: Invocation): boolean {
   const { subcommand } = splitGitArguments(invocation);
+  if (hasUndeclaredOutput(invocation)) return true;
   if (isInert(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
   const model = findModel(subcommand);
   return !model || model.reports !== undefined;
@@ -136,6 +140,8 @@ export function applyGitCommand(
   directories: ResolvedPaths,
 ): void {
   const { subcommand, tokens } = splitGitArguments(invocation);
+  if (hasUndeclaredOutput(invocation))
+    return context.recordUnchecked(invocation, "unknown-files", `git ${subcommand}`);
   if (isInert(invocation)) return;
   const model = findModel(subcommand);
   const name = `git ${subcommand}`;
@@ -160,6 +166,17 @@ export function applyGitCommand(
 
 function findModel(subcommand: string): SubcommandModel | undefined {
   return Object.hasOwn(MODELS, subcommand) ? MODELS[subcommand] : undefined;
+}
+
+/** Whether a subcommand that otherwise only reads is given an output file that its spec does not declare. */
+function hasUndeclaredOutput(invocation: Invocation): boolean {
+  const texts = invocation.args.map(({ text }) => text);
+  const hasOutput = texts.some(
+    (text, index) => /^--output(?:=|$)/.test(text) || (text === "create" && texts[index - 1] === "bundle"),
+  );
+  const declaresOutput = (effect: Effect): boolean =>
+    effect.access === "write" && selectArguments(effect, invocation).length > 0;
+  return hasOutput && isInert(invocation) && !listEffects(invocation).some(declaresOutput);
 }
 
 function isInert(invocation: Invocation): boolean {
@@ -206,7 +223,9 @@ function recordUnknownChange({ context, changes, name }: GitCommand): void {
   changes.indexChanges.push({ isSelected: () => true, kind: "reset", time: context.time });
   changes.undoSaves();
   changes.recordRefChange(name);
-  for (const part of ["stash", "head", "flags"] as const) changes.changedBy[part] ??= name;
+  changes.shared.changedBy.stash ??= name;
+  changes.changedBy.head ??= name;
+  changes.changedBy.flags ??= name;
   context.recordOpaqueCommand(name, { changesTree: true, risksWork: true, mayChangeBranch: true });
 }
 
@@ -214,7 +233,7 @@ function recordUnknownChange({ context, changes, name }: GitCommand): void {
 function applyHistoryChange(command: GitCommand): void {
   const { context, invocation, changes, name } = command;
   context.recordUnchecked(invocation, "unknown-history", name);
-  changes.mayLoseHistory = true;
+  changes.shared.mayLoseHistory = true;
   recordUnknownChange(command);
 }
 
@@ -228,7 +247,7 @@ function applySettingChange({ changes, name, operands, subcommand, tokens }: Git
           !tokens.some(
             (token) => token.type === "option" && /unset|remove|rename|edit|^-e$/.test(token.name),
           ));
-  if (!isRead && !/^(?:user|color|commit)\./.test(first ?? "")) changes.changedBy.config ??= name;
+  if (!isRead && !/^(?:user|color|commit)\./.test(first ?? "")) changes.shared.changedBy.config ??= name;
 }
 
 /** Without `--force`, git refuses to remove a file that has changes. */

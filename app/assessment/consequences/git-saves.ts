@@ -18,9 +18,9 @@ export function applyAdd(command: GitCommand): void {
   const isForced = command.hasOption("-f", "--force");
   const isSelected =
     operands.length > 0 || command.invocation.argumentSource ? command.compilePathspecs(operands) : undefined;
-  const selectsTracked = (path: string): boolean => !isUpdate || command.repository.isTracked(path) !== false;
+  const isEligible: PathSelector = isUpdate ? command.compileTrackedPaths() : () => true;
   changes.indexChanges.push({
-    isSelected: (path) => selectsTracked(path) && (isSelected?.(path) ?? true),
+    isSelected: (path) => isEligible(path) && (isSelected?.(path) ?? true),
     kind: "add",
     isForced: isForced || command.uncertainties.length > 0 || context.overlay.hasChangedName(".gitignore"),
     time: context.time,
@@ -35,7 +35,7 @@ export function applyCommit(command: GitCommand): void {
   recordHeadMove(command);
   if (takesWorktree)
     changes.indexChanges.push({
-      isSelected: (path) => command.repository.isTracked(path) !== false,
+      isSelected: command.compileTrackedPaths(),
       kind: "add",
       time: context.time,
     });
@@ -59,8 +59,13 @@ export function applyStash(command: GitCommand): void {
       includesUntracked ? "untracked" : command.hasOption("-a", "--all") ? "ignored" : "modified",
     );
   } else context.recordOpaqueCommand(`${command.name} ${verb}`, { changesTree: true, risksWork: true });
-  if (verb !== "apply") changes.changedBy.stash ??= command.name;
-  if (/^(?:drop|clear|pop|branch)$/.test(verb)) changes.undoSaves("stash");
+  if (verb !== "apply") changes.shared.changedBy.stash ??= command.name;
+  if (/^(?:drop|clear|pop|branch)$/.test(verb)) {
+    changes.undoSaves("stash");
+    // A stash that the request makes has taken the staged content out of the index.
+    if (changes.saves.some(({ subcommand }) => subcommand === "stash"))
+      changes.indexChanges.push({ isSelected: () => true, kind: "reset", time: context.time });
+  }
   if (verb === "branch") changes.switches.push({ branch: undefined, execution: context.execution });
 }
 
@@ -133,7 +138,7 @@ function recordStashDrop(command: GitCommand, dropsAll: boolean): void {
     dropsAll ? index < MAX_LISTED_STASHES : index === Number(indexText);
   // A command that adds or removes a stash renumbers the others.
   const stashes =
-    indexText === undefined || changes.changedBy.stash || invocation.argumentSource
+    indexText === undefined || changes.shared.changedBy.stash || invocation.argumentSource
       ? undefined
       : repository.listStashes(isSelected);
   const selected = stashes?.filter((_stash, index) => isSelected(index)) ?? [];

@@ -118,7 +118,7 @@ export class Inventory {
     const isHeld = category === "committed" || state === "staged" || saves.length > 0;
     if (!isHeld) return category;
     if (findAncestorIn(this.#context.removedGitDirectories, repository.commonDirectory)) return "unversioned";
-    if (changes.mayLoseHistory) return "unknown";
+    if (changes.shared.mayLoseHistory) return "unknown";
     if (category === "committed" || isSaved) return isSaved ? "saved" : category;
     const addedAt = saves.findLast(({ subcommand }) => subcommand === "add")?.time;
     const relativePath = path.slice(repository.rootPath.length + 1);

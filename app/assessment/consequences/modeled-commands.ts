@@ -59,11 +59,12 @@ export function hasUnknownSuppliedPaths(
   const { argumentSource, args, operands } = invocation;
   if (!argumentSource) return false;
   const effects = listEffects(invocation).filter((effect) => effect.operands !== undefined);
-  if (effects.some(({ access }) => access === "delete"))
-    return (
-      !targets.some(({ searchExtent }) => searchExtent) &&
-      !resolveStaticText(argumentSource, graph, invocation).complete
-    );
+  if (effects.some(({ access }) => access === "delete")) {
+    if (targets.some(({ searchExtent }) => searchExtent)) return false;
+    // The targets are the input's words, which is wrong if it has quotes or other separators.
+    const { texts, complete } = resolveStaticText(argumentSource, graph, invocation);
+    return !complete || texts.some(({ text }) => /[\0"'\\]/.test(text));
+  }
   if (!effects.some(({ access }) => access === "write") || !hasBehavior(invocation, "replaces-content"))
     return false;
   const placeholder = getPlaceholder(invocation)!;

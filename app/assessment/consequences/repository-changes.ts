@@ -27,6 +27,16 @@ export interface IndexChange {
   time: number;
 }
 
+/** The changes to what all working trees of a repository have in common. */
+export interface SharedChanges {
+  /** The first command that may change each of these. */
+  changedBy: Partial<Record<"config" | "stash", string>>;
+  refChanges: { mayChange: (name: string) => boolean; command: string }[];
+  worktrees: Map<string, RepositoryChanges>;
+  /** Some command of the request may leave a commit without a ref and without a reflog entry. */
+  mayLoseHistory?: boolean;
+}
+
 /** What the commands of one request do to git's own state in one working tree. */
 export class RepositoryChanges {
   readonly saves: Save[] = [];
@@ -37,12 +47,14 @@ export class RepositoryChanges {
   readonly checkedOutPaths = new Map<string, "written" | "removed">();
   /** The branches whose upstream may differ from the one on disk. */
   readonly rewiredBranches = new Set<string | undefined>();
-  /** Some command of the request may leave a commit without a ref and without a reflog entry. */
-  mayLoseHistory = false;
   /** The first command that may change each of these. `flags` are those of index entries, such as assume-unchanged. */
-  readonly changedBy: Partial<Record<"config" | "stash" | "head" | "flags", string>> = {};
+  readonly changedBy: Partial<Record<"head" | "flags", string>> = {};
 
-  readonly #refChanges: { mayChange: (name: string) => boolean; command: string }[] = [];
+  readonly shared: SharedChanges;
+
+  constructor(shared: SharedChanges) {
+    this.shared = shared;
+  }
 
   recordCheckout(path: string, isInRevision: boolean): void {
     if (this.checkedOutPaths.get(path) !== "removed")
@@ -51,7 +63,7 @@ export class RepositoryChanges {
 
   /** Records that `command` may create, move or delete the refs whose short names `mayChange` accepts. */
   recordRefChange(command: string, mayChange: (name: string) => boolean = () => true): void {
-    this.#refChanges.push({ mayChange, command });
+    this.shared.refChanges.push({ mayChange, command });
   }
 
   /** Returns the first command that may make `revision` name another commit than it does now. */
@@ -59,7 +71,7 @@ export class RepositoryChanges {
     const isRelative = /^(?:HEAD|@)/.test(revision);
     if (isRelative && (this.changedBy.head || !revision.includes("{"))) return this.changedBy.head;
     const name = /^(?:refs\/)?(?:heads\/|tags\/|remotes\/)?([\w./-]+)[~^\d]*$/.exec(revision)?.[1];
-    return this.#refChanges.find(({ mayChange }) => name === undefined || mayChange(name))?.command;
+    return this.shared.refChanges.find(({ mayChange }) => name === undefined || mayChange(name))?.command;
   }
 
   /** Lists the saves that have certainly happened, and after `startTime`. */
@@ -68,7 +80,7 @@ export class RepositoryChanges {
   }
 
   undoSaves(subcommand?: Save["subcommand"]): void {
-    for (const save of this.saves)
+    for (const save of [...this.shared.worktrees.values()].flatMap(({ saves }) => saves))
       save.isUndone ||= subcommand === undefined || save.subcommand === subcommand;
   }
 

@@ -104,26 +104,29 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     isSearch,
     hasSuppliedOperands,
   });
+  const { overlay } = context;
+  const hasOwnOption = (...names: string[]): boolean =>
+    invocation !== undefined && hasOption(invocation, names);
   const mayBeAbsent = realPaths.some((path) =>
-    context.overlay.listEntries(path).some(({ type }) => type === "absent"),
+    overlay.listEntries(path).some(({ type }) => type === "absent"),
   );
-  const deletedPaths = isRecursive
-    ? realPaths
-    : realPaths.filter((path) => !context.overlay.listEntries(path).every(isDirectoryEntry));
+  const mayBeDirectory = realPaths.some((path) => overlay.mayBeDirectory(path));
+  const deletedPaths = realPaths.filter(
+    (path) => isRecursive || !overlay.listEntries(path).every(isDirectoryEntry),
+  );
+  // `rm` refuses `.` and `..`, and a slash after a file's name.
+  const mayBeRefused =
+    (mayBeDirectory && !isRecursive) ||
+    operand.paths.some((path) => /\/\.\.?\/*$/.test(path) || (path.endsWith("/") && !mayBeDirectory));
   const isDefinite =
     !searchExtent &&
+    !mayBeRefused &&
     uncertainties.length === 0 &&
-    !(invocation && hasOption(invocation, ["-i", "-I", "--interactive"]));
-  recordChanges(
-    context,
-    operand,
-    deletedPaths,
-    { type: "absent" },
-    isDefinite && (isRecursive || !realPaths.some((path) => context.overlay.mayBeDirectory(path))),
-  );
+    !hasOwnOption("-i", "-I", "--interactive");
+  recordChanges(context, operand, deletedPaths, { type: "absent" }, isDefinite);
   context.execution.isReliable =
     deletedPaths.length === realPaths.length &&
-    (!invocation || !mayBeAbsent || hasOption(invocation, ["-f", "--force"]));
+    (!invocation || !mayBeAbsent || hasOwnOption("-f", "--force"));
 }
 
 function applyWrite(access: TargetAccess): void {

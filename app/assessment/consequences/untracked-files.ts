@@ -131,7 +131,7 @@ export function mayChangeRulesFor(command: GitCommand, path: string): boolean {
   const { context, repository, changes } = command;
   const prefixes = ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
   return (
-    changes.changedBy.config !== undefined ||
+    changes.shared.changedBy.config !== undefined ||
     !context.overlay.isUntouched(`${repository.commonDirectory}/info`) ||
     prefixes.some((prefix) => mayChangeIgnoreFile(command, prefix))
   );

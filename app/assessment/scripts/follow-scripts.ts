@@ -164,7 +164,10 @@ class ScriptFollower {
       shellText.words.clearCache();
       for (const [name, value] of variables) {
         frame.sourcedVariables.set(name, value);
-        if (graph.variables.get(name)?.from.length === 0) defineVariable(graph, name, value);
+        const inherited = definition.shellState.variables;
+        const isChanged = !inherited.has(name) || inherited.get(name) !== value;
+        const valueCount = graph.variables.get(name)?.from.length;
+        if (valueCount === 0 || (valueCount && isChanged)) defineVariable(graph, name, value);
       }
     }
     // An install does more than run its scripts, and code does more than its reader finds.

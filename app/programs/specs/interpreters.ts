@@ -186,6 +186,11 @@ export const listInterpreters = (): ProgramSpec[] => [
     otherArguments: "names",
     interpreter: { codeOptions: ["-e", "--source"], fileOptions: ["-f", "--file"], firstOperandIsCode: true },
     effects: [{ access: "read", operands: "after-program" }],
+    behaviors: {
+      "changes-working-tree": {
+        test: ({ args }) => args.some((text) => /\bprintf?\b[^;}()]{0,200}[^>]>\s?"(?!\/dev\/)/.test(text)),
+      },
+    },
     readOnly: { textOptions: ["-F", "-v"], isSafeProgram: isPrintingAwkProgram },
     examples: {
       "awk 'BEGIN { system(\"reboot\") }'": "shutdown",

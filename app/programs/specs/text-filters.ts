@@ -16,6 +16,7 @@ export const listTextFilters = (): ProgramSpec[] => [
     valueOptions: ["-f", "-l", "--expression", "--file"],
     otherArguments: "names",
     effects: EDITS_FILES,
+    behaviors: { "changes-working-tree": { test: ({ args }) => args.some(isWritingSedScript) } },
     risks: [{ finding: "sed-executes", test: ({ args }) => args.some(isExecutingSedScript) }],
     readOnly: {
       switches: ["-n", "-E", "-r", "--quiet"],
@@ -156,6 +157,13 @@ export const listTextFilters = (): ProgramSpec[] => [
 /** Whether `script` is the `e` command, or a substitution with the `e` flag. */
 function isExecutingSedScript(script: string): boolean {
   return /^[\d$,]{0,20}e(?: |$)|^s([/|#])(?:(?!\1).){0,200}\1(?:(?!\1).){0,200}\1[gip]{0,3}e[gip]{0,3}$/.test(
+    script,
+  );
+}
+
+/** Whether `script` has the command `w FILE`, or that flag of `s`. */
+function isWritingSedScript(script: string): boolean {
+  return /(?:^|[;{\n])\s{0,20}(?:[\d$,]{1,20}|\/[^/]{0,200}\/)?[wW] |^s([/|#])(?:(?!\1).){0,200}\1(?:(?!\1).){0,200}\1[gip]{0,3}w /.test(
     script,
   );
 }

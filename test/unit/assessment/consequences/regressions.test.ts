@@ -172,6 +172,72 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     },
   ],
   [
+    "a sed script that writes a file",
+    "",
+    {
+      "sed -n '/a/w notes.md' README.md": "Which files sed changes was not checked.",
+      "sed 's/a/b/w notes.md' README.md": "Which files sed changes was not checked.",
+    },
+  ],
+  [
+    "a variable that both a sourced file and the request set",
+    "echo target=drafts > env.sh; mkdir drafts; echo 1 > drafts/a.md",
+    {
+      '. ./env.sh; rm -r "$target"; target=src': "Git cannot restore drafts/a.md.",
+    },
+  ],
+  [
+    "staged content that a later command drops",
+    "echo mine > notes.md; echo mine > src/a.js; git add src",
+    {
+      "git add notes.md && echo > notes.md && git commit -am Next":
+        "an untracked file, which git cannot restore.",
+      "rm src/a.js && git stash && git stash drop": "it has uncommitted changes, which git cannot restore.",
+    },
+  ],
+  [
+    "the stashes that working trees share",
+    "git worktree add -q ../next; echo mine > src/a.js",
+    {
+      "git stash && git -C ../next stash drop && git checkout .":
+        "Git cannot restore the changes to src/a.js.",
+    },
+  ],
+  [
+    "a function with the name of a program",
+    "echo mine > src/a.js",
+    {
+      'rm() { command rm -r "$@"; }; rm src': "Deletes $@: its location is only known when it runs",
+    },
+  ],
+  [
+    "a deletion that does not happen as it is written",
+    "echo mine > notes.md",
+    {
+      "rm -rf notes.md/; rm notes.md": "Deletes notes.md: an untracked file",
+      "rm -r src/lib/..; rm -r src": "Deletes src: 3 files",
+      "rm() { :; }; unset -f rm; rm notes.md": "Deletes notes.md: an untracked file",
+      "HOME=$PWD; rm ~/notes.md": "Not checked: what else ~/notes.md may name.",
+      "printf 'notes.md\\0' | xargs -0 rm": "Which files rm changes was not checked.",
+    },
+  ],
+  [
+    "a link that is copied as a link",
+    "echo mine > notes.md; ln -s notes.md alias.md",
+    {
+      "cp -P alias.md copy.md; echo > copy.md": "Git cannot restore notes.md.",
+    },
+  ],
+  [
+    "an output file that no spec declares",
+    "",
+    {
+      "git log --output notes.md": "Which files git log changes was not checked.",
+      "git bundle create notes.md main": "Which files git bundle changes was not checked.",
+      [`awk '{ print $1 > "notes.md" }' README.md`]: "Which files awk changes was not checked.",
+    },
+  ],
+  [
     "a temporary directory that an unknown program fills",
     "",
     {

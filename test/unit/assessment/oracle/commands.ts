@@ -45,7 +45,7 @@ const FILE_COMMANDS = {
     mv <directory>/* . ¦ cp -r <directory>/. . ¦ cp <file> . ¦ mv <glob> <directory>/ ¦ cp -a <file> <file> ¦ cp -al <directory> tmp
     ln -s <file> <newFile> ¦ ln -sf ../notes.md dist/app.js ¦ echo <file> | xargs truncate -s 0 ¦ ls *.md | xargs mv -t <directory>
     cat <file> <file> > <file> ¦ cat < <file> > <file> ¦ sort <file> | tee <file> ¦ split -l 1 <file> <file> ¦ shuf -o <file> <file>
-    rmdir -p <directory> ¦ shred -u <file> ¦ mkdir -p tmp/a && mv <path> tmp/a ¦ rm -rf <directory>/../<directory>
+    rm -r <directory>/. ¦ rm -rf <file>/ ¦ cp -P alias.md <file> ¦ rmdir -p <directory> ¦ shred -u <file> ¦ mkdir -p tmp/a && mv <path> tmp/a ¦ rm -rf <directory>/../<directory>
     find <directory> -type f -execdir rm {} + ¦ find <directory> -exec sh -c 'rm -f "$1"' _ {} \\; ¦ sed -n 'w notes.md' <file>`,
 };
 
@@ -87,7 +87,7 @@ const GIT_COMMANDS = {
     checkout <branch> <file> ¦ checkout --track origin/<branch> ¦ restore --ours . ¦ rm --cached <file> ¦ stash -m Next <pathspec>
     commit -i -m Next <file> ¦ commit --fixup HEAD -a ¦ -C <directory> <save> ¦ -C ../worktree <save> ¦ pull --autostash
     worktree move ../worktree ../moved ¦ submodule update --init ¦ reset --hard stash ¦ checkout stash -- . ¦ reflog delete refs/stash@{0}
-    diff | git apply -R ¦ ls-files -o | xargs rm -f ¦ bisect start HEAD old`,
+    log --output <file> ¦ -C ../worktree stash drop ¦ diff | git apply -R ¦ ls-files -o | xargs rm -f ¦ bisect start HEAD old`,
   override:
     "submodule.recurse=true ¦ push.default=matching ¦ core.excludesFile=.gitignore ¦ color.ui=never ¦ remote.pushDefault=fork",
   setting: "push.default upstream ¦ remote.pushDefault fork ¦ submodule.recurse true ¦ user.name Other",

@@ -19,10 +19,10 @@ export interface Verdict {
   coverage: { hasLoss: boolean; hasReassurance: boolean; hasRecipe: boolean; hasPush: boolean };
 }
 
-/** The command that removed a content, and the path that the content had by then. */
+/** The command that removed a content, and the paths that the content had by then. */
 interface Removal {
   command: string;
-  path: string;
+  paths: string[];
 }
 
 const UNCHECKED = /not (?:be )?(?:checked|established|resolved)|only known when it runs|too many to check/i;
@@ -191,24 +191,23 @@ function findRemoval(
   const isNested = index > 0 && [" | ", "$("].some((prefix) => sourceText.includes(prefix + step.text));
   return {
     command: isNested ? `${steps[index - 1]!.text} | ${step.text}` : step.text,
-    path: step.contents.get(marker)![0]!,
+    paths: step.contents.get(marker)!,
   };
 }
 
-function isAboutRemoval({ wording, names: [subject = ""] }: Statement, { command, path }: Removal): boolean {
+function isAboutRemoval({ wording, names: [subject = ""] }: Statement, { command, paths }: Removal): boolean {
   const isMentioned = command.replaceAll(/["']/g, "").includes(subject);
+  const containsPath = paths.some((path) => mayContainPath(subject, path));
+  // Whatever removed a content from the disk, it is lost only once git drops it.
+  if (wording.startsWith("Which commits")) return true;
   if (wording.startsWith("Which ")) return subject.split(" ").every((word) => command.includes(word));
   if (wording.startsWith("May overwrite files in")) return isMentioned;
   const heading = GIT_HEADINGS.find(([pattern]) => pattern.test(command))?.[1];
   if (heading?.test(wording)) return true;
   if (!/^(?:Deletes|Overwrites|May overwrite) (?:what a search of )?_/.test(wording)) return false;
   if (!isMentioned)
-    return (
-      wording.startsWith("Overwrites") &&
-      mayContainPath(subject, path) &&
-      /\b(?:cp|mv|ln|install) /.test(command)
-    );
-  return /[*$[{]/.test(subject) || UNCHECKED.test(wording) || mayContainPath(subject, path);
+    return wording.startsWith("Overwrites") && containsPath && /\b(?:cp|mv|ln|install) /.test(command);
+  return /[*$[{]/.test(subject) || UNCHECKED.test(wording) || containsPath;
 }
 
 function findHiddenRecipes({ code }: CardText, markers: string[]): Violation[] {

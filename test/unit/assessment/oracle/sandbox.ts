@@ -34,6 +34,7 @@ export interface RefChange {
 }
 
 const CONTENT_MARKER = /(?:work|artifact)-\d+-/g;
+const MAX_OUTPUT_BYTES = 1_000_000;
 const END_OF_OUTPUT = "end of output";
 const ISOLATION_OPTIONS = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 const SYSTEM_DIRECTORIES = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives"];
@@ -124,7 +125,9 @@ export class Sandbox {
   /** Runs `command` in the project, and returns its output. */
   runCommand(command: string, mayPush: boolean): Promise<string> {
     this.#hasPushed ||= mayPush;
-    return this.#runScript(`cd home/project; timeout -s KILL 60 bash -c ${quoteText(command)} | cat`);
+    return this.#runScript(
+      `cd home/project; timeout -s KILL 60 bash -c ${quoteText(command)} 2>&1 | head -c ${MAX_OUTPUT_BYTES}`,
+    );
   }
 
   /** Reads the files outside git's directories. */
