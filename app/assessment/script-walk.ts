@@ -199,7 +199,7 @@ export class ScriptWalk {
     }
     const region = this.#region;
     const previous = this.#executions.get(item);
-    if (previous && this.#isInLoop) previous.isVoid = true;
+    if (previous && this.#isInLoop) context.voidExecution(previous);
     const execution: Execution = {
       isReliable: "program" in item && RELIABLE_PROGRAM.test(item.name),
       hasSucceeded: () => this.#succeeded.has(execution),
@@ -259,6 +259,7 @@ export class ScriptWalk {
 
   #recordOpaqueCommand(invocation: Invocation, directories: ResolvedPaths): void {
     const context = this.#context;
+    const { execution } = context;
     const { name, args, operands, program } = invocation;
     const changesTree = hasBehavior(invocation, "changes-working-tree");
     const directory = getExactPath(directories);
@@ -280,6 +281,7 @@ export class ScriptWalk {
       operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text));
     const record = (): void =>
       context.recordOpaqueCommand(program.text.includes("/") ? program.text : name, {
+        execution,
         namedPaths,
         changesTree,
         risksWork,

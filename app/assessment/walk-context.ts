@@ -20,6 +20,7 @@ export interface Execution extends Cause {
 /** An earlier command whose effects are not known. */
 export interface OpaqueCommand extends Uncertainty {
   time: number;
+  execution: Execution;
   /** The absolute paths that its arguments may name. */
   namedPaths: string[];
   /** It may replace files that it does not name, as `git pull` does. */
@@ -36,7 +37,7 @@ export class WalkContext {
   /** The real path of the request's working directory. */
   readonly realCwd: string;
   readonly realHome: string;
-  readonly opaqueCommands: OpaqueCommand[] = [];
+  opaqueCommands: OpaqueCommand[] = [];
   /** Each returns an operation. They are called after the walk, since a later command can undo what git holds. */
   readonly pendingOperations: (() => Operation)[] = [];
   /** The real paths of the git directories that some command of the request deletes, wholly or in part. */
@@ -111,10 +112,17 @@ export class WalkContext {
       name,
       risksWork: false,
       time: this.time,
+      execution: this.execution,
       namedPaths: [],
       changesTree: false,
       ...fields,
     });
+  }
+
+  /** Drops what `execution` has recorded, since its command is being assessed again in a loop. */
+  voidExecution(execution: Execution): void {
+    execution.isVoid = true;
+    this.opaqueCommands = this.opaqueCommands.filter((command) => command.execution !== execution);
   }
 
   /** Lists the earlier command that matters most among those that were not understood, if there is one. */

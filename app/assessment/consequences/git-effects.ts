@@ -215,7 +215,10 @@ function applyUnexaminedCommand(
   const isElsewhere = subcommand === "clone" || subcommand === "init";
   if (command && !isElsewhere) recordUnknownChange(command);
   else
-    context.recordOpaqueCommand(name, { changesTree: true, mayChangeBranch: model?.reports === "discard" });
+    context.recordOpaqueCommand(name, {
+      changesTree: subcommand !== "init",
+      mayChangeBranch: model?.reports === "discard",
+    });
 }
 
 /** A subcommand that is not modeled may change anything that git holds. */

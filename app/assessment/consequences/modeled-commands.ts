@@ -26,9 +26,9 @@ const MODELED_OPTIONS: Record<string, string> = {
 
 /** The programs that change no file, or only the paths that their specs declare, whatever their options. */
 const SIMPLE_PROGRAMS: ReadonlySet<string> = new Set(
-  `: [ base64 break cd chgrp chmod chown continue curl dd declare exit export false getopts kill let local lsof mkdir mktemp
-  pgrep pkill popd printenv ps pushd read readonly return rmdir set shift shred sleep sort sponge test touch trap true
-  typeset umask ulimit unset wait`.split(/\s+/),
+  `: [ base64 break cd chgrp chmod chown continue curl date dd declare exit export false getopts id kill let local lsof mkdir mktemp
+  pgrep pkill popd printenv ps pushd read readonly return rmdir seq set shift shred sleep sort sponge test touch trap true
+  typeset ulimit umask uname unset wait yes`.split(/\s+/),
 );
 
 /** Lists the first of `tokens` that is an option and not among `knownNames`, which are separated by spaces. */

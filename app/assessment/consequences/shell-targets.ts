@@ -224,7 +224,8 @@ function applyShellCopy(
   const hasUnmatchedNames = operand.globs.length > 0 && !target.value.isStatic;
   const mayHoldSources = operand.paths.length > 1 && hasUnquotedExpansion(target.value);
   const isNameComputed = operand.certainty === "unknown" || hasUnmatchedNames || mayHoldSources;
-  if (copy.kind === "move" && isNameComputed) context.recordOpaqueCommand("a move", { risksWork: true });
+  if (copy.kind === "move" && isNameComputed)
+    context.recordOpaqueCommand(target.invocation?.name ?? "a move", { risksWork: true });
 }
 
 /** Returns the change that a write makes to a file. */

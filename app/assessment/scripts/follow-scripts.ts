@@ -311,11 +311,12 @@ export function listCallers(script: FollowedScript | undefined): FollowedScript[
 }
 
 /** Two definitions with the same identity do the same, so only the first is shown. */
-function getIdentity({ name, path, cwd, steps, shellState: { args, variables } }: Definition): string {
+function getIdentity({ name, path, cwd, steps, shellState }: Definition): string {
+  const { args, variables, programPath } = shellState;
   const shellTexts = steps.filter(({ language }) => language === "bash").map(({ text }) => text);
   const usedVariables = [...variables].filter(([variable]) =>
     shellTexts.some((text) => text.includes(`$${variable}`) || text.includes(`\${${variable}`)),
   );
   const usedArgs = shellTexts.some((text) => /\$\{?[1-9@*]/.test(text)) ? args : [];
-  return JSON.stringify([name, path, cwd, steps, usedArgs, usedVariables]);
+  return JSON.stringify([name, path, cwd, steps, usedArgs, usedVariables, programPath]);
 }

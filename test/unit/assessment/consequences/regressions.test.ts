@@ -99,7 +99,7 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
       "for from in a.txt b.txt; do for to in c d; do mv $from $to; done; done": "Git cannot restore a.txt.",
       'for name in {a,b}.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak': "Git cannot restore a.txt.",
       'for name in *.txt; do mv "$name" "$name.bak"; done; rm a.txt.bak':
-        "Not checked: what a move changes first.",
+        "Not checked: what mv changes first.",
     },
   ],
   [
@@ -274,4 +274,14 @@ test("a git command that discards nothing gets no statement", () => {
     ...subcommands.map((text) => `cd "$1" && git ${text}`),
   ])
     expect.soft(inspect(command).text, command).toBe("");
+});
+
+test("an ordinary command gets no caution from a command that cannot affect it", () => {
+  const { inspect } = createProject("echo 1 > a.jpg");
+  for (const command of [
+    'for name in *.jpg; do mv "$name" "old_$name"; done',
+    "git init next && /opt/missing/tool",
+  ])
+    expect.soft(inspect(command).warnings, command).toEqual([]);
+  expect(inspect("yes | rm -i README.md").text).toContain("Git can restore it.");
 });
