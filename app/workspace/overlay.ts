@@ -164,6 +164,7 @@ export class Overlay {
       const entries = this.listEntries(`${path}/${name}`).filter(({ type }) => type !== "absent");
       const kind = entries.some(isDirectoryEntry) ? "directory" : entries.some(isLinkEntry) ? "link" : "file";
       if (entries.length > 0) children.set(name, { name, kind });
+      else if (this.#mayHaveChildren(`${path}/${name}`)) children.set(name, { name, kind: "directory" });
       else children.delete(name);
     }
     return { entries: [...children.values()].sort(compareNames), isComplete };
@@ -185,6 +186,13 @@ export class Overlay {
     // The disk's trace also restores letter case and separators.
     return traces.map((other) =>
       other.realPath.toLowerCase() === trace?.realPath.toLowerCase() ? trace : other,
+    );
+  }
+
+  /** A command may put a file below a path that seems absent, if another has created or kept the directory. */
+  #mayHaveChildren(path: string): boolean {
+    return [...(this.#changedChildren.get(path) ?? [])].some(
+      (name) => this.mayExist(`${path}/${name}`) || this.#mayHaveChildren(`${path}/${name}`),
     );
   }
 

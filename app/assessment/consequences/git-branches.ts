@@ -1,7 +1,7 @@
 // The git commands that move `HEAD` or a branch, and that may discard files on the way.
 import { toAbsolutePath } from "../../text/paths.ts";
 import type { GitCommand } from "./git-command.ts";
-import { recordDiscard, recordTreeChange } from "./git-discards.ts";
+import { recordDiscard, recordOverlookedChanges, recordTreeChange } from "./git-discards.ts";
 
 const NEW_BRANCH_OPTIONS = ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"];
 
@@ -239,6 +239,8 @@ export function applyBranch(command: GitCommand): void {
 /** A merge, rebase or pull keeps uncommitted changes or refuses to start. Aborting one discards them. */
 export function applyMerge(command: GitCommand): void {
   const { context, changes, operands, subcommand } = command;
+  // Git resets the working tree after an automatic stash, and after a merge that fails.
+  recordOverlookedChanges(command, undefined, "reset");
   if (command.hasOption("--abort", "--skip"))
     recordDiscard(command, { revision: "HEAD", rewritesIndex: true });
   else if (subcommand === "pull")

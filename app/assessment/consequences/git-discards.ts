@@ -59,7 +59,8 @@ export function recordOverlookedChanges(
     const obstaclePath = action === "reset" ? findObstacle(overlay, repository.rootPath, path) : undefined;
     if (obstaclePath && (obstaclePath !== realPath || overlay.mayBeDirectory(realPath)))
       inventory.addPath(obstaclePath, true);
-    else if (repository.isAssumedUnchanged(path)) inventory.addPath(realPath, true);
+    else if (repository.isAssumedUnchanged(path) && !repository.skipsWorktree(path))
+      inventory.addPath(realPath, true);
   }
   if (inventory.hasOtherContent) addPossibleLoss(command, action, inventory);
 }

@@ -245,7 +245,7 @@ function resolveFileOperand(
         Object.assign(shellState, { programPath: invocation.program.text, sourcePath: undefined });
     if (invocation.name === "source" && role === "script")
       for (const { shellState } of definitions) {
-        shellState.programPath = caller?.shellState.programPath ?? shellState.programPath;
+        shellState.programPath = caller?.shellState.programPath;
         if (args.length === 0) shellState.args = caller?.shellState.args;
       }
     return definitions;

@@ -223,6 +223,11 @@ export class GitRepository {
     return this.#findEntry(path) !== undefined;
   }
 
+  /** Whether `path` has `--skip-worktree`, which keeps git from writing it. */
+  skipsWorktree(path: string): boolean {
+    return this.#findEntry(path)?.skipsWorktree === true;
+  }
+
   /** Whether git overlooks changes to `path`, because of `--assume-unchanged` or `--skip-worktree`. */
   isAssumedUnchanged(path: string): boolean {
     const entry = this.#findEntry(path);

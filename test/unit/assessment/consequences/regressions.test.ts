@@ -155,6 +155,7 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     {
       "git clean -f": "Git cannot restore src/lib.",
       "git stash": "Git cannot restore the changes to src/lib.",
+      "git merge main": "Git cannot restore the changes to src/lib.",
     },
   ],
   [
@@ -235,6 +236,20 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
       "git log --output notes.md": "Which files git log changes was not checked.",
       "git bundle create notes.md main": "Which files git bundle changes was not checked.",
       [`awk '{ print $1 > "notes.md" }' README.md`]: "Which files awk changes was not checked.",
+    },
+  ],
+  [
+    "a directory that is emptied through a link",
+    "ln -s src link; echo mine > .env",
+    {
+      "rm -rf link/; mv .env link/notes.md; git clean -fd": "Git cannot restore .env.",
+    },
+  ],
+  [
+    "$0 in a file that the request sources",
+    `mkdir tools; echo 'cd "$(dirname "$0")"; rm notes.md' > tools/run.sh`,
+    {
+      ". tools/run.sh": "checked",
     },
   ],
   [

@@ -35,6 +35,7 @@ export interface RefChange {
 
 const CONTENT_MARKER = /(?:work|artifact)-\d+-/g;
 const MAX_OUTPUT_BYTES = 1_000_000;
+const MAX_PATH_LENGTH = 500;
 const END_OF_OUTPUT = "end of output";
 const ISOLATION_OPTIONS = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 const SYSTEM_DIRECTORIES = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives"];
@@ -136,6 +137,8 @@ export class Sandbox {
     const repositoryPaths: string[] = [];
     const directories = [this.#directory];
     for (const directory of directories) {
+      // `cp -rL` copies a directory into itself until the path is too long to open.
+      if (directory.length > MAX_PATH_LENGTH) continue;
       const entries = readdirSync(directory, { withFileTypes: true });
       if (entries.filter(({ name }) => /^(?:HEAD|objects|refs)$/.test(name)).length === 3) {
         repositoryPaths.push(directory);
