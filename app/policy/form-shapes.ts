@@ -18,7 +18,7 @@ export function buildFormShape(tool: LaunchedTool, hasInput: boolean): CommandSh
   const { program, args } = tool.command;
   for (const form of listForms(program)) {
     if (tool.ecosystem && tool.ecosystem !== form.ecosystem) continue;
-    // Such a program may read `-toolexec` or `-tu` as something other than `-t` with a value.
+    // Without `splitsClusters`, `-toolexec` or `-tu` is one option, and not `-t` with a value.
     const splitsClusters =
       findProgramSpec(program)?.syntax !== "words" && !form.forwardsArguments && form.ecosystem !== "node";
     const parsed = parseFormArguments(form, args, splitsClusters);

@@ -117,13 +117,13 @@ export class ChatService extends EventEmitter<{ changed: [] }> {
 
   /** Posts the requests that arrived by `time`, and returns those that have yet to be posted. */
   #releaseRequests(time: number): PendingRequest[] {
-    const undueRequests = this.#core.queue
+    const scheduledRequests = this.#core.queue
       .listRequests()
       .filter((pending) => !this.#dueRequests.has(pending));
-    for (const pending of undueRequests.filter(({ arrivedAt }) => arrivedAt <= time)) {
+    for (const pending of scheduledRequests.filter(({ arrivedAt }) => arrivedAt <= time)) {
       this.#dueRequests.add(pending);
       this.#showRequest(pending);
     }
-    return undueRequests.filter(({ arrivedAt }) => arrivedAt > time);
+    return scheduledRequests.filter(({ arrivedAt }) => arrivedAt > time);
   }
 }

@@ -33,7 +33,7 @@ interface RuleDraft {
   text: DisplayText;
 }
 
-/** What can be saved for one request, given the disk when it was built. */
+/** The rules that `offer` lists for one request. `result` rests on the disk as it was when they were built. */
 export interface RuleProposal {
   offer: RuleOffer;
   context: RuleContext;

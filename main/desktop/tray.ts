@@ -52,7 +52,7 @@ export function createTray(
       id: "pause",
       label: "Pause",
       type: "checkbox",
-      click: () => settings.change({ paused: !settings.current.paused }),
+      click: () => settings.applyChange({ paused: !settings.current.paused }),
     },
     { type: "separator" },
     { label: "Quit", click: () => app.quit() },

@@ -50,7 +50,7 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
     }
   }
 
-  change(change: Partial<Settings>): void {
+  applyChange(change: Partial<Settings>): void {
     const recovered = this.#readRecoveredFile();
     const applied = { ...recovered, ...change };
     this.current = { ...this.current, ...applied };
@@ -62,7 +62,7 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
   /** Rewrites a deleted file, without which the next start would apply the default retention period. */
   restoreFile(): void {
     const isCustomized = JSON.stringify(this.current) !== JSON.stringify(DEFAULTS);
-    if (isCustomized && !existsSync(this.#file) && !isDanglingLink(this.#file)) this.change({});
+    if (isCustomized && !existsSync(this.#file) && !isDanglingLink(this.#file)) this.applyChange({});
   }
 
   /** Returns the settings of a file that has become readable since the start, so that saving does not discard them. */

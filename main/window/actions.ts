@@ -78,7 +78,7 @@ export function connectWindow(
     clearHistory: () => captureResult(() => history.clear()),
     replaceStore: () => store.replaceDatabase(),
     dismissAlert: ({ alertId }) => core.alerts.dismissAlert(alertId),
-    changeSettings: (change) => settings.change(change),
+    changeSettings: (change) => settings.applyChange(change),
     pairChat: async ({ platform, ...credentials }) =>
       (await chats.loadService()).startPairing(platform, credentials),
     confirmChatAccount: ({ platform }) =>

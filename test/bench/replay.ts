@@ -12,7 +12,7 @@ const [commandsPath, checkoutsDirectory, decisionsPath] = JSON.parse(process.env
 
 test("prompts per 100 recorded commands", { timeout: 0 }, async () => {
   const core = openCore();
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   const decisions = [];
   for (const line of readFileSync(commandsPath, "utf8").trim().split("\n")) {
     const { source, session, cwd, command } = JSON.parse(line);

@@ -57,7 +57,7 @@ export class ScanReport {
   }
 
   /** Returns the exit status. */
-  finish(): number {
+  printSummary(): number {
     if (this.#json) {
       const rest = JSON.stringify({ files: this.#fileCount, skipped: this.#skipped, errors: this.#errors });
       writeOutput(`${this.#findingCount > 0 ? "\n" : '{"findings":['}],${rest.slice(1)}\n`);

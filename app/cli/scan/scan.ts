@@ -23,7 +23,7 @@ export async function runScanCommand(paths: string[], { json = false }: { json?:
       await scanBytes(report, STANDARD_INPUT, bytes);
     } else for (const entry of walkPaths(path)) await scanEntry(report, entry);
   }
-  process.exitCode = report.finish();
+  process.exitCode = report.printSummary();
 }
 
 async function scanEntry(report: ScanReport, entry: WalkEntry): Promise<void> {

@@ -88,7 +88,7 @@ test.each([QUESTIONS, PLAN])(
   "no rule, screening or plain allow decides a $kind, and Pause hands it back",
   async (subject) => {
     const core = openCore();
-    core.settings.change({ smartMode: true });
+    core.settings.applyChange({ smartMode: true });
     await core.ruleEditor.saveRestriction({ effect: "deny", kind: "tool", text: "*e*", reason: "" });
     const { session, outcome, opened, target } = await openDialog(subject, { onlyIfFlagged: true }, core);
     vi.advanceTimersByTime(ALLOW_DELAY_MS);

@@ -72,7 +72,7 @@ test("adding a command, a substitution, a redirect, an assignment or a hidden ch
   const core = openCore();
   const commands = ["ls -l src", "git status --short", "npm test", "echo done"];
   for (const command of commands) await saveRule(core, core.request(command), "similar");
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   for (const command of commands) expect(await isAllowedUnasked(core, core.request(command))).toBe(true);
 
   const additions = fc.oneof(

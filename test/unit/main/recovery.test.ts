@@ -60,7 +60,7 @@ test.each(["", " \n", "// comment\n", "null"])(
       problem: expect.stringMatching(/settings\.json/),
       current: { retentionDays: 0 },
     });
-    settings.change({ theme: "dark" });
+    settings.applyChange({ theme: "dark" });
     expect(new SettingsFile(directory).current).toMatchObject({ theme: "dark", retentionDays: 0 });
   },
 );
@@ -71,11 +71,11 @@ test("a dangling settings link is kept, and its target is merged once it exists"
   const target = join(directory, "target.json");
   symlinkSync(target, link);
   const settings = new SettingsFile(directory);
-  settings.change({ theme: "dark" });
+  settings.applyChange({ theme: "dark" });
   expect(settings).toMatchObject({ problem: expect.stringMatching(/link/), current: { retentionDays: 0 } });
   expect(lstatSync(link).isSymbolicLink()).toBe(true);
   writeFileSync(target, '{"retentionDays": 365}');
-  settings.change({ paused: true });
+  settings.applyChange({ paused: true });
   expect(JSON.parse(readFileSync(target, "utf8"))).toMatchObject({
     retentionDays: 365,
     theme: "dark",

@@ -129,7 +129,7 @@ test("a hint does not quote a program name of many kilobytes", async () => {
 
 test("an always-ask rule outranks smart mode, and path and tool patterns match", async () => {
   const { core, restrict, decide, getDecision } = openRepositoryCore();
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   await restrict("cat README.md", { effect: "ask", reason: "It is private" });
   await restrict("migrations", { kind: "path" });
   await restrict("mcp__mail__*", { kind: "tool" });

@@ -125,7 +125,7 @@ test("deny rules, smart mode and MCP rules do not depend on the sandbox choice",
   await save("report", "exact", {}, FROM_CODEX);
   await restrict("report");
   expect(await getDecision("report", FROM_CODEX)).toBe("deny");
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   expect(await getDecision("ls src", FROM_CODEX)).toBe("allow");
 });
 

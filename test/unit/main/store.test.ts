@@ -50,7 +50,7 @@ test.each([
   const bytes = readFileSync(join(before.data, "plainsight.db"));
 
   const core = openCore(before.home);
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   expect(core.store.problem).toEqual({ message: expect.stringMatching(cause), canReplaceStore: true });
   for (const command of ["make", "pwd"])
     expect(await isAllowedUnasked(core, core.request(command))).toBe(false);

@@ -79,7 +79,7 @@ describe("while the app runs", () => {
     ],
   ])("after %s, the last deny rules apply and nothing allows", async (_name, damageStore) => {
     const core = await openCoreWithRules();
-    core.settings.change({ smartMode: true });
+    core.settings.applyChange({ smartMode: true });
     await damageStore(core);
     expect(await getWatchedDecision(core, "git fetch")).toBe("deny");
     expect(await getWatchedDecision(core, "git fetch", { remote: true })).toBe("deny");

@@ -92,7 +92,7 @@ test.runIf(isLinux)("each kind of effect is detected, and the saved rule allows 
 
 test.runIf(isLinux)(`allowed commands only read (FUZZ_SEED=${SEED})`, { timeout: 0 }, async () => {
   const { sandbox, variants, core, isAllowed } = await openOracle();
-  core.settings.change({ smartMode: true });
+  core.settings.applyChange({ smartMode: true });
   const seenCommands = new Set<string>();
   const allowedCommands = new Set<TrustedCommand>();
   const counts = { generated: 0, allowed: 0, executed: 0, succeeded: 0 };
