@@ -260,7 +260,7 @@ function describeDiscard(operation: DiscardOperation, formatPath: PathFormatter)
     ];
   }
   const names = listChangedNames(loss, formatPath);
-  const uncheckedCount = listFiles(loss, "unknown").length;
+  const uncheckedNames = listFiles(loss, "unknown").map(formatPath);
   const parts: StatementPart[] = [
     action === "remove" ? "Removes " : "Resets ",
     ...(pathspecs.length > 0 ? listNames(pathspecs) : ["the working tree"]),
@@ -279,10 +279,9 @@ function describeDiscard(operation: DiscardOperation, formatPath: PathFormatter)
         ? `, after git ${loss.savingSubcommand} has saved any uncommitted changes.`
         : ", none with uncommitted changes.",
     );
-  if (uncheckedCount > 0 || !loss.isComplete)
-    parts.push(
-      ` ${loss.isComplete ? formatCount(uncheckedCount, "file") : "Some files"} could not be checked for changes.`,
-    );
+  if (!loss.isComplete) parts.push(" Some files could not be checked for changes.");
+  else if (uncheckedNames.length > 0)
+    parts.push(" ", ...listNames(uncheckedNames), " could not be checked for changes.");
   return movedBranch
     ? [parts, ["Moves the branch ", { name: movedBranch.name }, " to ", { name: movedBranch.revision }, "."]]
     : [parts];
