@@ -27,7 +27,7 @@ export interface Copy {
   keepsLinks?: boolean;
   /** Further sources are given when it runs. */
   hasSuppliedSources?: boolean;
-  /** One run is given several sources, so it fails unless the destination is a directory. */
+  /** It fails unless the destination is a directory, as with several sources or `--target-directory`. */
   needsDirectory?: boolean;
   uncertainties: Uncertainty[];
 }
@@ -179,8 +179,12 @@ function applyPair(
 function inspectDestination({ overlay }: WalkContext, copy: Copy, path: string): Destination {
   const realPaths = overlay.tracePath(path, true).map(({ realPath }) => realPath);
   const entries = realPaths.flatMap((realPath) => overlay.listEntries(realPath));
+  // `ln -n` treats only a link to a directory as a file.
+  const isOwnDirectory = (): boolean =>
+    overlay.tracePath(path, false).some(({ realPath }) => overlay.mayBeDirectory(realPath));
+  const isTreatedAsFile = copy.treatsDestinationAsFile && !(copy.kind.endsWith("link") && isOwnDirectory());
   const mayBeDirectory =
-    !copy.treatsDestinationAsFile &&
+    !isTreatedAsFile &&
     (copy.needsDirectory ||
       path.endsWith("/") ||
       realPaths.some(isTemporaryRoot) ||

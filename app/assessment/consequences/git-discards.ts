@@ -40,7 +40,7 @@ export function recordUnknownDiscard(
 
 /**
  * Records what a command loses although it keeps or refuses all other changes: those that `--assume-unchanged` hides,
- * and for a reset an untracked file or directory that is in the way of a tracked file.
+ * for a removal those to a conflicted file, and for a reset whatever is in the way of a tracked file.
  */
 export function recordOverlookedChanges(
   command: GitCommand,
@@ -53,12 +53,17 @@ export function recordOverlookedChanges(
   const files = changes.changedBy.flags ? undefined : repository.listTrackedFiles(isSelected);
   if (!files) return context.recordUnchecked(invocation, "unknown-files", command.name);
   const inventory = new Inventory(context);
-  for (const { path, worktreeState } of files) {
+  // A reset also restores the files of `HEAD` that the index lacks.
+  const unindexedFiles = [...(repository.compareIndex("HEAD") ?? [])].flatMap(([path, isInHead]) =>
+    isInHead && isSelected(path) && !repository.hasIndexEntry(path) ? { path, worktreeState: "deleted" } : [],
+  );
+  for (const { path, worktreeState } of [...files, ...unindexedFiles]) {
     const realPath = `${repository.rootPath}/${path}`;
     if (worktreeState === "unchanged" && overlay.isUntouched(realPath)) continue;
     const obstaclePath = action === "reset" ? findObstacle(overlay, repository.rootPath, path) : undefined;
     if (obstaclePath && (obstaclePath !== realPath || overlay.mayBeDirectory(realPath)))
       inventory.addPath(obstaclePath, true);
+    else if (action === "remove" && repository.isConflicted(path)) inventory.addPath(realPath, true);
     else if (repository.isAssumedUnchanged(path) && !repository.skipsWorktree(path))
       inventory.addPath(realPath, true);
   }

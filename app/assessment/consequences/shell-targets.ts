@@ -195,14 +195,15 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
   }
   if (sources.length === 0 && !invocation.argumentSource && operand.certainty === "exact") return;
   const linkTexts = words.map((word) => shellText.words.resolveText(word, getExactPath(directories)));
+  const hasSeveralSources =
+    words.length > 1 &&
+    words.every(({ isStatic }) => isStatic) &&
+    sources.every(({ globs }) => globs.length === 0);
   const isRelative = hasOption(invocation, ["-r", "--relative"]);
   applyShellCopy(access, {
     ...describeCopy(invocation),
     sources,
-    needsDirectory:
-      words.length > 1 &&
-      words.every(({ isStatic }) => isStatic) &&
-      sources.every(({ globs }) => globs.length === 0),
+    needsDirectory: hasSeveralSources || hasOption(invocation, ["-t", "--target-directory"]),
     linkTexts: isRelative ? sources.map(({ paths }) => paths[0]) : linkTexts,
     uncertainties: listUnknownOptions(invocation, shellText),
   });

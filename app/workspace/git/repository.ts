@@ -228,6 +228,10 @@ export class GitRepository {
     return this.#findEntry(path)?.skipsWorktree === true;
   }
 
+  isConflicted(path: string): boolean {
+    return this.#findEntry(path)?.isConflicted === true;
+  }
+
   /** Whether git overlooks changes to `path`, because of `--assume-unchanged` or `--skip-worktree`. */
   isAssumedUnchanged(path: string): boolean {
     const entry = this.#findEntry(path);

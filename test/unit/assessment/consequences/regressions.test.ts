@@ -253,6 +253,28 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     },
   ],
   [
+    "a destination that decides whether a command works",
+    "mkdir drafts; echo mine > drafts/a.md",
+    {
+      "ln -sfn src drafts; rm -r drafts": "Git cannot restore drafts/a.md.",
+      "mv -t missing drafts; rm -r drafts": "Git cannot restore drafts/a.md.",
+    },
+  ],
+  [
+    "a file in place of a directory that only HEAD has",
+    "git rm -qr src/lib; echo mine > src/lib",
+    {
+      "git stash": "Git cannot restore the changes to src/lib.",
+    },
+  ],
+  [
+    "a conflicted file",
+    "git checkout -qb next; echo 2 > README.md; git commit -qam 2; git checkout -q main; echo 3 > README.md; git commit -qam 3; git merge next || echo mine > README.md",
+    {
+      "git rm README.md": "Git cannot restore the changes to README.md.",
+    },
+  ],
+  [
     "a temporary directory that an unknown program fills",
     "",
     {
