@@ -31,6 +31,7 @@ const NOTHING_DELETED =
   /(?<!git ignores): no files\.|does not exist now|nothing matches it|is gone by then|only the symbolic link/;
 const NOTHING_LOST =
   /git ignores: no files|Git can restore|none with uncommitted changes|has saved any|: (?:ignored|only) build output|: made in this session|a fresh temporary path|no content of its own|only what is made/;
+const MADE_BY_REQUEST = /: made in this session|a fresh temporary path|only what is made/;
 /** The statements that describe a git command, by a pattern for that command. */
 const GIT_HEADINGS: [command: RegExp, heading: RegExp][] = [
   [/\bgit .*\b(?:clean|sparse-checkout)\b/, /^(?:(?:Deletes|May delete) what git|What git would)/],
@@ -165,8 +166,13 @@ async function checkRemovals(
     const removal = findRemoval(steps, content, sourceText);
     const related = removal ? card.statements.filter((statement) => isAboutRemoval(statement, removal)) : [];
     const detail = `${removal?.command ?? "The request"} removed ${content.paths[0]}`;
+    // The last holder of a content may be a copy that the request has made, if the original's loss is named.
+    const isNamedCopy =
+      !unnamed.includes(content) && !removal?.paths.some((path) => content.paths.includes(path));
     const isContradicted = (statement: Statement): boolean =>
-      isReassuring(statement) && (lostWork.includes(content) || NOTHING_DELETED.test(statement.wording));
+      isReassuring(statement) &&
+      !(isNamedCopy && MADE_BY_REQUEST.test(statement.wording)) &&
+      (lostWork.includes(content) || NOTHING_DELETED.test(statement.wording));
     // Another operand may have reached the file through a link.
     if (related.length > 0 && related.every(isContradicted) && !hasStatement(card, /leads through/))
       return [{ property: "false-reassurance", detail }];
