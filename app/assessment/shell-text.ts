@@ -161,6 +161,8 @@ export class ShellText {
         if (matches) result.globs.push(unescapeGlob(pattern));
         // Setting this variable makes a glob match hidden files too.
         if (matches && this.#isAssigned("GLOBIGNORE")) result.certainty = "unknown";
+        if (!matches && this.#mayLeaveMissingDirectory(unescapeGlob(pattern)))
+          result.certainty = combineCertainties(result.certainty, "superset");
         result.isComplete &&= matches?.isComplete ?? true;
         result.paths = result.paths.concat(matches?.paths.length ? matches.paths : unescapeGlob(pattern));
       }
@@ -175,6 +177,18 @@ export class ShellText {
         !operand.isStatic && this.words.resolveWord(operand).patterns.some((text) => text.startsWith("-")),
     );
     return word ? [{ kind: "option", name: word.text, risksWork: true }] : [];
+  }
+
+  /** Whether the last `..` in `path` follows what may be no directory, in which case the path names nothing. */
+  #mayLeaveMissingDirectory(path: string): boolean {
+    const { overlay } = this.#context;
+    const index = path.lastIndexOf("/../");
+    return (
+      index > 0 &&
+      !overlay
+        .tracePath(path.slice(0, index), true)
+        .every(({ realPath }) => overlay.listEntries(realPath).every(isDirectoryEntry))
+    );
   }
 
   #listValues(name: string): FlowNode[] {

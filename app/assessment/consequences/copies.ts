@@ -82,7 +82,9 @@ export function applyCopy(context: WalkContext, copy: Copy): void {
   const isExact =
     [destination, ...sources].every(({ certainty }) => certainty === "exact") &&
     copy.uncertainties.length === 0;
-  let isReliable = isExact && replacesContent && pairs.length > 0;
+  // Several sources are refused unless the destination is a directory.
+  const targetCount = new Set(pairs.map(({ target }) => target)).size;
+  let isReliable = isExact && replacesContent && pairs.length > 0 && targetCount === pairs.length;
   for (const pair of pairs) {
     if (context.disk.isExpired()) return;
     for (const { realPath } of context.overlay.tracePath(pair.target, followsLink))
@@ -114,7 +116,8 @@ function recordReplacedFiles(context: WalkContext, copy: Copy, pairs: Pair[]): v
 
 /** Of several files that are moved to one target, only the last survives. */
 function listDisplacedPaths({ kind, destination }: Copy, pairs: Pair[]): string[] {
-  if (kind !== "move" || destination.globs.length > 0) return [];
+  // In `mv "$file" "$file.bak"`, each match of the glob has a target of its own.
+  if (kind !== "move" || (destination.globs.length > 0 && destination.subject.includes("$"))) return [];
   const lastPairs = new Map(pairs.map((pair) => [pair.target, pair]));
   return pairs.flatMap((pair) => (lastPairs.get(pair.target) === pair ? [] : pair.realSources));
 }

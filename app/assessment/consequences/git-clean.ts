@@ -47,6 +47,7 @@ export function applySparseCheckout(command: GitCommand): void {
     command.repository.isTracked(path.slice(0, path.indexOf("/"))) === true &&
     !keptDirectories.some((kept) => isWithin(path, kept));
   recordUntrackedDeletion(command, isSelected, { includesIgnored: true, isIgnoredOnly: true });
+  command.changes.shared.changedBy.config ??= command.name;
   command.context.recordOpaqueCommand(command.name, { changesTree: true });
 }
 

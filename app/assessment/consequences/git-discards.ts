@@ -219,8 +219,9 @@ function findIgnoredObstacle(command: GitCommand, path: string): string | undefi
     : undefined;
   if (!realPath) return undefined;
   const obstacle = realPath.slice(repository.rootPath.length + 1);
-  // Git removes a directory whose files are all ignored.
+  // Git removes a directory whose files are all ignored, and in a sparse checkout it replaces any untracked file.
   const mayBeIgnored =
+    command.isEnabled("core.sparsecheckout") ||
     context.overlay.mayBeDirectory(realPath) ||
     repository.mayBeIgnored(obstacle) ||
     mayChangeRulesFor(command, obstacle);

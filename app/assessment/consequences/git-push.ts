@@ -41,7 +41,11 @@ export function applyPush(command: GitCommand): void {
   for (const branch of usesHead ? branches : branches.slice(0, 1)) {
     const remote = remoteWord ? command.getText(remoteWord) : getDefaultRemote(command, branch);
     const push = { command, branch, remote: remote ?? "", isForced };
-    const refs = remote === undefined ? [] : listPushedRefs(push, refspecs, uncertainties.length === 0);
+    // Unlike `HEAD`, the branch's name is mapped by the remote's refspecs.
+    const ownRefspecs = refspecs.map((refspec, index) =>
+      CURRENT_BRANCH_SUBSTITUTION.test(refspecWords[index]?.text ?? "") ? (branch ?? refspec) : refspec,
+    );
+    const refs = remote === undefined ? [] : listPushedRefs(push, ownRefspecs, uncertainties.length === 0);
     const dependsOnUpstream =
       !remoteWord || /^(?:upstream|tracking)$/.test(getSetting(command, "push.default") ?? "");
     const upstreamUncertainties: Uncertainty[] =

@@ -69,15 +69,23 @@ export class ReplacedFiles {
 
   /** Adds the selected files that only an earlier command, such as `git add` or `git checkout`, puts in the index. */
   addNewlyTrackedFiles(isSelected: PathSelector): void {
-    const { repository, changes } = this.#command;
+    const { context, repository, changes } = this.#command;
     const addedPaths = changes.indexChanges
       .filter(({ kind }) => kind === "add")
       .flatMap((addition) => {
-        const selection = { includesIgnored: addition.isForced === true };
+        const selection = { includesIgnored: addition.isForced === true, entersBuildDirectories: true };
         return listUntrackedFiles(this.#command, this.inventory, selection).paths.filter(addition.isSelected);
       });
     const checkedOutPaths = [...changes.checkedOutPaths.keys()].filter((path) => !repository.isTracked(path));
-    for (const path of new Set([...addedPaths, ...checkedOutPaths]))
+    // A reset brings back the entries of `HEAD` that the index lacks now.
+    const resets = changes.indexChanges.filter(({ kind, time }) => kind !== "add" && time < context.time);
+    const resetPaths = [...((resets.length > 0 && repository.compareIndex("HEAD")) || [])].flatMap(
+      ([path, isInHead]) =>
+        isInHead && !repository.hasIndexEntry(path) && resets.some((reset) => reset.isSelected(path))
+          ? path
+          : [],
+    );
+    for (const path of new Set([...addedPaths, ...checkedOutPaths, ...resetPaths]))
       if (isSelected(path) && this.#addPath(repository, path)) this.selectedCount++;
   }
 

@@ -207,6 +207,8 @@ function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {
     linkTexts: isRelative ? sources.map(({ paths }) => paths[0]) : linkTexts,
     uncertainties: listUnknownOptions(invocation, shellText),
   });
+  // Git refuses to move a file that it does not track.
+  if (invocation.name === "git") access.context.execution.isReliable = false;
 }
 
 /** Otherwise, several values of `word` are those of a loop variable, or the fields of an unquoted one. */

@@ -178,7 +178,7 @@ function describeFileCounts(loss: Loss): string {
 }
 
 function describeLoss(loss: Loss, formatPath: PathFormatter, isProved: boolean): StatementPart[] {
-  const { fileCount, isComplete, buildPaths, gitDirectories } = loss;
+  const { fileCount, isComplete, gitDirectories } = loss;
   const listPaths = (paths: string[]): StatementPart[] => listNames(paths.map(formatPath));
   const countFiles = (...categories: FileCategory[]): number => listFiles(loss, ...categories).length;
   const lostNames = listLostNames(loss, formatPath);
@@ -207,9 +207,13 @@ function describeLoss(loss: Loss, formatPath: PathFormatter, isProved: boolean):
     );
   if (gitDirectories.length > 0)
     parts.push(" The history in ", ...listPaths(gitDirectories), " is deleted too.");
-  if (isProved && buildPaths.length > 0)
-    parts.push(" Ignored build output, not counted: ", ...listPaths(buildPaths), ".");
-  return parts;
+  return isProved ? [...parts, ...describeBuildPaths(loss, formatPath)] : parts;
+}
+
+function describeBuildPaths({ buildPaths }: Loss, formatPath: PathFormatter): StatementPart[] {
+  return buildPaths.length > 0
+    ? [" Ignored build output, not counted: ", ...listNames(buildPaths.map(formatPath)), "."]
+    : [];
 }
 
 function describeLink(
@@ -282,6 +286,7 @@ function describeDiscard(operation: DiscardOperation, formatPath: PathFormatter)
   if (!loss.isComplete) parts.push(" Some files could not be checked for changes.");
   else if (uncheckedNames.length > 0)
     parts.push(" ", ...listNames(uncheckedNames), " could not be checked for changes.");
+  if (isProved) parts.push(...describeBuildPaths(loss, formatPath));
   return movedBranch
     ? [parts, ["Moves the branch ", { name: movedBranch.name }, " to ", { name: movedBranch.revision }, "."]]
     : [parts];

@@ -12,6 +12,8 @@ export interface UntrackedSelection {
   /** An untracked directory is left alone. */
   skipsDirectories?: boolean;
   includesRepositories?: boolean;
+  /** A build directory is listed file by file. */
+  entersBuildDirectories?: boolean;
   /** Further ignore rules, which apply even with `includesIgnored`. */
   isExcluded?: PathSelector;
   startPath?: string;
@@ -102,7 +104,8 @@ function chooseDirectoryAction(
   const mayBecomeTracked =
     changes.indexChanges.some(({ kind }) => kind === "add") || changes.checkedOutPaths.size > 0;
   if (isKept || (selection.skipsDirectories && !mayBecomeTracked)) return "skip";
-  return !selection.isExcluded && isBuildDirectory(context, repository, realPath) ? "list" : "enter";
+  const isListedWhole = !selection.isExcluded && !selection.entersBuildDirectories;
+  return isListedWhole && isBuildDirectory(context, repository, realPath) ? "list" : "enter";
 }
 
 /** Whether an earlier command may have put a file in place of the directory `path`. */

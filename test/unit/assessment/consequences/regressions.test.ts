@@ -11,6 +11,40 @@ const HIDDEN_CHANGE = "git update-index --assume-unchanged src/a.js; echo mine >
 /** Maps the shell script that changes the repository to requests, each with a text that its card must hold. */
 const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][] = [
   [
+    "a move or a deletion that is refused",
+    "echo draft > notes.md; echo 1 > old.txt",
+    {
+      "git mv -f notes.md README.md; rm notes.md": "Deletes notes.md: an untracked file",
+      "unlink missing/../notes.md; rm -f ./notes.md": "Deletes ./notes.md: an untracked file",
+      "mv -f *.{md,txt} copy; rm old.txt": "Deletes old.txt: an untracked file",
+    },
+  ],
+  [
+    "a file that a reset makes tracked again",
+    "echo mine > src/a.js; git rm -q --cached src/a.js",
+    { "git restore --staged :/ && git checkout .": "Git cannot restore the changes to src/a.js" },
+  ],
+  [
+    "several files that are moved to a glob that matches nothing",
+    "echo draft > src/0.js",
+    { 'for item in src/*; do mv "$item" x*; done': "Git cannot restore src/0.js" },
+  ],
+  [
+    "an untracked file in a sparse checkout",
+    "git checkout -qb old; echo 1 > old.txt; git add .; git commit -qm Old; git checkout -q main; git sparse-checkout set src; echo 2 > old.txt",
+    { "git checkout old": "Git cannot restore old.txt", "git merge old": "Git cannot restore old.txt" },
+  ],
+  [
+    "build output that is added once its ignore rule is gone",
+    BUILD_OUTPUT,
+    { "rm .gitignore && git add . && git rm -rf '*.js'": "not counted: dist/app.js" },
+  ],
+  [
+    "a refspec that maps the current branch's name",
+    `${REMOTE}; git config remote.origin.push refs/heads/main:refs/heads/release`,
+    { 'git push origin "$(git branch --show-current)"': "Pushes main to the branch release" },
+  ],
+  [
     "single files of build output",
     BUILD_OUTPUT,
     {

@@ -42,7 +42,7 @@ const GIT_HEADINGS: [command: RegExp, heading: RegExp][] = [
   ],
 ];
 /** The commands that these start are not traced, so any statement may be about them. */
-const UNTRACED_COMMAND = /\b(?:make|just|p?npm|trap)\b/;
+const UNTRACED_COMMAND = /\b(?:make|just|p?npm|trap|wait)\b/;
 
 /** Assesses the request of `scenario`, runs it in `sandbox`, and returns what the card got wrong. */
 export async function checkScenario(
@@ -210,6 +210,8 @@ function isAboutRemoval({ wording, names: [subject = ""] }: Statement, { command
   if (wording.startsWith("May overwrite files in")) return isMentioned;
   const heading = GIT_HEADINGS.find(([pattern]) => pattern.test(command))?.[1];
   if (heading?.test(wording)) return true;
+  // A recipe in another directory may name the same path as a stash does.
+  if (/^git stash\b[^>|]*$/.test(command)) return false;
   if (!/^(?:Deletes|Overwrites|May overwrite) (?:what a search of )?_/.test(wording)) return false;
   if (!isMentioned)
     return wording.startsWith("Overwrites") && containsPath && /\b(?:cp|mv|ln|install) /.test(command);
