@@ -1,12 +1,15 @@
 // Applies deletions and writes to the overlay, and records what each destroys.
 import { isWithin } from "../../text/paths.ts";
 import { type Entry, isDirectoryEntry, isLinkEntry, type Mutation } from "../../workspace/overlay.ts";
-import type { FileOperation, Uncertainty } from "../operations.ts";
+import type { Exemption, FileOperation, Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { findExemption } from "./exemptions.ts";
 import { Inventory } from "./inventory.ts";
 import type { Operand } from "./links.ts";
+
+/** Those that cover more come first: a temporary directory may have had build output moved into it. */
+const EXEMPTIONS: Exemption[] = ["build-output", "temporary"];
 
 export interface Destruction {
   access: "overwrite" | "delete";
@@ -71,7 +74,9 @@ export function recordDestruction(context: WalkContext, destruction: Destruction
   const isOneLink = realPaths.length === 1 && entries.length === 1 && entries.every(isLinkEntry);
   const fields: Partial<FileOperation> = {
     ...context.describeOrigin(operand, uncertainties, operand.certainty),
-    exemption: isExempt ? ([...inventory.exemptions][0] ?? "session") : undefined,
+    exemption: isExempt
+      ? (EXEMPTIONS.find((name) => inventory.exemptions.has(name)) ?? "session")
+      : undefined,
     targetKind: knowsEveryPath ? getTargetKind(entries) : undefined,
     isRemovedEarlier: entries.length === 0 && mayExistNow(context, operand),
     linkTarget: isOneLink ? (context.overlay.tracePath(realPaths[0]!, true)[0]?.realPath ?? "") : undefined,

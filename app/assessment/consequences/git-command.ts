@@ -244,9 +244,18 @@ export function openGitCommands(
     const repository = context.findRepository(entry.path);
     if (typeof repository === "string")
       return repository === "none" && context.opaqueCommands.length === 0 ? repository : undefined;
+    if (["index", "HEAD"].some((name) => mayBeReplaced(context, `${repository.gitDirectory}/${name}`)))
+      return undefined;
     return new GitCommand(context, shellText, invocation, repository, entry.path);
   });
   return directories.certainty === "unknown" || commands.length === 0 ? [...commands, undefined] : commands;
+}
+
+function mayBeReplaced({ overlay }: WalkContext, path: string): boolean {
+  return (
+    !overlay.isUntouched(path) &&
+    overlay.listEntries(path).some((entry) => entry.type !== "disk" || entry.path !== path)
+  );
 }
 
 function listOptions(tokens: Token<ShellWord>[], names: string[]): { value?: ShellWord }[] {

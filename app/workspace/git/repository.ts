@@ -86,7 +86,7 @@ export class GitRepository {
   /** The settings of the repository's own file, without includes. Undefined if that is missing or cannot be parsed. */
   readonly localSettings: Setting[] | undefined;
   readonly #disk: Disk;
-  readonly #gitDirectory: string;
+  readonly gitDirectory: string;
   readonly #hashLength: number;
   readonly #refs: RefStore;
   readonly #getConfig: () => GitConfig;
@@ -107,7 +107,7 @@ export class GitRepository {
   /** The wrapper lets `memoize` remember a failure. */
   readonly #loadIndex = memoize(() => ({
     index: tryRead(() =>
-      loadIndex(this.#disk, `${this.#gitDirectory}/index`, this.#hashLength, () => this.getHistory().objects),
+      loadIndex(this.#disk, `${this.gitDirectory}/index`, this.#hashLength, () => this.getHistory().objects),
     ),
   }));
 
@@ -152,7 +152,7 @@ export class GitRepository {
     this.commonDirectory = directories.commonDirectory;
     this.localSettings = localSettings;
     this.#disk = disk;
-    this.#gitDirectory = directories.gitDirectory;
+    this.gitDirectory = directories.gitDirectory;
     this.#hashLength = this.getLocalValue("extensions.objectformat") === "sha256" ? 32 : 20;
     this.#refs = new RefStore(
       disk,

@@ -25,6 +25,19 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     { "git restore --staged :/ && git checkout .": "Git cannot restore the changes to src/a.js" },
   ],
   [
+    "build output that is moved to a temporary directory",
+    BUILD_OUTPUT,
+    { 'scratch=$(mktemp -d) && mv dist "$scratch" && rm -r "$scratch"': "ignored build output" },
+  ],
+  [
+    "an index that is deleted",
+    "",
+    {
+      "rm .git/index && git clean -fd": "What git would discard could not be established.",
+      "rm -f .git/index.lock && git reset --hard": "none with uncommitted changes",
+    },
+  ],
+  [
     "several files that are moved to a glob that matches nothing",
     "echo draft > src/0.js",
     { 'for item in src/*; do mv "$item" x*; done': "Git cannot restore src/0.js" },
