@@ -170,6 +170,28 @@ export class ShellText {
     return result;
   }
 
+  /** Returns the fields that the shell makes of `word` in `directory`, or undefined if they are not certain. */
+  expandFields(word: ShellWord, directory: string | undefined): string[] | undefined {
+    const { patterns, certainty } = this.words.resolveWord(word, directory);
+    if (certainty !== "exact" || this.#maySplitElsewhere(word)) return undefined;
+    const fields: string[][] = [];
+    for (const pattern of patterns) {
+      const isAbsolute = pattern.startsWith("/");
+      if (pattern.includes("\0") || (hasWildcard(pattern) && !isAbsolute && !directory)) return undefined;
+      const prefix = isAbsolute ? "" : `${directory}/`;
+      const matches = hasWildcard(pattern)
+        ? expandGlob(escapeGlob(prefix) + pattern, this.#context.overlay)
+        : { paths: [], isComplete: true };
+      if (!matches.isComplete) return undefined;
+      fields.push(
+        matches.paths.length > 0
+          ? matches.paths.map((path) => path.slice(prefix.length))
+          : [unescapeGlob(pattern)],
+      );
+    }
+    return fields.flat();
+  }
+
   /** Lists the first of `operands` that expands to an option, as `$flags` does after `flags=-r`. */
   findComputedOption(operands: ShellWord[]): Uncertainty[] {
     const word = operands.find(

@@ -2,26 +2,35 @@
 import type { Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import type { ShellValue } from "../../analysis/graph/shell-state.ts";
 import { unescapeGlob } from "../../text/globs.ts";
-import type { ShellText } from "../shell-text.ts";
-import type { CallArgument } from "./definition.ts";
+import { hasUnquotedExpansion, type ShellText } from "../shell-text.ts";
+import { type CallArgument, toKnownArgument } from "./definition.ts";
 import { listParents } from "./launches.ts";
+
+/** A word with more fields is passed on as an unknown argument. */
+const MAX_FIELDS = 50;
 
 const exportedNamesByText = new WeakMap<ShellText, Set<string>>();
 
 /** Returns `words` as arguments. `directory` is the value of `$PWD`, and `forwardedArgs` stands in for `"$@"`. */
 export function resolveArguments(
-  { text, graph, words: resolver }: ShellText,
+  shellText: ShellText,
   words: ShellWord[],
   directory: string | undefined,
   forwardedArgs?: readonly ShellValue[],
 ): CallArgument[] {
+  const { text, graph, words: resolver } = shellText;
   const isInFunction = ({ start }: ShellWord): boolean =>
     [...graph.functions.values()].some((span) => span.start < start && start < span.end);
   return words.flatMap((word) => {
     if (forwardedArgs && isArgumentList(word) && !/\bshift\b|\bset\s+--/.test(text) && !isInFunction(word))
       return forwardedArgs.map((value) => ({ text: value ?? "$1", isKnown: value !== undefined }));
     const value = resolver.resolveText(word, directory);
-    return { text: value ?? word.text, isKnown: value !== undefined };
+    const mayBeSplit = hasUnquotedExpansion(word) || word.fragments.some(({ kind }) => kind === "pattern");
+    if (value === undefined || !mayBeSplit) return { text: value ?? word.text, isKnown: value !== undefined };
+    const fields = shellText.expandFields(word, directory);
+    return fields && fields.length <= MAX_FIELDS
+      ? fields.map(toKnownArgument)
+      : { text: "$@", isKnown: false };
   });
 }
 

@@ -38,6 +38,19 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     },
   ],
   [
+    "arguments of a script that the shell expands",
+    `echo mine > src/new.js; echo 'rm -f "$@"' > clean.sh; echo '{"scripts": {"delete": "rm -f"}}' > package.json
+    mkdir logs; for name in $(seq 60); do echo 1 > logs/$name; done`,
+    {
+      "sh clean.sh src/*.js": "Git cannot restore src/new.js",
+      "files='src/a.js src/new.js'; sh clean.sh $files": "Git cannot restore src/new.js",
+      "npm run delete -- src/{a,new}.js": "Deletes src/new.js: an untracked file",
+      "npm run delete -- 'src/*.js'": "it does not exist now",
+      "sh clean.sh logs/*": "not checked",
+      "npm run delete -- logs/*": "not checked",
+    },
+  ],
+  [
     "several files that are moved to a glob that matches nothing",
     "echo draft > src/0.js",
     { 'for item in src/*; do mv "$item" x*; done': "Git cannot restore src/0.js" },
