@@ -23,6 +23,8 @@ export interface Destruction {
   isSearch?: boolean;
   /** The command is given further operands when it runs. */
   hasSuppliedOperands?: boolean;
+  /** The paths below `realPaths` reach the command through `xargs`, which splits them at whitespace. */
+  splitsNames?: boolean;
   isDiffShown?: boolean;
 }
 
@@ -63,6 +65,8 @@ export function recordDestruction(context: WalkContext, destruction: Destruction
     examinePath(context, destruction, inventory, path, entryLists[index]!),
   );
   const uncertainties = listUncertainties(context, destruction, inventory);
+  if (destruction.splitsNames && inventory.listPaths().some((path) => /\s/.test(context.formatPath(path))))
+    uncertainties.push({ kind: "other", name: "the names that xargs splits at spaces", risksWork: true });
   const entries = entryLists.flat().filter(({ type }) => type !== "absent");
   const knowsEveryPath =
     !destruction.hasSuppliedOperands && operand.certainty !== "unknown" && inventory.isComplete;
@@ -83,7 +87,8 @@ export function recordDestruction(context: WalkContext, destruction: Destruction
     isSearch,
     isDiffShown,
   };
-  const isRefused = !isRecursive && entries.length > 0 && entries.every(isDirectoryEntry);
+  const isRefused =
+    !isRecursive && operand.certainty !== "unknown" && entries.length > 0 && entries.every(isDirectoryEntry);
   const hasLoss = isSearch ? isExempt : !isRefused;
   context.addOperation(() => ({ ...operation, ...fields, loss: hasLoss ? inventory.toLoss() : undefined }));
 }

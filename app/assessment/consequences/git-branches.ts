@@ -106,6 +106,7 @@ function switchToNewBranch(command: GitCommand, startPoint: SwitchTarget): void 
   recordRefChange(command, [branch]);
   context.execution.isReliable =
     operands.length === 0 &&
+    !command.hasOption("--orphan") &&
     branch !== undefined &&
     repository.resolveRevision(`refs/heads/${branch}`) === undefined;
   changes.switches.push({ branch, execution: context.execution });

@@ -87,6 +87,10 @@ export class Inventory {
     });
   }
 
+  listPaths(): string[] {
+    return [...this.#files.keys()];
+  }
+
   /** Call it after the walk. */
   toLoss(): Loss {
     const files = new Map<FileCategory, string[]>();

@@ -18,6 +18,7 @@ import { listUnknownOptions } from "./modeled-commands.ts";
 
 /** Stands for a compiler's output. A NUL in the first line marks a file as binary. */
 const BINARY_CONTENT = "\0";
+const XARGS_DELIMITER_OPTIONS = ["-0", "--null", "-d", "--delimiter", "-I", "-i", "--replace"];
 
 /** A target, with what is needed to resolve it. */
 interface TargetAccess {
@@ -103,6 +104,8 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     isRecursive,
     isSearch,
     hasSuppliedOperands,
+    splitsNames:
+      invocation?.parent?.name === "xargs" && !hasOption(invocation.parent, XARGS_DELIMITER_OPTIONS),
   });
   const { overlay } = context;
   const hasOwnOption = (...names: string[]): boolean =>

@@ -51,6 +51,19 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     },
   ],
   [
+    "names that are only known when the command runs",
+    "mkdir docs; echo 1 > 'docs/my notes.md'",
+    {
+      "find docs -type f | xargs rm": "Not checked: the names that xargs splits at spaces.",
+      'ls | while read item; do rm "$item"; done; item=src': "Not checked: what else $item may name.",
+    },
+  ],
+  [
+    "a switch to an orphan branch that is refused",
+    REMOTE,
+    { "git switch --orphan fresh; git push origin HEAD": "May push the branch main" },
+  ],
+  [
     "several files that are moved to a glob that matches nothing",
     "echo draft > src/0.js",
     { 'for item in src/*; do mv "$item" x*; done': "Git cannot restore src/0.js" },
