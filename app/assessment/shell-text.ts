@@ -157,10 +157,11 @@ export class ShellText {
       if (isForeign) result.certainty = "unknown";
       for (const directory of isForeign ? [] : isAbsolute ? [""] : directories.paths) {
         const pattern = toAbsolutePath(escapeGlob(directory), relativePattern);
-        const matches = hasWildcard(pattern) ? expandGlob(pattern, overlay) : undefined;
-        if (matches) result.globs.push(unescapeGlob(pattern));
         // Setting this variable makes a glob match hidden files too.
-        if (matches && this.#isAssigned("GLOBIGNORE")) result.certainty = "unknown";
+        const matchesHidden = this.#isAssigned("GLOBIGNORE");
+        const matches = hasWildcard(pattern) ? expandGlob(pattern, overlay, matchesHidden) : undefined;
+        if (matches) result.globs.push(unescapeGlob(pattern));
+        if (matches && matchesHidden) result.certainty = "unknown";
         if (!matches && this.#mayLeaveMissingDirectory(unescapeGlob(pattern)))
           result.certainty = combineCertainties(result.certainty, "superset");
         result.isComplete &&= matches?.isComplete ?? true;

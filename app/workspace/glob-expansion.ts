@@ -6,7 +6,11 @@ import type { DirectoryEntry } from "./disk.ts";
 export const MAX_FILES = 20_000;
 
 /** Lists the paths that the absolute `pattern` may match. `isComplete` is false if a limit is exceeded. */
-export function expandGlob(pattern: string, overlay: Overlay): { paths: string[]; isComplete: boolean } {
+export function expandGlob(
+  pattern: string,
+  overlay: Overlay,
+  matchesHidden = false,
+): { paths: string[]; isComplete: boolean } {
   const [root = "", ...segments] = pattern.split("/");
   let isComplete = true;
   const listMatches = (
@@ -18,7 +22,7 @@ export function expandGlob(pattern: string, overlay: Overlay): { paths: string[]
       const listing = overlay.listDirectory(realPath === "/" ? "" : realPath, MAX_FILES + 1);
       isComplete &&= listing.isComplete;
       return listing.entries.filter(
-        ({ name }) => (!name.startsWith(".") || segment.startsWith(".")) && isMatch(name),
+        ({ name }) => (matchesHidden || !name.startsWith(".") || segment.startsWith(".")) && isMatch(name),
       );
     });
   let paths = [root];

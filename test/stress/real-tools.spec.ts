@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { ELECTRON, expect, ROOT, test } from "../e2e/harness.ts";
 
 const RUN_COUNT = Number(process.env.ORACLE_RUNS ?? 20_000);
-const FIRST_SEED = Number(process.env.ORACLE_SEED ?? Math.floor(Date.now() / 1000) * 100);
+const FIRST_SEED = Number(process.env.ORACLE_SEED ?? 2_000_000);
 const SHARD_COUNT = Number(process.env.ORACLE_SHARDS ?? availableParallelism());
 
 test("generated requests agree with the real tools", async () => {

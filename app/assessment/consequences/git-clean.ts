@@ -12,9 +12,6 @@ export function applyClean(command: GitCommand): void {
   const { operands, repository, directory } = command;
   if (command.isDryRun) return;
   const isIgnoredOnly = command.hasOption("-X");
-  // In some versions of git, turning this setting off counts as one `--force`.
-  const isForcedBySetting =
-    command.getSettings("clean.requireforce").length > 0 && !command.isEnabled("clean.requireforce");
   const excludeTexts = command.getOptionValues("-e", "--exclude").map((word) => command.getText(word));
   // Only a pattern whose meaning is certain may keep a file from being reported.
   const isSimple = (text: string | undefined): boolean =>
@@ -28,10 +25,15 @@ export function applyClean(command: GitCommand): void {
     includesIgnored: isIgnoredOnly || command.hasOption("-x") || excludes.length < excludeTexts.length,
     isIgnoredOnly: isIgnoredOnly && excludes.length === excludeTexts.length,
     skipsDirectories: !command.hasOption("-d") && operands.length === 0,
-    includesRepositories: command.countOptions("-f", "--force") + Number(isForcedBySetting) > 1,
+    includesRepositories: command.countOptions("-f", "--force") + Number(isCleanForced(command)) > 1,
     isExcluded: excludes.length > 0 ? (path) => excludes.some((isMatch) => isMatch(path)) : undefined,
     startPath: operands.length > 0 ? "" : directory.slice(repository.rootPath.length + 1),
   });
+}
+
+/** In some versions of git, turning this setting off counts as one `--force`. */
+export function isCleanForced(command: GitCommand): boolean {
+  return command.getSettings("clean.requireforce").length > 0 && !command.isEnabled("clean.requireforce");
 }
 
 /** A sparse checkout deletes the ignored files in each tracked directory that it leaves out. */

@@ -3,6 +3,7 @@ import type { ShellWord } from "../../analysis/graph/model.ts";
 import type { FileState } from "../../workspace/git/repository.ts";
 import { hasUnquotedExpansion } from "../shell-text.ts";
 import { recordHeadMove } from "./git-branches.ts";
+import { isCleanForced } from "./git-clean.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordOverlookedChanges } from "./git-discards.ts";
 import type { PathSelector, Save } from "./repository-changes.ts";
@@ -51,6 +52,9 @@ export function applyStash(command: GitCommand): void {
   else if (verb === "push" || verb === "save") {
     const pathspecs = verb === "save" ? [] : operands.slice(Number(command.tokens[0]?.type === "operand"));
     const includesUntracked = command.hasOption("-u", "--include-untracked");
+    // The stash's own `git clean --force` then deletes nested repositories, which it has not saved.
+    if ((includesUntracked || command.hasOption("-a", "--all")) && isCleanForced(command))
+      context.recordUnchecked(command.invocation, "unknown-files", command.name);
     recordOverlookedChanges(command, pathspecs.length > 0 ? pathspecs : undefined, "reset");
     recordSave(
       command,

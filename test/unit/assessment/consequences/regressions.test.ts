@@ -64,6 +64,16 @@ const STATEMENTS: [kind: string, change: string, cases: Record<string, string>][
     { "git switch --orphan fresh; git push origin HEAD": "May push the branch main" },
   ],
   [
+    "a glob that matches hidden files",
+    "",
+    { "GLOBIGNORE=README.md; rm -rf *": "The history in .git is deleted too." },
+  ],
+  [
+    "a stash whose clean is forced twice",
+    "git init -q clone; git config clean.requireForce false",
+    { "git stash -u": "Which files git stash changes was not checked." },
+  ],
+  [
     "several files that are moved to a glob that matches nothing",
     "echo draft > src/0.js",
     { 'for item in src/*; do mv "$item" x*; done': "Git cannot restore src/0.js" },
