@@ -3,7 +3,7 @@ import type { ShellWord } from "../../analysis/graph/model.ts";
 import { type DiscardOperation, listLostFiles, type Uncertainty } from "../operations.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
-import { findObstacle, ReplacedFiles } from "./replaced-files.ts";
+import { findObstacle, listUnindexedPaths, ReplacedFiles } from "./replaced-files.ts";
 import type { PathSelector } from "./repository-changes.ts";
 import { mayBeUntracked, mayChangeRulesFor } from "./untracked-files.ts";
 
@@ -54,9 +54,9 @@ export function recordOverlookedChanges(
   if (!files) return context.recordUnchecked(invocation, "unknown-files", command.name);
   const inventory = new Inventory(context);
   // A reset also restores the files of `HEAD` that the index lacks.
-  const unindexedFiles = [...(repository.compareIndex("HEAD") ?? [])].flatMap(([path, isInHead]) =>
-    isInHead && isSelected(path) && !repository.hasIndexEntry(path) ? { path, worktreeState: "deleted" } : [],
-  );
+  const unindexedFiles = listUnindexedPaths(repository)
+    .filter((path) => isSelected(path))
+    .map((path) => ({ path, worktreeState: "deleted" }));
   for (const { path, worktreeState } of [...files, ...unindexedFiles]) {
     const realPath = `${repository.rootPath}/${path}`;
     if (worktreeState === "unchanged" && overlay.isUntouched(realPath)) continue;

@@ -79,11 +79,8 @@ export class ReplacedFiles {
     const checkedOutPaths = [...changes.checkedOutPaths.keys()].filter((path) => !repository.isTracked(path));
     // A reset brings back the entries of `HEAD` that the index lacks now.
     const resets = changes.indexChanges.filter(({ kind, time }) => kind !== "add" && time < context.time);
-    const resetPaths = [...((resets.length > 0 && repository.compareIndex("HEAD")) || [])].flatMap(
-      ([path, isInHead]) =>
-        isInHead && !repository.hasIndexEntry(path) && resets.some((reset) => reset.isSelected(path))
-          ? path
-          : [],
+    const resetPaths = (resets.length > 0 ? listUnindexedPaths(repository) : []).filter((path) =>
+      resets.some((reset) => reset.isSelected(path)),
     );
     for (const path of new Set([...addedPaths, ...checkedOutPaths, ...resetPaths]))
       if (isSelected(path) && this.#addPath(repository, path)) this.selectedCount++;
@@ -111,6 +108,13 @@ export class ReplacedFiles {
     if (obstaclePath) this.inventory.addPath(this.#isRemoval ? realPath : obstaclePath, true);
     return obstaclePath !== undefined;
   }
+}
+
+/** Lists the files of `HEAD` that the index lacks. */
+export function listUnindexedPaths(repository: GitRepository): string[] {
+  return [...(repository.compareIndex("HEAD") ?? [])].flatMap(([path, isInHead]) =>
+    isInHead && !repository.hasIndexEntry(path) ? path : [],
+  );
 }
 
 /** Returns the real path of what git removes to create the file `path`: that path, or a file in place of a parent. */

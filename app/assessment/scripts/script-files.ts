@@ -1,5 +1,5 @@
 import type { FindingType } from "../../findings/catalog.ts";
-import { isWithin, toAbsolutePath } from "../../text/paths.ts";
+import { getParentPath, isWithin, toAbsolutePath } from "../../text/paths.ts";
 import type { DirectoryEntry, Disk } from "../../workspace/disk.ts";
 import type { Overlay } from "../../workspace/overlay.ts";
 import type { ReadContext } from "./definition.ts";
@@ -129,7 +129,7 @@ export class ScriptFiles {
 }
 
 export function getParentDirectory(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/"))) || "/";
+  return getParentPath(path) || "/";
 }
 
 /** Lists `directory` and the directories above it, nearest first. */
