@@ -172,3 +172,13 @@ export function listFiles({ files }: Loss, ...categories: FileCategory[]): strin
 export function listLostFiles(loss: Loss): string[] {
   return listFiles(loss, ...LOST_CATEGORIES);
 }
+
+/** Lists the absolute paths that `operations` write or delete, as far as they are known. */
+export function listChangedPaths(operations: readonly Operation[]): string[] {
+  const paths = operations.flatMap((operation) =>
+    operation.type === "file" && operation.access !== "read"
+      ? [...operation.namedPaths, ...operation.paths]
+      : [],
+  );
+  return [...new Set(paths)];
+}

@@ -4,8 +4,9 @@ import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { Project } from "../workspace/project.ts";
-import { matchesRestriction } from "./restrictions.ts";
+import { matchRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
+import { findExceededLimit } from "./rule-limits.ts";
 import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
 
@@ -36,7 +37,9 @@ export type PolicyResult = {
 } & (
   | { decision: "deny"; reason: "deny-rule" }
   | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" | "loses-work" }
-  | { decision: "ask"; reason: "needs-input" | "rules-unread" }
+  | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" }
+  /** `excess` is one clause of raw text. */
+  | { decision: "ask"; reason: "exceeds-rule"; excess: string }
   | { decision: "ask"; reason: "pin-changed"; changedPin: Pin }
   | { decision: "allow"; reason: "allow-rule" | "smart-mode" }
   | { decision: "pass"; reason: "paused" | "not-flagged" }
@@ -61,12 +64,14 @@ export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnv
   if (environment.isPaused) return { decision: "pass", matchedRules: [], reason: "paused" };
   const { request, facts } = analyzed;
   if (isDialog(request.subject)) return { decision: "ask", matchedRules: [], reason: "needs-input" };
-  const restrictions = environment.match.restrictions.filter(({ pattern }) =>
-    matchesRestriction(pattern as Restriction, analyzed),
+  const { certain: restrictions = [], possible } = Object.groupBy(
+    environment.match.restrictions,
+    ({ pattern }) => matchRestriction(pattern as Restriction, analyzed),
   );
   const denyRules = restrictions.filter(({ effect }) => effect === "deny");
   if (denyRules.length > 0) return { decision: "deny", matchedRules: denyRules, reason: "deny-rule" };
   if (restrictions.length > 0) return { decision: "ask", matchedRules: restrictions, reason: "ask-rule" };
+  if (possible) return { decision: "ask", matchedRules: possible, reason: "may-match-rule" };
   if (environment.match.isIncomplete) return { decision: "ask", matchedRules: [], reason: "rules-unread" };
 
   const isScreened = environment.isEscalationOnly || request.hook?.onlyIfFlagged;
@@ -101,6 +106,14 @@ function evaluateAllowRules(
 
   const matchedRules = isCovered ? coverage.rules : [exactRule!];
   if (matchedRules.length === 0) return { decision: "allow", matchedRules, reason: "smart-mode" };
+  const exceeded = findExceededLimit(matchedRules, analyzed, match);
+  if (exceeded)
+    return {
+      decision: "ask",
+      matchedRules: [exceeded.rule],
+      reason: "exceeds-rule",
+      excess: exceeded.excess,
+    };
   const pins = [...facts.pins, ...(isCovered ? [] : linkPins)];
   const changedPin = findChangedPin(pins);
   return changedPin

@@ -1,5 +1,6 @@
 // Finds the rules that are in scope for a request, and matches them against the disk.
 import type { AssessmentFacts } from "../assessment/assessment.ts";
+import { listChangedPaths } from "../assessment/operations.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -12,7 +13,6 @@ import {
   type PolicyJobResult,
 } from "./policy-job.ts";
 import type { Project } from "../workspace/project.ts";
-import { listChangedPaths } from "./restrictions.ts";
 import { buildRuleContext } from "./rule-context.ts";
 import type { RuleSet, ScopedRule } from "./rule-set.ts";
 import { getPatternType } from "./saved-rule.ts";

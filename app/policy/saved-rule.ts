@@ -9,6 +9,9 @@ export interface Restriction {
   text: string;
 }
 
+/** `possible`: the assessment cannot tell, so a deny rule asks. */
+export type RestrictionMatch = "certain" | "possible" | "none";
+
 /** The `pattern` column, which is persisted. The command, tool or host of the first kinds is part of the rule's key. */
 export type RulePattern =
   /** `cautions` lists the finding codes that were approved. A rule from release 0.1.0 has none on record. */

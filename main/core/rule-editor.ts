@@ -8,7 +8,7 @@ import { isProtectedPath } from "../../app/policy/editable-paths.ts";
 import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
 import type { Project } from "../../app/workspace/project.ts";
-import { listChangedPaths } from "../../app/policy/restrictions.ts";
+import { listChangedPaths } from "../../app/assessment/operations.ts";
 import { buildRuleContext, type RuleContext } from "../../app/policy/rule-context.ts";
 import {
   getRestrictionHashInput,

@@ -8,7 +8,7 @@ import { truncateDisplayText } from "../../app/display/preview.ts";
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
-import { listChangedPaths } from "../../app/policy/restrictions.ts";
+import { listChangedPaths } from "../../app/assessment/operations.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import { findProgramSpec } from "../../app/programs/registry.ts";
 import type { OpenedCard } from "../../app/protocol/bridge.ts";
@@ -45,6 +45,10 @@ export function explainAsk(pending: AssessedRequest, result: PolicyResult): Disp
   if (!rule || result.decision !== "ask") return undefined;
   if (result.reason === "ask-rule")
     return formatDisplayText`${nameRule(rule)} always asks${rule.reason ? formatDisplayText`: ${rule.reason}` : toDisplayText(".")}`;
+  if (result.reason === "may-match-rule")
+    return formatDisplayText`${nameRule(rule)} may apply: what this does could not be fully checked.`;
+  if (result.reason === "exceeds-rule")
+    return formatDisplayText`${nameRule(rule)} did not apply: ${quoteText(result.excess, pending)}.`;
   if (result.reason === "pin-changed")
     return formatDisplayText`${nameRule(rule)} asks once, because ${quoteText(result.changedPin.label, pending)} has changed.`;
   const cause =
