@@ -71,6 +71,14 @@ export class GitConfig extends Map<string, string[]> {
     return expandHome(this.getLastValue(name) ?? this.#getUserPath(fileName), this.#sources.home);
   }
 
+  /** Returns the absolute path from which git runs hooks for the working tree at `rootPath`. Throws if it is unknown. */
+  getHooksDirectory(rootPath: string): string {
+    this.assertComplete();
+    const { commonDirectory, home } = this.#sources;
+    const path = this.getLastValue("core.hookspath") ?? `${commonDirectory}/hooks`;
+    return toAbsolutePath(rootPath, expandHome(path, home) || "/");
+  }
+
   #getUserPath(fileName: string): string {
     return `${process.env.XDG_CONFIG_HOME || `${this.#sources.home}/.config`}/git/${fileName}`;
   }

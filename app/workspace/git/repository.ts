@@ -174,6 +174,11 @@ export class GitRepository {
     return this.config.unreadSetting;
   }
 
+  /** Returns the real path of `core.hooksPath`, or else of `.git/hooks`. It need not exist. */
+  getHooksDirectory(): string | undefined {
+    return tryRead(() => this.#disk.resolvePath(this.config.getHooksDirectory(this.rootPath)));
+  }
+
   getLocalValue(name: string): string | undefined {
     return this.localSettings?.findLast((setting) => setting[0] === name)?.[1];
   }
