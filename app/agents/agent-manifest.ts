@@ -30,6 +30,11 @@ export interface AgentManifest {
   permissionRules?: PermissionRuleSources;
   /** An allow from its hook outranks its own deny rules, so a rule for every agent leaves it out unless chosen. */
   allowOutranksDenyRules?: true;
+  /**
+   * Set if its hook also receives the calls that it approves by itself. `optional`: only if `connectOption` is enabled.
+   * `gap` follows the agent's name in a sentence, and says when even that hook does not run.
+   */
+  watch?: { mode: "always" | "optional"; gap?: string };
   /** Its boolean option of `plainsight connect`, if it has one. */
   connectOption?: ConnectOption;
 }

@@ -36,12 +36,14 @@ export function isConnectOptionEnabled({ id, connectOption }: Agent): boolean {
 }
 
 function getStatus(agent: Agent): AgentStatus {
-  const { id, name, connectOption: option } = agent;
+  const { id, name, connectOption: option, watch } = agent;
   const buildStatus = (connected: boolean, chosen: boolean): AgentStatus => ({
     id,
     name,
     installed: isAgentInstalled(agent),
     connected,
+    isWatched: connected && (watch?.mode === "always" || (watch?.mode === "optional" && chosen)),
+    ...(watch?.gap && { watchGap: watch.gap }),
     ...(option && { choice: { flag: `--${option.name}`, label: option.label, chosen } }),
   });
   try {

@@ -6,6 +6,10 @@ export interface AgentStatus {
   name: string;
   installed: boolean;
   connected: boolean;
+  /** Whether its hook, as installed, also receives the calls that it approves by itself. */
+  isWatched: boolean;
+  /** The manifest's `watch.gap`. */
+  watchGap?: string;
   /** The directories of inactive profiles that are connected, if the active profile is not. */
   connectedProfiles?: string[];
   /** Why its settings could not be read, if so. */

@@ -116,6 +116,7 @@ export const actionInputSchemas = {
   pairChat: z.strictObject({ platform, botToken: token, appToken: z.optional(token) }),
   confirmChatAccount: z.strictObject({ platform }),
   disconnectChat: z.strictObject({ platform }),
+  describeRestrictionGaps: noInputSchema,
   listAgents: noInputSchema,
   planConnection: z.strictObject({ id, connect: z.boolean(), choice: z.boolean() }),
   applyConnection: noInputSchema,

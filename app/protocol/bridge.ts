@@ -329,6 +329,8 @@ export interface ActionResults {
   pairChat: void;
   confirmChatAccount: Result<void>;
   disconnectChat: void;
+  /** Undefined if a deny or always-ask rule sees the calls of every connected agent. */
+  describeRestrictionGaps: DisplayText | undefined;
   listAgents: AgentView[];
   planConnection: Result<PlanView>;
   applyConnection: Result<void>;

@@ -84,6 +84,7 @@ export function connectWindow(
     confirmChatAccount: ({ platform }) =>
       captureResult(async () => (await chats.loadService()).confirmAccount(platform)),
     disconnectChat: async ({ platform }) => (await chats.loadService()).disconnectChat(platform),
+    describeRestrictionGaps: async () => (await loadAgentsPage()).describeRestrictionGaps(),
     listAgents: async () => (await loadAgentsPage()).listAgentViews(unrecognizedPayloads),
     planConnection: (input) => captureResult(async () => (await loadAgentsPage()).buildPlanView(input)),
     applyConnection: () => captureResult(async () => (await loadAgentsPage()).applyDisplayedPlan()),

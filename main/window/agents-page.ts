@@ -2,7 +2,7 @@ import { applyPlan, planConnect, planDisconnect } from "../../app/agents/connect
 import { isOutdated, listAgents } from "../../app/agents/status.ts";
 import type { AgentStatus, ConnectionPlan } from "../../app/agents/types.ts";
 import { analyzeHunks } from "../../app/assessment/edits/sent-changes.ts";
-import { toDisplayText } from "../../app/display/display-text.ts";
+import { type DisplayText, toDisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
 import { getCliCommand } from "../../app/platform/installation.ts";
 import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
@@ -66,6 +66,20 @@ export function listAgentViews(unrecognizedPayloads: UnrecognizedPayloads): Agen
       unrecognized: unrecognizedPayloads.getSummary(name),
     }));
   return [...views, ...editorViews];
+}
+
+/** Returns the sentence that names the connected agents whose calls a deny or always-ask rule may not see. */
+export function describeRestrictionGaps(): DisplayText | undefined {
+  const agents = listAgents().filter(({ connected }) => connected);
+  const names = agents.filter(({ isWatched }) => !isWatched).map(({ name }) => name);
+  const verb = names.length === 1 ? "approves by itself" : "approve by themselves";
+  const gaps = [
+    ...(names.length > 0 ? [`what ${new Intl.ListFormat("en-GB").format(names)} ${verb}`] : []),
+    ...agents.flatMap(({ name, isWatched, watchGap }) =>
+      isWatched && watchGap ? `${name} ${watchGap}` : [],
+    ),
+  ];
+  return gaps.length > 0 ? redactLine(`This rule cannot stop ${gaps.join(", or ")}.`) : undefined;
 }
 
 export function buildPlanView({ id, connect, choice }: ActionInputs["planConnection"]): PlanView {

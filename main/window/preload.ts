@@ -38,6 +38,7 @@ contextBridge.exposeInMainWorld("plainsight", {
   pairChat: createInvoker("pairChat"),
   confirmChatAccount: createInvoker("confirmChatAccount"),
   disconnectChat: createInvoker("disconnectChat"),
+  describeRestrictionGaps: createInvoker("describeRestrictionGaps"),
   listAgents: createInvoker("listAgents"),
   planConnection: createInvoker("planConnection"),
   applyConnection: createInvoker("applyConnection"),

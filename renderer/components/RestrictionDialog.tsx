@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { RestrictionInput } from "../../app/protocol/bridge.ts";
 import { bridge } from "../bridge.ts";
+import { useAsyncValue } from "../use-async-value.ts";
 import { Dialog } from "./Dialog.tsx";
 
 interface Props {
@@ -27,6 +28,7 @@ export function RestrictionDialog({ title, initial, ruleId, requestId, onDeny, o
   const [input, setInput] = useState(initial);
   const [isForProject, setIsForProject] = useState(false);
   const [error, setError] = useState("");
+  const gaps = useAsyncValue(bridge.describeRestrictionGaps, undefined);
   const changeInput = (change: Partial<RestrictionInput>): void => setInput({ ...input, ...change });
   const deniesRequest = onDeny !== undefined && input.effect === "deny";
   const saveRule = async (): Promise<void> => {
@@ -112,6 +114,7 @@ export function RestrictionDialog({ title, initial, ruleId, requestId, onDeny, o
           </>
         )}
       </form>
+      {gaps && <p className="aside">{gaps}</p>}
       {error && <p role="alert">{error}</p>}
     </Dialog>
   );

@@ -26,6 +26,7 @@ export const CLAUDE_CODE: AgentManifest = {
     shellTool: "Bash",
     readTool: "Read",
   },
+  watch: { mode: "optional" },
   connectOption: {
     name: "watch",
     label: "Watch auto mode: ask about any command or edit with a caution or danger finding",

@@ -16,6 +16,7 @@ export const PI: AgentManifest = {
   credentialPaths: [".pi/agent/auth.json", ".pi/agent/mcp-auth.json", ".pi/agent/models.json"],
   approvalBypassArguments: ["--no-extensions", "-ne"],
   readOnlyTools: ["read", "grep", "find", "ls"],
+  watch: { mode: "always" },
   connectOption: {
     ...ALL_CALLS_OPTION,
     summaries: {
