@@ -10,6 +10,7 @@ import { getPartCoverage, getRuleIdentity, isReadOnlyPart, type PartCoverage } f
 import { excludeNestedRepositories } from "./project-paths.ts";
 import { resolveSafePath } from "./resolved-commands.ts";
 import type { CommandContext, CommandRuleMatch, OfferedRule, ScopedCommandRule } from "./rule-types.ts";
+import { findWrittenCodeRun } from "./written-code.ts";
 
 export { describeCommandRule } from "./rule-descriptions.ts";
 export type {
@@ -32,6 +33,8 @@ interface ChainCoverage {
   ruleIds: Set<number>;
   usesSmartMode: boolean;
   usesEditRule: boolean;
+  /** Set if the chain writes code and runs it: one clause that says so. */
+  writtenCodeRun?: string;
   uncoveredParts: { part: CommandPart; isOutputAllowed: boolean }[];
 }
 
@@ -43,7 +46,7 @@ export function buildCommandRules(
 ): OfferedRule[] | undefined {
   const matcher = new ChainMatcher(existing, context);
   const coverage = matcher.coverChain(commands);
-  if (typeof coverage === "string") return undefined;
+  if (typeof coverage === "string" || coverage.writtenCodeRun) return undefined;
   const rules = new Map<string, OfferedRule>();
   for (const { part, isOutputAllowed } of coverage.uncoveredParts) {
     const rule = isOutputAllowed ? matcher.getCoverage(part, context.projectRoot)?.offeredRule : undefined;
@@ -63,6 +66,8 @@ export function matchCommandRules(
   if (typeof coverage === "string") return { isMatch: false, reason: coverage };
   const { ruleIds, usesSmartMode, usesEditRule, uncoveredParts } = coverage;
   const [uncovered] = uncoveredParts;
+  if (!uncovered && coverage.writtenCodeRun)
+    return { isMatch: false, exceedsEditRule: true, reason: coverage.writtenCodeRun };
   if (!uncovered) return { isMatch: true, ruleIds: [...ruleIds], usesSmartMode, usesEditRule };
   const mismatch = matcher.explainMismatch(uncovered.part, uncovered.isOutputAllowed);
   const [usedRuleId] = ruleIds;
@@ -160,6 +165,7 @@ class ChainMatcher {
       if (editedPaths && isEditAllowed(editedPaths, part.cwd)) coverage.usesEditRule = true;
       else coverage.uncoveredParts.push({ part, isOutputAllowed: true });
     }
+    if (coverage.usesEditRule) coverage.writtenCodeRun = findWrittenCodeRun(parts, project);
     return coverage;
   }
 

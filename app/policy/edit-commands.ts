@@ -20,6 +20,9 @@ const WRITER_SWITCHES = new Map([
   ["tee", ["-a"]],
 ]);
 
+/** A directory has no kind, so it is judged as a document inside it would be. */
+const DIRECTORY_PLACEHOLDER = "README";
+
 /** Returns the paths that `command` writes, or undefined if it may do anything else. */
 export function listEditedPaths(command: ResolvedCommand): string[] | undefined {
   const { program, args, globs = [] } = command;
@@ -31,7 +34,8 @@ export function listEditedPaths(command: ResolvedCommand): string[] | undefined 
     if (!matches?.length) return undefined;
     paths.push(...matches);
   }
-  return paths.length > 0 && paths.every((path) => /^[^-]/.test(path)) ? paths : undefined;
+  if (paths.length === 0 || !paths.every((path) => /^[^-]/.test(path))) return undefined;
+  return program === "mkdir" ? paths.map((path) => `${path}/${DIRECTORY_PLACEHOLDER}`) : paths;
 }
 
 function findOperandIndex(program: string, args: string[]): number | undefined {

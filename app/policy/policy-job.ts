@@ -40,6 +40,8 @@ export interface PolicyJobResult {
   commandMatch?: CommandRuleMatch;
   /** Whether every one of `editedPaths` is covered. */
   isEditable?: boolean;
+  /** Why an edit rule does not cover a file that the request writes, as one clause of raw text. */
+  editProblem?: string;
   /** The paths, relative to the project, that an edit rule was asked to cover. */
   writtenPaths: string[];
   linkPins: Pin[];
@@ -86,12 +88,13 @@ export function executePolicyJob(
   const editWorkspaces = editRoots.flatMap(
     (root) => (isProjectPath(root, home) && openWorkspace(root)) || [],
   );
+  let editProblem: string | undefined;
   const isEditAllowed = (path: string): boolean => {
-    const [realPath] = editWorkspaces.flatMap(
-      (editWorkspace) => resolveEditablePath(path, editWorkspace) ?? [],
-    );
-    if (realPath !== undefined) writtenPaths.push(relativize(realPath));
-    return realPath !== undefined;
+    const results = editWorkspaces.map((editWorkspace) => resolveEditablePath(path, editWorkspace));
+    const editable = results.find((candidate) => candidate.problem === undefined);
+    if (editable) writtenPaths.push(relativize(editable.realPath));
+    else editProblem ??= results[0]?.problem;
+    return editable !== undefined;
   };
   const result: PolicyJobResult = {
     project,
@@ -106,7 +109,7 @@ export function executePolicyJob(
       };
     }),
   };
-  if (!commands) return result;
+  if (!commands) return { ...result, editProblem };
 
   const usesSmartMode = job.isSmartMode && !matchesAgentAskRule(request, commands, workspace, home);
   const context: CommandContext = {
@@ -119,7 +122,7 @@ export function executePolicyJob(
   if (job.linkPaths) result.mayPrintCredentials = mayPrintCredentials(commands, context);
   return job.buildsRules
     ? { ...result, proposedRules: buildCommandRules(commands, context, commandRules) }
-    : { ...result, commandMatch: matchCommandRules(commandRules, commands, context) };
+    : { ...result, commandMatch: matchCommandRules(commandRules, commands, context), editProblem };
 }
 
 function mayPrintCredentials(commands: StaticCommand[], context: CommandContext): boolean {

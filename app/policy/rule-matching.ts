@@ -119,14 +119,12 @@ function toRuleMatch({ subject }: ApprovalRequest, rules: ScopedRule[], result: 
 
   if (result.mayPrintCredentials) return addHint(exactRules[0], "git may print a credential file");
   if (subject.kind === "tool") return addCoverage(selectRules(rules, "tool", "fetch").slice(0, 1));
-  if (subject.kind === "edit")
-    return isEditable
-      ? addCoverage(editRules)
-      : addHint(editRules[0], "a file is outside the project, or decides what runs");
+  if (result.editProblem) return addHint(editRules[0], result.editProblem);
+  if (subject.kind === "edit") return isEditable ? addCoverage(editRules) : match;
   if (!commandMatch) return match;
   if (!commandMatch.isMatch)
     return addHint(
-      rules.find(({ id }) => id === commandMatch.nearestRuleId),
+      commandMatch.exceedsEditRule ? editRules[0] : rules.find(({ id }) => id === commandMatch.nearestRuleId),
       commandMatch.reason,
     );
   const commandRules = rules.filter(({ id }) => commandMatch.ruleIds.includes(id));

@@ -65,4 +65,4 @@ export interface ScopedCommandRule {
 export type CommandRuleMatch =
   | { isMatch: true; ruleIds: number[]; usesSmartMode: boolean; usesEditRule: boolean }
   /** `reason` is one clause that says why the nearest rule did not apply. It is raw text. */
-  | { isMatch: false; nearestRuleId?: number; reason?: string };
+  | { isMatch: false; nearestRuleId?: number; exceedsEditRule?: true; reason?: string };

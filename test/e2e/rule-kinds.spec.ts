@@ -88,6 +88,6 @@ test("an edit rule is for the session by default", async ({ app }) => {
   expect((await first).text).toContain('"allow"');
   expect((await write("b.js")).text).toContain('"allow"');
   void write("package.json");
-  await expect(app.page.getByText("decides what runs")).toBeVisible();
+  await expect(app.page.getByText("defines tasks or dependencies")).toBeVisible();
   await expect(app.getButton("Always allow…")).toBeHidden();
 });
