@@ -21,7 +21,7 @@ const WRITER_SWITCHES = new Map([
 ]);
 
 /** A directory has no kind, so it is judged as a document inside it would be. */
-const DIRECTORY_PLACEHOLDER = "README";
+export const DIRECTORY_PLACEHOLDER = "README";
 
 /** Returns the paths that `command` writes, or undefined if it may do anything else. */
 export function listEditedPaths(command: ResolvedCommand): string[] | undefined {

@@ -1,7 +1,8 @@
 // Decides which files an edit rule covers.
 import { assessPath } from "../analysis/paths/path-rules.ts";
-import { isWithin, toRelativePath } from "../text/paths.ts";
+import { getBaseName, getParentPath, isWithin, toRelativePath } from "../text/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { DIRECTORY_PLACEHOLDER } from "./edit-commands.ts";
 import { findProtectedKind, type ProtectedKind } from "./file-kinds.ts";
 
 const MAX_HOOK_COUNT = 200;
@@ -38,12 +39,16 @@ export function resolveEditablePath(path: string, workspace: Workspace): Editabl
     return { problem: "a file is outside the project" };
   const hasManifest = (directory: string): boolean =>
     PACKAGE_MARKERS.some((name) => disk.exists(`${directory}/${name}`));
+  const describeProblem = (name: string, clause: string): EditablePath => {
+    const subject = getBaseName(name) === DIRECTORY_PLACEHOLDER ? getParentPath(name) : name;
+    return { problem: `${toRelativePath(subject, root)} ${clause}` };
+  };
   for (const name of new Set([realPath, path])) {
     const clause = isWithin(name, root) ? findNameProblem(name, root, hasManifest) : undefined;
-    if (clause) return { problem: `${toRelativePath(name, root)} ${clause}` };
+    if (clause) return describeProblem(name, clause);
   }
   const clause = findDirectoryProblem(realPath, workspace) ?? findHookProblem(realPath, workspace);
-  return clause ? { problem: `${toRelativePath(realPath, root)} ${clause}` } : { realPath };
+  return clause ? describeProblem(realPath, clause) : { realPath };
 }
 
 /** Lists the real paths of git's hooks, or returns undefined if they cannot be established. */

@@ -65,12 +65,12 @@ const CI_NAME = /^jenkinsfile|(?:^|[._-])(?:ci|pipelines?|cloudbuild|buildspec)\
 const TOOL_FILE =
   /^(?:[tj]sconfig[\w.-]*\.json|(?:site|user)customize\.py|lefthook[\w.-]*|(?:docker-)?compose[\w.-]*\.ya?ml)$/;
 /** Code that a tool loads, unless it is among an application's modules, as `src/app.config.ts` is. */
-const TOOL_SCRIPT = /\.(?:config|conf|workspace)(?:\.[\w-]+)?\.[cm]?[jt]s$/;
+const TOOL_SCRIPT = /\.(?:config|conf|workspace)(?:\.[\w-]+)?\.[cm]?[jt]s$|^conf\.py$/;
 /** Code that a tool loads from the root of a package. */
 const ROOT_TOOL_SCRIPT = /^(?:build\.rs|(?:setup|conftest|tasks|dodo|hatch_build|pdm_build)\.py)$/;
 const CONFIGURATION_WORD = /config|settings|(?:^|[/._-])(?:conf|mcp|hooks|permissions)[/._-]|rc\.\w+$/;
 const DATA_WORD =
-  /(?:^|[._-])(?:data|(?:fixture|sample|seed|case|message|result|report)s?|out|output|schema|openapi|swagger)[._-]/;
+  /(?:^|[._-])(?:data|(?:fixture|sample|seed|case|message|result|report)s?|out|output|schema|openapi|swagger)[._-]|\.(?:test|spec)\./;
 
 /** Returns the kind that the extension of `name` indicates, if it is one that is ordinary in every directory. */
 export function getOrdinaryKind(name: string): OrdinaryKind | undefined {

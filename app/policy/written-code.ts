@@ -1,5 +1,6 @@
 // Finds a chain that writes code and then runs the project's code, which its parts' rules do not allow together.
 import { getBaseName, toRelativePath } from "../text/paths.ts";
+import { matchesWildcards } from "../text/wildcards.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { CommandPart } from "./command-parts.ts";
 import { listEditedPaths } from "./edit-commands.ts";
@@ -22,7 +23,7 @@ export function findWrittenCodeRun(parts: CommandPart[], workspace: Workspace): 
     if (part.command.precedingOperator !== "|") pipelineIndex = index;
     const paths = [
       ...resolvePaths(part.outputFiles, part.shellDirectory),
-      ...resolvePaths(editedPaths[index] ?? [], part.cwd),
+      ...resolvePaths(part.command.program === "mkdir" ? [] : (editedPaths[index] ?? []), part.cwd),
     ];
     for (const path of paths) {
       // The parts of a pipeline run concurrently.
@@ -42,7 +43,12 @@ function mayRunFile({ command }: CommandPart, path: string, isOwnOutput: boolean
   const kind = getOrdinaryKind(name);
   if (isOwnOutput ? kind === "source" : kind !== "text") return true;
   // An interpreter or a test runner executes a file of any name that it is given.
-  return command.program !== "git" && (!!command.globs || command.args.some((word) => word.includes(name)));
+  return (
+    command.program !== "git" &&
+    command.args.some((word) =>
+      matchesWildcards(getBaseName(word.replace(/^-.*=/s, "")).replaceAll("?", "*"), name),
+    )
+  );
 }
 
 function runsProjectCode(part: CommandPart, workspace: Workspace): boolean {

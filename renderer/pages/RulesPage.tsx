@@ -88,7 +88,7 @@ export function RulesPage(): ReactNode {
             Revoke {formatCount(selectedRules.length, "rule")}
           </button>
         )}
-        <button onClick={() => setEditedRule("new")}>New deny or ask rule…</button>
+        <button onClick={() => setEditedRule("new")}>New rule…</button>
       </div>
       {rules?.length === 0 && (
         <p className="empty">

@@ -14,8 +14,6 @@ test("the dialog of a deny rule names the connected agents that the rule cannot 
     await app.getButton("Cancel").click();
   };
 
-  const first = app.ask("git push --force");
-  await expect(app.requestText).toContainText("git push");
   await app.navigateTo("Rules");
   await expectSentence(undefined);
   for (const id of ["claude-code", "copilot", "pi"]) await connectAgent(id);
@@ -27,6 +25,7 @@ test("the dialog of a deny rule names the connected agents that the rule cannot 
   await expectSentence("This rule cannot stop Gemini CLI in a directory that it does not trust.");
 
   for (const id of ["codex", "qwen"]) await connectAgent(id);
+  const first = app.ask("git push --force");
   await app.navigateTo("Requests");
   await app.getButton("Always deny…").click();
   await expect(sentence).toHaveText(

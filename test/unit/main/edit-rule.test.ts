@@ -29,7 +29,7 @@ describe("the files that an edit rule covers", () => {
       `main.py src/App.tsx src/lib.rs cmd/main.go src/config.ts src/app/app.config.ts src/build.rs shop/tasks.py
        tests/conftest.py src/hooks/use-cart.ts src/external/api.ts src/deps/graph.ts src/ci/status.ts src/vendors.ts
        src/makefile-parser.ts scripts/report.sh db/001.sql src/a.css README.md LICENSE docs/guide.rst notes.txt
-       docs/agents-guide.md test/fixtures/user.json tests/cases/a.yaml testdata/a.toml locales/en/settings.json
+       docs/agents-guide.md test/fixtures/user.json tests/cases/a.yaml testdata/a.toml src/cart.test.yaml locales/en/settings.json
        config/locales/en.yml src/countries.json data.json openapi.yaml public/logo.svg res/layout/main.xml
        src/__snapshots__/a.test.ts.snap logs/.gitkeep web/src/a.ts app/[id]/page.tsx src/./b.js src/../src/c.js`,
     ],
@@ -52,7 +52,7 @@ describe("the files that an edit rule covers", () => {
       "as configuration",
       `vitest.config.ts web/vite.config.mts e2e/playwright.config.ts karma.conf.js tests/tsconfig.json biome.json
        web/biome.json build.rs setup.py conftest.py src/sitecustomize.py mcp.json tools/mcp.json config/app.json
-       deploy/app.yaml docs/docker-compose.yml new-tool.toml lefthook.yml`,
+       deploy/app.yaml docs/docker-compose.yml docs/conf.py new-tool.toml lefthook.yml`,
     ],
     ["instructions for an agent", "AGENTS.md AGENTS.override.md web/CLAUDE.md skills/a/SKILL.md a.prompt.md"],
     [
@@ -88,7 +88,7 @@ describe("the files that an edit rule covers", () => {
   test("a shell command is judged by the same kinds, and a directory by its location", async () => {
     const { expectOutcome } = await openWithEditRule({ "biome.json": "{}" });
     await expectOutcome("mkdir -p src/new/parts docs/v1.2 && touch src/b.ts", "allow");
-    await expectOutcome("mkdir -p node_modules/a", "belongs to a dependency");
+    await expectOutcome("mkdir -p node_modules/a", "node_modules/a belongs to a dependency");
     await expectOutcome("sed -i 's/a/b/' biome.json", "biome.json may be loaded by a tool");
     for (const command of ["chmod +x src/a.js", "ln -s biome.json src/b.js"])
       await expectOutcome(command, "ask");
@@ -137,6 +137,7 @@ describe("a request that writes code and runs it", () => {
       await expectOutcome(command, HINT);
     for (const command of [
       "npm test > out.log",
+      "eslint src/*.js > out.log",
       "npm test 2>&1 | tee out.txt",
       "npm test > results.json",
       "npm test > out.log; npm test >> out.log",
@@ -148,6 +149,7 @@ describe("a request that writes code and runs it", () => {
     ])
       await expectOutcome(command, "allow");
     await expectOutcome("echo 1 > a.txt && node --test a.txt", "ask");
+    await expectOutcome("echo 1 > a.txt && eslint a.txt", HINT);
   });
 
   test("a commit runs code only if there is a hook", async () => {
