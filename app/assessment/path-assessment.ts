@@ -1,6 +1,7 @@
 // The operations of a request that names its paths without a script: an edit, or a tool's argument.
 import type { PathOperation } from "../findings/finding.ts";
 import { toAbsolutePath } from "../text/paths.ts";
+import { logChanges } from "./consequences/computed-targets.ts";
 import { describeAccess, recordDestruction } from "./consequences/file-operations.ts";
 import { type Operand, resolveLinks } from "./consequences/links.ts";
 import type { WalkContext } from "./walk-context.ts";
@@ -29,7 +30,16 @@ export function recordLinks(context: WalkContext, path: string, operation: PathO
     !disk.isExpired() &&
     (context.overlay.tracePath(absolutePath, true).length > 0 ||
       disk.getStatus(absolutePath)?.kind === "link");
-  if (isPath) resolveLinks(context, createOperand(absolutePath, path), operation, operation !== "delete");
+  if (!isPath) return;
+  const realPaths = resolveLinks(
+    context,
+    createOperand(absolutePath, path),
+    operation,
+    operation !== "delete",
+  );
+  for (const realPath of realPaths) context.workspace.changeLog?.namedPaths.add(realPath);
+  if (operation !== "read" && operation !== "mention")
+    logChanges(context, [absolutePath, ...realPaths], { certainty: "possible" });
 }
 
 function createOperand(path: string, subject: string): Operand {

@@ -5,6 +5,7 @@ import type { DirectoryChange, Invocation, Target } from "../analysis/graph/mode
 import { getInnermostCommand } from "../programs/command-line.ts";
 import { hasBehavior } from "../programs/conditions.ts";
 import { toAbsolutePath } from "../text/paths.ts";
+import { logCommandChanges } from "./consequences/command-changes.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
 import { hasUnknownSuppliedPaths, isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
@@ -239,14 +240,15 @@ export class ScriptWalk {
     if (invocation.name === "git") applyGitCommand(context, shellText, invocation, directories);
     const targets = this.#targets.get(invocation) ?? [];
     for (const target of destination ? [...targets, destination] : targets) this.#applyTarget(target);
-    if (hasUnknownSuppliedPaths(invocation, targets, shellText.graph)) {
-      context.recordUnchecked(invocation, "unknown-files", invocation.name);
-      return context.recordOpaqueCommand(invocation.name, { risksWork: hasBehavior(invocation, "moves") });
-    }
     const isUnderstood =
       outcome === "none"
         ? invocation.name === "git" || isModeled(invocation, shellText) || this.#runsOnlyItsText(invocation)
         : outcome !== "partial";
+    logCommandChanges({ context, shellText, directories }, invocation, targets, !isUnderstood);
+    if (hasUnknownSuppliedPaths(invocation, targets, shellText.graph)) {
+      context.recordUnchecked(invocation, "unknown-files", invocation.name);
+      return context.recordOpaqueCommand(invocation.name, { risksWork: hasBehavior(invocation, "moves") });
+    }
     if (!isUnderstood) this.#recordOpaqueCommand(invocation, directories);
   }
 

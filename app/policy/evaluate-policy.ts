@@ -4,6 +4,7 @@ import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { Project } from "../workspace/project.ts";
+import { getPathMatchKey, type RestrictionScan } from "./restriction-scan.ts";
 import { matchRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
 import { findExceededLimit } from "./rule-limits.ts";
@@ -18,6 +19,8 @@ export interface RuleMatch {
   restrictions: SavedRule[];
   /** Set if `restrictions` may lack a rule, because the store or the request's project could not be read. */
   isIncomplete?: boolean;
+  /** Set if the paths that the request touches were examined for `restrictions`. */
+  scan?: RestrictionScan;
   exactRules: KeyedRule[];
   /** Set if rules that are not exact, or smart mode, cover the whole request. An edit rule covers `writtenPaths`. */
   coverage?: { rules: KeyedRule[]; usesSmartMode: boolean; writtenPaths: string[] };
@@ -66,7 +69,9 @@ export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnv
   if (isDialog(request.subject)) return { decision: "ask", matchedRules: [], reason: "needs-input" };
   const { certain: restrictions = [], possible } = Object.groupBy(
     environment.match.restrictions,
-    ({ pattern }) => matchRestriction(pattern as Restriction, analyzed),
+    (rule) =>
+      environment.match.scan?.pathMatches.get(getPathMatchKey(rule) ?? "") ??
+      matchRestriction(rule.pattern as Restriction, analyzed),
   );
   const denyRules = restrictions.filter(({ effect }) => effect === "deny");
   if (denyRules.length > 0) return { decision: "deny", matchedRules: denyRules, reason: "deny-rule" };

@@ -35,7 +35,7 @@ export function matchRules(
   openWorkspace: WorkspaceOpener,
 ): RuleMatch {
   const project = locateRequestProject(request, options.home, openWorkspace);
-  const restrictions = ruleSet.listRestrictions(project);
+  const restrictions = ruleSet.listRestrictions([project]);
   if (!options.allows) return { ...NO_MATCH, project, restrictions };
   const { rules, coveringRules, buildJob } = prepareJob(request, textFacts, ruleSet, options, project);
   const matchWith = (candidates: ScopedRule[]): RuleMatch =>

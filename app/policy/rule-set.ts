@@ -6,7 +6,7 @@ import type { Project } from "../workspace/project.ts";
 import { EDIT_MATCH_KEY, type RuleContext } from "./rule-context.ts";
 import { getRestrictionHashInput, listAllowScopes } from "./rule-scopes.ts";
 import { listSandboxKeys } from "./sandbox-scope.ts";
-import { getPatternType, type SavedRule } from "./saved-rule.ts";
+import { getPatternType, type Restriction, type SavedRule } from "./saved-rule.ts";
 
 /** `key` is the keyed hash of the rule's scope, and of its command, tool or host. */
 export type KeyedRule = SavedRule & { key: string };
@@ -54,13 +54,27 @@ export class RuleSet {
     return this.#allowRules.get(key)?.some((rule) => rule.id === id) ?? false;
   }
 
-  /** Lists the deny and always-ask rules that apply everywhere, and those of `project`. */
-  listRestrictions(project?: Project): SavedRule[] {
-    const projectHash =
-      project &&
-      this.hasProjectRestrictions &&
-      this.#computeHash(getRestrictionHashInput("project", project));
-    return this.#restrictions.filter(({ key }) => key === this.#globalScopeHash || key === projectHash);
+  /** Whether matching needs to know which paths a request touches. */
+  get needsScan(): boolean {
+    return (
+      this.hasProjectRestrictions ||
+      this.#restrictions.some(({ pattern }) => (pattern as Restriction).kind === "path")
+    );
+  }
+
+  /** Lists the deny and always-ask rules that apply everywhere, and those of `projects`. */
+  listRestrictions(projects: Project[]): KeyedRule[] {
+    const keys = this.hasProjectRestrictions ? projects.map((project) => this.#getProjectKey(project)) : [];
+    return this.#restrictions.filter(({ key }) => key === this.#globalScopeHash || keys.includes(key));
+  }
+
+  listProjectRestrictions(project: Project): KeyedRule[] {
+    const projectKey = this.#getProjectKey(project);
+    return this.#restrictions.filter(({ key }) => key === projectKey);
+  }
+
+  #getProjectKey(project: Project): string {
+    return this.#computeHash(getRestrictionHashInput("project", project));
   }
 
   /** Lists the allow rules whose scope holds `request`, and that are for its text, or for one of its `commands`. */

@@ -1,3 +1,4 @@
+import type { ChangeLog } from "./change-log.ts";
 import type { RepositoryLookup } from "./git/repository.ts";
 import type { ReadSet } from "./read-set.ts";
 
@@ -88,4 +89,6 @@ export interface RequestWorkspace {
   home: string;
   /** The real paths that earlier requests of the same agent session created. */
   sessionPaths: ReadonlySet<string>;
+  /** If it is set, the assessment adds to it. */
+  changeLog?: ChangeLog;
 }

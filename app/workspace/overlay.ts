@@ -81,6 +81,16 @@ export class Overlay {
     return this.#time > 0;
   }
 
+  /** The number of changes so far. */
+  get time(): number {
+    return this.#time;
+  }
+
+  listPathsChangedSince(startTime: number): string[] {
+    if (startTime === this.#time) return [];
+    return [...this.#changes].flatMap(([path, changes]) => (changes.at(-1)!.time >= startTime ? path : []));
+  }
+
   recordChange(path: string, mutation: Mutation, cause: Cause): void {
     const change = { time: this.#time++, path, mutation, cause };
     if (!this.#changes.get(path)?.push(change)) this.#changes.set(path, [change]);

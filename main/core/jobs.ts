@@ -1,10 +1,11 @@
 // What a worker thread executes. It is bundled apart from Piscina, of which the thread must load only one copy.
 import { assessRequest, extendAssessment } from "../../app/assessment/assess-request.ts";
-import type { AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
-import { openRequestWorkspace } from "../../app/assessment/request-workspace.ts";
+import type { Assessment, AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
+import { hasLocalDirectory, openRequestWorkspace } from "../../app/assessment/request-workspace.ts";
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { evaluatePolicy, NO_MATCH, type RuleMatch } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
+import { scanRestrictions } from "../../app/policy/restriction-scan.ts";
 import {
   matchRules,
   type MatchOptions,
@@ -14,10 +15,12 @@ import {
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import { renderCard, type RequestView } from "../../app/view/request-view.ts";
 import { renderTranscript, type RequestTranscript } from "../../app/view/transcript.ts";
-import type { Disk } from "../../app/workspace/disk.ts";
+import { ChangeLog } from "../../app/workspace/change-log.ts";
+import type { Disk, RequestWorkspace } from "../../app/workspace/disk.ts";
 import { openWorkspace } from "../../app/workspace/file-system.ts";
 import { openLocalDisk } from "../../app/workspace/local-disk.ts";
 import { areReadsCurrent, type ReadSet } from "../../app/workspace/read-set.ts";
+import { TreeListings } from "../../app/workspace/tree-listings.ts";
 import { loadSharedRules, type SharedRules } from "../store/rule-snapshot.ts";
 
 export interface Matching extends MatchOptions {
@@ -64,15 +67,26 @@ export interface JobResults {
 export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobResults[Job["type"]] {
   if (job.type === "assess") return executeAssessJob(job, openDisk);
   if (job.type === "check-reads") return areReadsCurrent(job.reads);
-  const execute = job.type === "match" ? matchRules : proposeRules;
   const { request, textFacts, matching } = job;
-  return execute(
+  const disk = openDisk();
+  const args = [
     request,
     textFacts,
     loadSharedRules(matching.rules),
     matching,
-    createOpener(openDisk(), matching),
-  );
+    createOpener(disk, matching),
+  ] as const;
+  if (job.type === "propose") return proposeRules(...args);
+  const match = matchRules(...args);
+  if (!needsScan(request, matching)) return match;
+  const textAssessment = assessRequest(request, { pathContext: { home: matching.home } });
+  return scanRequest(
+    textAssessment,
+    openRequestWorkspace(request, matching.home, [], disk)!,
+    matching,
+    match,
+    openDisk,
+  ).match;
 }
 
 export function executeAssessJob(
@@ -82,7 +96,7 @@ export function executeAssessJob(
   const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
   const textFacts = textAssessment.facts;
   const localDisk = openDisk();
-  const match =
+  const ruleMatch =
     matching &&
     matchRules(
       request,
@@ -91,12 +105,19 @@ export function executeAssessJob(
       matching,
       createOpener(localDisk, matching),
     );
-  const readsDisk =
-    textFacts.diskDependency !== "none" && (disk === "if-decisive" ? mayDecide(match) : disk === "read");
-  const workspace = readsDisk
-    ? openRequestWorkspace(request, options.pathContext.home!, sessionPaths, localDisk)
+  const isScanned = ruleMatch !== undefined && needsScan(request, matching!);
+  const localWorkspace = openRequestWorkspace(request, options.pathContext.home!, sessionPaths, localDisk);
+  const scanned = isScanned
+    ? scanRequest(textAssessment, localWorkspace!, matching!, ruleMatch, openDisk)
     : undefined;
-  const assessment = workspace ? extendAssessment(textAssessment, workspace) : textAssessment;
+  const match = scanned?.match ?? ruleMatch;
+  const readsDisk =
+    textFacts.diskDependency !== "none" &&
+    (disk === "if-decisive" ? isScanned || mayDecide(match) : disk === "read");
+  const workspace = readsDisk ? localWorkspace : undefined;
+  const assessment = workspace
+    ? (scanned?.assessment ?? extendAssessment(textAssessment, workspace))
+    : textAssessment;
   const { facts, errors } = assessment;
   // Only the main thread has the pins, so its decision may still be to ask.
   const environment = { match: match ?? NO_MATCH, findChangedPin: () => undefined };
@@ -115,6 +136,38 @@ export function executeAssessJob(
     errors,
     view: revealed ? { ...revealed, contextDigest: view.contextDigest } : view,
   };
+}
+
+function needsScan(request: ApprovalRequest, { rules }: Matching): boolean {
+  return hasLocalDirectory(request) && loadSharedRules(rules).needsScan;
+}
+
+/** Assesses a request on the disk, and adds to `match` the deny and always-ask rules of what it touches. */
+function scanRequest(
+  textAssessment: Assessment,
+  workspace: RequestWorkspace,
+  matching: Matching,
+  match: RuleMatch,
+  openDisk: () => Disk,
+): { assessment: Assessment; match: RuleMatch } {
+  const ruleSet = loadSharedRules(matching.rules);
+  const project = match.project!;
+  const changeLog = new ChangeLog();
+  const assessment = extendAssessment(textAssessment, { ...workspace, changeLog });
+  const facts = [textAssessment.facts, assessment.facts];
+  // A disk of its own keeps these reads out of those that the card rests on.
+  const trees = new TreeListings(openDisk());
+  const scan = scanRestrictions({
+    project,
+    facts,
+    changeLog,
+    ruleSet,
+    trees,
+    openWorkspace: createOpener(trees.disk, matching),
+    home: matching.home,
+  });
+  const restrictions = ruleSet.listRestrictions([project, ...scan.projects]);
+  return { assessment, match: { ...match, scan, restrictions } };
 }
 
 /** Every workspace of a job is on one `disk`, so that the job reads each status, setting and index once. */

@@ -1,3 +1,4 @@
+import { hasLocalDirectory } from "../../app/assessment/request-workspace.ts";
 import {
   evaluatePolicy,
   NO_MATCH,
@@ -6,8 +7,9 @@ import {
   type RuleMatch,
 } from "../../app/policy/evaluate-policy.ts";
 import type { Project } from "../../app/workspace/project.ts";
+import { getPathMatchKey } from "../../app/policy/restriction-scan.ts";
 import { getProjectId } from "../../app/policy/rule-scopes.ts";
-import { getPatternType } from "../../app/policy/saved-rule.ts";
+import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import type { Pin } from "../../app/protocol/request-facts.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import type { Database } from "../store/database.ts";
@@ -44,15 +46,24 @@ export class PolicyService {
    * Revises a job's `match` with the store as it is now, since a rule may have been saved or revoked while the job ran.
    * Without a `match`, no allow rule applies, and `isIncomplete` is set if a deny or always-ask rule may be missing.
    */
-  completeMatch({ remote }: ApprovalRequest, match: RuleMatch = NO_MATCH): RuleMatch {
+  completeMatch(request: ApprovalRequest, match: RuleMatch = NO_MATCH): RuleMatch {
     const { snapshot, isStale } = this.#dependencies.store.readRules();
-    const { project, exactRules, coverage } = match;
+    const { project, scan, exactRules, coverage } = match;
     if (!snapshot) return { ...NO_MATCH, isIncomplete: true };
     const { rules } = snapshot;
-    const restrictions = rules.listRestrictions(project);
-    if (!project) return { ...NO_MATCH, restrictions, isIncomplete: !remote && rules.hasProjectRestrictions };
+    const restrictions = rules.listRestrictions(project ? [project, ...(scan?.projects ?? [])] : []);
+    if (!project)
+      return { ...NO_MATCH, restrictions, isIncomplete: !request.remote && rules.hasProjectRestrictions };
+    // A path rule that was saved while the job ran has not been compared with the disk.
+    const isUnscanned = (rule: SavedRule): boolean => {
+      const key = getPathMatchKey(rule);
+      return key !== undefined && !scan?.pathMatches.has(key);
+    };
+    const isIncomplete =
+      scan?.isComplete === false || (hasLocalDirectory(request) && restrictions.some(isUnscanned));
+    if (isIncomplete) return { ...NO_MATCH, project, scan, restrictions, isIncomplete };
     if (isStale || ![...exactRules, ...(coverage?.rules ?? [])].every((rule) => rules.hasAllowRule(rule)))
-      return { ...NO_MATCH, project, restrictions };
+      return { ...NO_MATCH, project, scan, restrictions };
     if (!coverage || !this.writesPinnedFile(project, coverage.writtenPaths))
       return { ...match, restrictions };
     const rule = coverage.rules.find(({ pattern }) => getPatternType(pattern) === "edit");

@@ -7,6 +7,7 @@ import { type Entry, isDirectoryEntry, type Mutation } from "../../workspace/ove
 import type { Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
+import { logChanges } from "./computed-targets.ts";
 import { describeAccess, recordDestruction } from "./file-operations.ts";
 import { isProcessPath, type Operand, resolveLinks } from "./links.ts";
 
@@ -128,6 +129,7 @@ function recordUnknownSources(context: WalkContext, copy: Copy): void {
   if (!copy.hasSuppliedSources && sources.every(({ certainty }) => certainty !== "unknown")) return;
   for (const path of destination.paths.filter((other) => !isProcessPath(other))) {
     const { realPaths, entries, mayBeDirectory } = inspectDestination(context, copy, path);
+    if (mayBeDirectory) logChanges(context, realPaths, { contents: "possible", skipsDependencies: true });
     if (mayBeDirectory && kind !== "copy")
       for (const realPath of realPaths) context.recordChange(realPath, { type: "unknown" }, false);
     const mayReplaceFile = mayBeDirectory && entries.some(({ type }) => type === "disk");
@@ -153,6 +155,7 @@ function applyPair(
   const isDefinite = isExact && realSources.length <= 1 && replacesTarget;
   const hasParent =
     realTarget.includes("\0") || overlay.listEntries(getParentPath(realTarget)).every(isDirectoryEntry);
+  logChanges(context, [realTarget], { certainty: "certain" });
   if (kind === "symbolic-link") {
     const link: Mutation = linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText };
     // A link to itself is refused.
@@ -170,6 +173,8 @@ function applyPair(
     const mayBeMissing = overlay.listEntries(realSource).some(({ type }) => type === "absent");
     hasSources &&= !isRefused && !mayBeMissing;
     if (isRefused) continue;
+    if (kind === "move") logChanges(context, [realSource], { certainty: "certain", contents: "certain" });
+    if (isTree) logChanges(context, [realTarget], { contents: "certain", source: realSource });
     // An earlier program may create a source that is missing now.
     if (mayBeMissing) context.recordChange(realTarget, UNKNOWN_FILE, false);
     const mutation: Mutation = { type: kind === "copy" ? "copy" : "move", source: realSource };

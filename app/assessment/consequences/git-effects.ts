@@ -16,6 +16,7 @@ import {
   applyRestore,
   applySwitch,
 } from "./git-branches.ts";
+import { logGitChanges, logUnlocatedGitChanges } from "./git-changes.ts";
 import { applyClean, applySparseCheckout, applyWorktreeRemoval } from "./git-clean.ts";
 import { type GitCommand, openGitCommands, splitGitArguments } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./git-discards.ts";
@@ -150,16 +151,19 @@ export function applyGitCommand(
   // With several directories, it is not certain to have run in any one of them.
   if (commands.length > 1)
     context.execution = { ...context.execution, isCertain: () => false, hasSucceeded: () => false };
+  const site = { context, shellText, directories };
   for (const command of commands) {
-    if (!model || !command)
-      applyUnexaminedCommand(context, invocation, command === "none" ? undefined : command);
+    if (typeof command !== "object") logUnlocatedGitChanges(site, invocation, command === "none");
+    if (!model && typeof command === "object")
+      logGitChanges(site, command, () => applyUnexaminedCommand(context, invocation, command));
+    else if (!model || !command) applyUnexaminedCommand(context, invocation, undefined);
     else if (command !== "none") {
       if (model.options)
         command.uncertainties.push(
           ...findUnknownOption(tokens, `${COMMON_OPTIONS} ${model.options}`),
           ...shellText.findComputedOption(command.operands),
         );
-      model.apply(command);
+      logGitChanges(site, command, () => model.apply(command));
     } else if (model.reports) context.recordUnchecked(invocation, "outside-repository", name);
   }
 }

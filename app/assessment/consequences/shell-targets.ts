@@ -10,6 +10,7 @@ import { collapseDotSegments } from "../../text/paths.ts";
 import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
 import { getExactPath, hasUnquotedExpansion, type ResolvedPaths, type ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
+import { logChanges, logComputedTarget } from "./computed-targets.ts";
 import { applyCopy, describeCopy } from "./copies.ts";
 import { isCompiledFile } from "./exemptions.ts";
 import { describeAccess, recordChanges, recordDestruction, recordDirectory } from "./file-operations.ts";
@@ -36,10 +37,12 @@ export function applyTarget(context: WalkContext, shellText: ShellText, target: 
     : shellText.resolveDirectories(target.directoryChange);
   const operand = resolveOperand(shellText, value, directories, pathSyntax);
   const targetAccess = { context, shellText, target, directories, operand };
+  const isMove = invocation !== undefined && hasBehavior(invocation, "moves");
+  if (operand.certainty === "unknown" && (access !== "read" || isMove) && !invocation?.argumentSource)
+    logComputedTarget({ context, shellText, directories }, value);
   if (access === "delete") return applyDeletion(targetAccess);
   if (access === "write") return applyWrite(targetAccess);
   if (hasTargetBehavior(target, "creates-symbolic-link")) return;
-  const isMove = invocation !== undefined && hasBehavior(invocation, "moves");
   const realPaths = resolveLinks(context, operand, isMove ? "move" : "read", !isMove);
   context.addOperation(describeAccess(context, "read", operand, realPaths));
 }
@@ -84,6 +87,7 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     hasTargetBehavior(target, "deletes-only-empty-directories") ||
     hasTargetBehavior(target, "moves-to-trash") ||
     invocation?.name === "git";
+  if (hasTargetBehavior(target, "moves-to-trash")) logChanges(context, realPaths, { contents: "certain" });
   if (keepsContent) {
     context.addOperation(describeAccess(context, "write", operand, realPaths));
     return recordChanges(context, operand, realPaths, { type: "absent" }, false);
@@ -94,6 +98,8 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     searchExtent === "all" ||
     hasBehavior(invocation, "deletes-recursively") ||
     uncertainties.length > 0;
+  if (isRecursive && !(searchExtent && invocation))
+    logChanges(context, realPaths, { contents: isSearch ? "possible" : "certain" });
   // `xargs` adds operands, and the finding for this one is all that covers them.
   const hasSuppliedOperands = invocation?.argumentSource !== undefined && !searchExtent;
   recordDestruction(context, {

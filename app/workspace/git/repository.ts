@@ -315,6 +315,18 @@ export class GitRepository {
     });
   }
 
+  /** Lists the paths that the commit `revision` changes. Returns undefined for a merge, and if it cannot be read. */
+  listCommittedPaths(revision: string): string[] | undefined {
+    const id = this.resolveRevision(revision);
+    return tryRead(() => {
+      const history = this.getHistory();
+      const commit = id === undefined ? undefined : history.readCommit(id);
+      if (!commit || commit.parentIds.length > 1) return undefined;
+      const parentTreeId = commit.parentIds[0] && history.readCommit(commit.parentIds[0]).treeId;
+      return history.compareTrees(parentTreeId, commit.treeId).map(({ path }) => path);
+    });
+  }
+
   /** Returns the absolute paths of the linked working trees. */
   listWorktrees(): string[] {
     const names = tryRead(() => listNames(this.#disk, `${this.commonDirectory}/worktrees`)) ?? [];

@@ -1,0 +1,113 @@
+// Logs which files a target may denote that is computed at run time, as by `find`, `xargs` or `$(…)`.
+import { getEmbeddedCommands, getSearchRoots } from "../../analysis/effects/search.ts";
+import type { FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
+import type { PathChange } from "../../workspace/change-log.ts";
+import type { ResolvedPaths, ShellText } from "../shell-text.ts";
+import type { WalkContext } from "../walk-context.ts";
+
+/** Where a command runs. */
+export interface CommandSite {
+  context: WalkContext;
+  shellText: ShellText;
+  directories: ResolvedPaths;
+}
+
+const MAX_UPSTREAM_NODES = 200;
+const FILE_LISTER = /^(?:ls|grep|egrep|rg|ag|fd|git)$/;
+/** With only these, `find` selects exactly the entries that `-name` accepts. */
+const PLAIN_SEARCH_OPTION = /^-(?:name|type|delete|print0?|depth|exec|execdir)$/;
+
+export function logChanges(
+  context: WalkContext,
+  paths: Iterable<string>,
+  change: Omit<PathChange, "path">,
+): void {
+  const log = context.workspace.changeLog;
+  if (log) for (const path of paths) log.changes.push({ ...change, path });
+}
+
+/** Lists the paths that `word` names, and where their links lead. */
+export function resolveWordPaths(
+  { context, shellText, directories }: CommandSite,
+  word: ShellWord,
+): string[] {
+  return shellText
+    .resolvePaths(word, directories)
+    .paths.flatMap((path) => [path, ...context.overlay.tracePath(path, true).map(({ realPath }) => realPath)])
+    .filter((path, index, paths) => path !== paths[index - 1]);
+}
+
+/** Logs a change to the files whose names `flow` yields. `names` are those that the changing program takes. */
+export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: readonly string[]): void {
+  const { context, directories } = site;
+  const log = context.workspace.changeLog;
+  if (!log) return;
+  const listers = listUpstreamCalls(flow).filter(({ name }) => name === "find" || FILE_LISTER.test(name));
+  const isFiltered = listers.length > 1 || listUpstreamCalls(flow)[0] !== listers[0];
+  log.hasUnresolvedTarget ||= listers.length === 0;
+  for (const lister of listers) {
+    if (lister.name === "find") {
+      logSearch(site, lister, isFiltered);
+      continue;
+    }
+    const roots = lister.operands
+      .flatMap((word) => resolveWordPaths(site, word))
+      .filter((path) => context.overlay.mayExist(path));
+    // A later `grep` filters its input.
+    if (roots.length === 0 && listUpstreamCalls(lister.stdin).length > 0) continue;
+    logChanges(context, roots.length > 0 ? roots : directories.paths, {
+      certainty: "possible",
+      contents: "possible",
+      names,
+      skipsDependencies: true,
+    });
+  }
+  // In `db/$name`, any entry of `db` may be meant.
+  const prefix = flow.kind === "value" ? /^[^$`]*\/(?=[^/]*[$`])/.exec(flow.text)?.[0] : undefined;
+  if (prefix && !/^[~/]/.test(prefix))
+    logChanges(
+      context,
+      directories.paths.map((path) => `${path}/${prefix}`),
+      { contents: "possible", names },
+    );
+}
+
+/** Logs a change to the results of the `find` command `search`. With `isFiltered`, only some of them are changed. */
+export function logSearch(site: CommandSite, search: Invocation, isFiltered = false): void {
+  const embeddedWords = new Set(getEmbeddedCommands(search).flat());
+  const texts = search.args.filter((word) => !embeddedWords.has(word)).map(({ text }) => text);
+  const names = texts.filter(
+    (_text, index) => texts[index - 1] === "-name" && !/^(?:!|-not)$/.test(texts[index - 2] ?? ""),
+  );
+  const isPlain = texts.every((text) => !/^[-!(]/.test(text) || PLAIN_SEARCH_OPTION.test(text));
+  // After `-o`, or in a negated group, a result need not have one of `names`.
+  const isNamed = texts.every(
+    (text, index) =>
+      (!/^-or?$/.test(text) || (texts[index + 1] === "-name" && texts[index - 2] === "-name")) &&
+      !(text === "(" && /^(?:!|-not)$/.test(texts[index - 1] ?? "")),
+  );
+  const roots = getSearchRoots(search);
+  const paths =
+    roots.length > 0 ? roots.flatMap((word) => resolveWordPaths(site, word)) : site.directories.paths;
+  logChanges(site.context, paths, {
+    certainty: "certain",
+    contents: isPlain && !isFiltered && names.length < 2 ? "certain" : "possible",
+    names: isNamed && names.length > 0 && !names.some((name) => /[$`]/.test(name)) ? names : undefined,
+  });
+}
+
+/** Lists the commands whose output may reach `flow`, the nearest first. */
+function listUpstreamCalls(flow: FlowNode | undefined): Invocation[] {
+  const nodes = new Set([flow]);
+  for (const node of nodes) {
+    if (!node || nodes.size > MAX_UPSTREAM_NODES) continue;
+    const sources =
+      node.kind === "value"
+        ? node.fragments.map(({ expansionSource }) => expansionSource)
+        : node.kind === "stream"
+          ? node.from
+          : [node.stdin, ...(node.name === "echo" || node.name === "printf" ? node.args : [])];
+    for (const source of sources.slice(0, MAX_UPSTREAM_NODES)) nodes.add(source);
+  }
+  return [...nodes].filter((node) => node?.kind === "call");
+}
