@@ -44,6 +44,8 @@ export interface Loss {
   gitDirectories: string[];
   /** It also destroys files that the request itself makes, which are not counted. */
   hasNewFiles: boolean;
+  /** A file that this agent session made is neither committed nor ignored. It need not be among `files`. */
+  hasSessionWork?: boolean;
   /** Set if some file is `saved`. */
   savingSubcommand?: "commit" | "stash";
 }
@@ -59,7 +61,7 @@ export interface FileOperation extends BaseOperation {
   namedPaths: string[];
   /** The real paths. Empty without a disk, and if the target is computed at run time. */
   paths: string[];
-  /** Undefined unless the content of `paths` was examined. */
+  /** Undefined unless the content of `paths` was examined. For `write`, it is what the command may discard. */
   loss?: Loss;
   /** Set if nothing is destroyed but such files. */
   exemption?: Exemption;
@@ -76,6 +78,8 @@ export interface FileOperation extends BaseOperation {
   linkTarget?: string;
   /** An edit's diff shows what is replaced. */
   isDiffShown?: boolean;
+  /** An earlier command, such as `git switch`, may put other files or links at `paths`. */
+  followsCheckout?: boolean;
 }
 
 /** A path that leads through a symbolic link. */

@@ -6,6 +6,7 @@ import { getInnermostCommand } from "../programs/command-line.ts";
 import { hasBehavior } from "../programs/conditions.ts";
 import { toAbsolutePath } from "../text/paths.ts";
 import { logCommandChanges } from "./consequences/command-changes.ts";
+import { recordCheckedOutDirectories } from "./consequences/checkouts.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
 import { hasUnknownSuppliedPaths, isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
@@ -239,6 +240,8 @@ export class ScriptWalk {
     const destination = findExpandedDestination(invocation);
     if (invocation.name === "git") applyGitCommand(context, shellText, invocation, directories);
     const targets = this.#targets.get(invocation) ?? [];
+    if (targets.length === 0 && invocation.name !== "git")
+      recordCheckedOutDirectories(context, shellText, invocation, directories);
     for (const target of destination ? [...targets, destination] : targets) this.#applyTarget(target);
     const isUnderstood =
       outcome === "none"

@@ -50,6 +50,8 @@ export class WalkContext {
   targetCount = 0;
   /** The latest command that may replace or create any file, such as `git pull`. */
   treeChange: string | undefined;
+  /** Git has replaced some file with that of a revision or of the index. */
+  hasCheckout = false;
   /** A limit is exceeded, so the rest of the request is not walked. */
   isStopped = false;
   /** By the real path of the common git directory. */
@@ -102,6 +104,7 @@ export class WalkContext {
             return execution.isVoid;
           },
         };
+    this.hasCheckout ||= mutation.type === "committed";
     this.overlay.recordChange(path, mutation, cause);
   }
 

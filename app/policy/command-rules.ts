@@ -8,6 +8,7 @@ import { isInertCommand, isInputFilter } from "./harmless-commands.ts";
 import { removeWrappers } from "./launchers.ts";
 import { getPartCoverage, getRuleIdentity, isReadOnlyPart, type PartCoverage } from "./part-coverage.ts";
 import { excludeNestedRepositories } from "./project-paths.ts";
+import { isPushCommand, listRuleWords } from "./push-targets.ts";
 import { resolveSafePath } from "./resolved-commands.ts";
 import type { CommandContext, CommandRuleMatch, OfferedRule, ScopedCommandRule } from "./rule-types.ts";
 import { findWrittenCodeRun } from "./written-code.ts";
@@ -44,7 +45,9 @@ export function buildCommandRules(
   context: CommandContext,
   existing: ScopedCommandRule[],
 ): OfferedRule[] | undefined {
-  const matcher = new ChainMatcher(existing, context);
+  // A push is always offered a rule, since an existing one may be for another target.
+  const otherRules = existing.filter(({ rule }) => !isPushCommand(listRuleWords(rule)));
+  const matcher = new ChainMatcher(otherRules, context);
   const coverage = matcher.coverChain(commands);
   if (typeof coverage === "string" || coverage.writtenCodeRun) return undefined;
   const rules = new Map<string, OfferedRule>();
@@ -154,9 +157,11 @@ class ChainMatcher {
         coverage.usesSmartMode = true;
         continue;
       }
-      const rule = this.#rules.find(({ rule, root }) => this.getCoverage(part, root)?.isCoveredBy(rule));
-      if (rule) {
-        coverage.ruleIds.add(rule.id);
+      const rules = this.#rules.filter(({ rule, root }) => this.getCoverage(part, root)?.isCoveredBy(rule));
+      if (rules.length > 0) {
+        // Only the assessment can tell which of several rules is for the target of a push.
+        const isPush = isPushCommand([part.command.program, ...part.command.args]);
+        for (const { id } of isPush ? rules : rules.slice(0, 1)) coverage.ruleIds.add(id);
         continue;
       }
       const editedPaths =

@@ -1,15 +1,17 @@
 import type { AssessmentFacts } from "../assessment/assessment.ts";
-import { mayLoseWork } from "../assessment/consequences/operation-findings.ts";
 import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
 import type { Pin } from "../protocol/request-facts.ts";
+import { toAbsolutePath } from "../text/paths.ts";
 import type { Project } from "../workspace/project.ts";
 import { getPathMatchKey, type RestrictionScan } from "./restriction-scan.ts";
+import { selectPushRules } from "./push-targets.ts";
 import { matchRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
 import { findExceededLimit } from "./rule-limits.ts";
 import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
+import { type EditTest, findWorkLoss } from "./work-loss.ts";
 
 /** The saved rules that are in scope for a request, and which of them cover its text and paths. */
 export interface RuleMatch {
@@ -39,7 +41,8 @@ export type PolicyResult = {
   pins?: Pin[];
 } & (
   | { decision: "deny"; reason: "deny-rule" }
-  | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" | "loses-work" }
+  | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" }
+  | { decision: "ask"; reason: "loses-work" | "unchecked-loss" }
   | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" }
   /** `excess` is one clause of raw text. */
   | { decision: "ask"; reason: "exceeds-rule"; excess: string }
@@ -86,32 +89,55 @@ export function evaluatePolicy(analyzed: AnalyzedRequest, environment: PolicyEnv
   return evaluateAllowRules(analyzed, environment);
 }
 
-function evaluateAllowRules(
-  analyzed: AnalyzedRequest,
-  { match, findChangedPin }: PolicyEnvironment,
-): PolicyResult {
+/** Tries the rules that cover the request's parts, and then each exact rule. */
+function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnvironment): PolicyResult {
   const { facts, textFacts } = analyzed;
+  const { match } = environment;
   const { exactRules, coverage, linkPins } = match;
   const candidates = exactRules.length > 0 ? exactRules : (coverage?.rules ?? []);
   if (candidates.length === 0 && !coverage)
     return { decision: "ask", matchedRules: [], reason: "no-matching-rule" };
-  if (facts.operations.some(mayLoseWork))
-    return { decision: "ask", matchedRules: candidates, reason: "loses-work" };
+  const isEdit = createEditTest(match);
+  const loss = findWorkLoss(facts, isEdit);
+  if (loss)
+    return {
+      decision: "ask",
+      matchedRules: candidates,
+      reason: loss === "work" ? "loses-work" : "unchecked-loss",
+    };
 
+  const newWarning: PolicyResult = { decision: "ask", matchedRules: candidates, reason: "new-warning" };
+  if (isUnread(facts) || !buildRuleContext(analyzed)) return newWarning;
   const cautionCodes = listCautionCodes(facts);
-  const isEligible = !isUnread(facts) && buildRuleContext(analyzed) !== undefined;
-  // A rule from release 0.1.0 was saved for what the command's own text shows.
-  const exactRule = exactRules.find(({ pattern }) => {
-    const approvedCodes = ("cautions" in pattern && pattern.cautions) || listCautionCodes(textFacts);
-    return cautionCodes.every((code) => approvedCodes.includes(code));
-  });
-  const isCovered = coverage !== undefined && !isFlagged(facts.risk);
-  if (!isEligible || !(exactRule || isCovered))
-    return { decision: "ask", matchedRules: candidates, reason: "new-warning" };
+  const results = exactRules
+    .filter(({ pattern }) => {
+      // A rule from release 0.1.0 was saved for what the command's own text shows.
+      const approvedCodes = ("cautions" in pattern && pattern.cautions) || listCautionCodes(textFacts);
+      return cautionCodes.every((code) => approvedCodes.includes(code));
+    })
+    .map((rule) => applyRules([rule], [...facts.pins, ...linkPins], analyzed, environment));
+  if (coverage && !isFlaggedBeyondEdits(facts, isEdit))
+    results.unshift(applyRules(coverage.rules, [...facts.pins], analyzed, environment));
+  return (
+    results.find(({ decision }) => decision === "allow") ??
+    results.find(({ reason }) => reason === "pin-changed") ??
+    results[0] ??
+    newWarning
+  );
+}
 
-  const matchedRules = isCovered ? coverage.rules : [exactRule!];
-  if (matchedRules.length === 0) return { decision: "allow", matchedRules, reason: "smart-mode" };
-  const exceeded = findExceededLimit(matchedRules, analyzed, match);
+/** Decides a request whose text `rules` cover. Without a rule, smart mode covers it. */
+function applyRules(
+  rules: SavedRule[],
+  pins: Pin[],
+  analyzed: AnalyzedRequest,
+  { match, findChangedPin }: PolicyEnvironment,
+): PolicyResult {
+  if (rules.length === 0) return { decision: "allow", matchedRules: [], reason: "smart-mode" };
+  const { rules: matchedRules, excess } = selectPushRules(rules, analyzed);
+  const exceeded = excess
+    ? { rule: matchedRules[0]!, excess }
+    : findExceededLimit(matchedRules, analyzed, match);
   if (exceeded)
     return {
       decision: "ask",
@@ -119,11 +145,33 @@ function evaluateAllowRules(
       reason: "exceeds-rule",
       excess: exceeded.excess,
     };
-  const pins = [...facts.pins, ...(isCovered ? [] : linkPins)];
   const changedPin = findChangedPin(pins);
   return changedPin
     ? { decision: "ask", matchedRules, reason: "pin-changed", pins, changedPin }
     : { decision: "allow", matchedRules, reason: "allow-rule", pins };
+}
+
+function createEditTest({ coverage, project }: RuleMatch): EditTest {
+  const writtenPaths = new Set(
+    coverage?.writtenPaths.map((path) => toAbsolutePath(project?.root ?? "", path)),
+  );
+  return ({ paths, source, isDiffShown }) =>
+    isDiffShown === true ||
+    (source.step === undefined && paths.length > 0 && paths.every((path) => writtenPaths.has(path)));
+}
+
+/** Whether `facts` have a warning other than that an edit replaces a file's uncommitted changes. */
+function isFlaggedBeyondEdits({ risk, findings, operations }: AssessmentFacts, isEdit: EditTest): boolean {
+  if (!isFlagged(risk)) return false;
+  const editStarts = new Set(
+    operations.flatMap((operation) =>
+      operation.type === "file" && isEdit(operation) ? operation.source.start : [],
+    ),
+  );
+  return findings.some(
+    ({ type, severity, start, source }) =>
+      isFlagged(severity) && (type !== "overwrites-unrecoverable" || source || !editStarts.has(start)),
+  );
 }
 
 /** Lists the distinct public codes of the cautions. */

@@ -1,4 +1,5 @@
 // An allow rule matches a request's spelling. Its limits compare what the request will do with what the rule says.
+import { findCheckedOutPath } from "./checked-out-paths.ts";
 import type { RuleMatch } from "./evaluate-policy.ts";
 import type { AnalyzedRequest } from "./rule-context.ts";
 import type { SavedRule } from "./saved-rule.ts";
@@ -6,7 +7,7 @@ import type { SavedRule } from "./saved-rule.ts";
 /** Returns one clause of raw text if the request does more than `rule` says. */
 export type RuleLimit = (rule: SavedRule, analyzed: AnalyzedRequest, match: RuleMatch) => string | undefined;
 
-const RULE_LIMITS: readonly RuleLimit[] = [];
+const RULE_LIMITS: readonly RuleLimit[] = [findCheckedOutPath];
 
 export function findExceededLimit(
   rules: SavedRule[],

@@ -9,7 +9,12 @@ export interface NamedRule {
   variables?: string[];
 }
 
-export interface PatternRule {
+export interface PushRecord {
+  /** The ids of the push targets that the rule was saved for. Without it, it reaches only what its words name. */
+  pushTargets?: string[];
+}
+
+export interface PatternRule extends PushRecord {
   type: "pattern";
   /** The program, then the arguments that must be repeated, with placeholders such as `<number>`. */
   words: string[];

@@ -1,6 +1,7 @@
 import type { DisplayText } from "../display/display-text.ts";
 import type { RuleEffect, RestrictionKind } from "../protocol/bridge-inputs.ts";
 import type { CommandRule } from "./command-rules.ts";
+import type { PushRecord } from "./rule-types.ts";
 
 /** What a deny or always-ask rule matches. `text` is as the user wrote it. */
 export interface Restriction {
@@ -15,7 +16,10 @@ export type RestrictionMatch = "certain" | "possible" | "none";
 /** The `pattern` column, which is persisted. The command, tool or host of the first kinds is part of the rule's key. */
 export type RulePattern =
   /** `cautions` lists the finding codes that were approved. A rule from release 0.1.0 has none on record. */
-  { type: "exact"; cautions?: string[] } | { type: "edit" | "tool" | "fetch" } | Restriction | CommandRule;
+  | ({ type: "exact"; cautions?: string[] } & PushRecord)
+  | { type: "edit" | "tool" | "fetch" }
+  | Restriction
+  | CommandRule;
 
 export interface SavedRule {
   id: number;

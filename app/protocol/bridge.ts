@@ -154,6 +154,10 @@ export interface RuleOffer {
   kind: "command" | "edit" | "tool" | "fetch";
   /** The text of each rule that is not exact. Undefined if the request can have none. */
   similar?: DisplayText[];
+  /** The sentence that binds an exact rule to the targets of its pushes. */
+  pushLimit?: DisplayText;
+  /** The request may lose work now, so the rule applies only once it no longer does. */
+  losesWork?: boolean;
   /** Undefined outside a repository. */
   repository?: DisplayText;
   directory: DisplayText;

@@ -7,6 +7,8 @@ import { describeCommandRule, getRuleLookupKey } from "../../app/policy/command-
 import { isProtectedPath } from "../../app/policy/editable-paths.ts";
 import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
+import { hasUnknownPush, listPushes } from "../../app/policy/push-targets.ts";
+import { findWorkLoss } from "../../app/policy/work-loss.ts";
 import type { Project } from "../../app/workspace/project.ts";
 import { listChangedPaths } from "../../app/assessment/operations.ts";
 import { buildRuleContext, type RuleContext } from "../../app/policy/rule-context.ts";
@@ -24,6 +26,7 @@ import { addRule, declineSuggestion, type ScopeOption } from "../store/rules.ts"
 import type { Store } from "../store/store.ts";
 import { claimSuggestionKey } from "../store/suggestions.ts";
 import type { PolicyService } from "./policy-service.ts";
+import { bindPushRules, buildPushBinding, type PushBinding } from "./push-bindings.ts";
 import type { PendingRequest } from "./queue.ts";
 import type { RequestPipeline } from "./request-pipeline.ts";
 
@@ -39,6 +42,7 @@ export interface RuleProposal {
   context: RuleContext;
   result: PolicyJobResult;
   similarDrafts?: RuleDraft[];
+  exactBinding?: PushBinding;
 }
 
 const EXCLUDED_AGENTS = sanitizeText(
@@ -68,6 +72,9 @@ export class RuleEditor {
     const { request, facts, textFacts } = pending;
     const context = this.isWritable && buildRuleContext(pending);
     if (!context || isUnread(facts)) return false;
+    // No rule would ever apply to such a command.
+    const isUnchecked = hasUnknownPush(facts) || findWorkLoss(facts) === "unchecked";
+    if (context.kind === "command" && !pending.isLoading && isUnchecked) return false;
     const isInCwd = (path: string): boolean => path.startsWith(`${request.cwd}/`);
     return (
       context.kind !== "edit" ||
@@ -78,7 +85,8 @@ export class RuleEditor {
   }
 
   async buildProposal(pending: PendingRequest): Promise<RuleProposal | undefined> {
-    const { request, view } = pending;
+    if (pending.isLoading) await this.#pipeline.loadDisk(pending);
+    const { request, view, facts } = pending;
     const context = buildRuleContext(pending);
     if (!context || !this.canSaveRule(pending)) return undefined;
     const result = await this.#pipeline.proposeRules(pending);
@@ -86,10 +94,13 @@ export class RuleEditor {
     const { project } = result;
     const requiresExactScope = isFlagged(view.summary.risk);
     const similarDrafts = requiresExactScope ? undefined : this.#buildSimilarDrafts(pending, context, result);
+    const exactBinding = buildPushBinding(listPushes(facts), view.secrets);
     const hasSession = Boolean(request.session);
     const offer: RuleOffer = {
       kind: context.kind,
       similar: similarDrafts?.map(({ text }) => text),
+      pushLimit: exactBinding && formatDisplayText`It may only ${exactBinding.text}.`,
+      losesWork: context.kind === "command" && findWorkLoss(facts) === "work",
       repository: project.repositoryId === undefined ? undefined : formatProject(project),
       directory: view.directory,
       excludedAgents: EXCLUDED_AGENTS,
@@ -103,21 +114,28 @@ export class RuleEditor {
         leavesSandbox: mayLeaveCodexSandbox(request),
       },
     };
-    return { offer, context, result, similarDrafts };
+    return { offer, context, result, similarDrafts, exactBinding };
   }
 
   /** Returns false if `choice` is not among the offered ones, or if the write fails. */
   saveRule(
     pending: PendingRequest,
-    { offer, context, result, similarDrafts }: RuleProposal,
+    { offer, context, result, similarDrafts, exactBinding }: RuleProposal,
     choice: RuleChoice,
   ): boolean {
     const { request, view } = pending;
     const { project, linkPins } = result;
     const isExact = choice.type === "exact" && context.kind === "command";
-    const exactPattern: RulePattern = { type: "exact", cautions: listCautionCodes(pending.facts).sort() };
+    const exactPattern: RulePattern = {
+      type: "exact",
+      cautions: listCautionCodes(pending.facts).sort(),
+      pushTargets: exactBinding?.pushTargets,
+    };
+    const exactText = offer.pushLimit
+      ? formatDisplayText`${view.transcript}\n${offer.pushLimit}`
+      : view.transcript;
     const drafts = isExact
-      ? [{ matchKey: context.matchKey, pattern: exactPattern, text: view.transcript }]
+      ? [{ matchKey: context.matchKey, pattern: exactPattern, text: exactText }]
       : similarDrafts;
     const buildScopeOption = (scopeChoice: ScopeChoice, matchKey: unknown): ScopeOption[] => {
       const { scopeKind, agents, sessionOnly } = scopeChoice;
@@ -199,7 +217,7 @@ export class RuleEditor {
   }
 
   #buildSimilarDrafts(
-    { view }: PendingRequest,
+    { view, facts, textFacts }: PendingRequest,
     context: RuleContext,
     result: PolicyJobResult,
   ): RuleDraft[] | undefined {
@@ -230,11 +248,14 @@ export class RuleEditor {
       (secret) => storedText.includes(secret) || storedText.includes(JSON.stringify(secret).slice(1, -1)),
     );
     if (rules.length === 0 || hasSecret) return undefined;
-    return rules.map((rule) => ({
-      matchKey: { program: getRuleLookupKey(rule) },
-      pattern: rule,
-      text: escapeLineBreaks(redactForStorage(describeCommandRule(rule))),
-    }));
+    return bindPushRules(rules, { facts, textFacts }, view.secrets)?.map(({ rule, binding }) => {
+      const text = escapeLineBreaks(redactForStorage(describeCommandRule(rule)));
+      return {
+        matchKey: { program: getRuleLookupKey(rule) },
+        pattern: { ...rule, pushTargets: binding?.pushTargets },
+        text: binding ? formatDisplayText`${text}, only to ${binding.text}` : text,
+      };
+    });
   }
 }
 

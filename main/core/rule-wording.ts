@@ -54,7 +54,9 @@ export function explainAsk(pending: AssessedRequest, result: PolicyResult): Disp
   const cause =
     result.reason === "loses-work"
       ? "this may lose work that git cannot restore"
-      : "this has a warning that the rule does not cover";
+      : result.reason === "unchecked-loss"
+        ? "what this deletes or replaces could not be checked"
+        : "this has a warning that the rule does not cover";
   return formatDisplayText`${nameRule(rule)} did not apply: ${toDisplayText(cause)}.`;
 }
 

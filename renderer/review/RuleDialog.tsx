@@ -78,6 +78,12 @@ function RuleForm({ request, offer, onSave, onClose }: Props & { offer: RuleOffe
             </p>
           ))
         )}
+        {type === "exact" && offer.pushLimit && (
+          <p>
+            <PlainText text={offer.pushLimit} />
+          </p>
+        )}
+        {offer.losesWork && <p>This request may lose work. The rule will ask again whenever that is so.</p>}
         {hasSandboxChoice(offer, scope) && (
           <p>
             {scope.leavesSandbox

@@ -4,6 +4,7 @@ import { type Entry, isDirectoryEntry, isLinkEntry, type Mutation } from "../../
 import type { Exemption, FileOperation, Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
+import { mayFollowCheckout } from "./checkouts.ts";
 import { findExemption } from "./exemptions.ts";
 import { Inventory } from "./inventory.ts";
 import type { Operand } from "./links.ts";
@@ -46,7 +47,17 @@ export function describeAccess(
     namedPaths: globs.length > 0 ? [...globs, ...operand.paths] : operand.paths,
     paths,
     isGlob: globs.length > 0,
+    followsCheckout: mayFollowCheckout(context, operand, paths),
   };
+}
+
+/** Records a write that may discard any of the content at or below `realPaths`. */
+export function recordDiscardingWrite(context: WalkContext, operand: Operand, realPaths: string[]): void {
+  const operation = describeAccess(context, "write", operand, realPaths);
+  const inventory = new Inventory(context);
+  inventory.isComplete = operand.isComplete && operand.certainty !== "unknown";
+  for (const path of realPaths) inventory.addPath(path, true);
+  context.addOperation(() => ({ ...operation, loss: inventory.toLoss() }));
 }
 
 /** Records the operation for `destruction`. The caller records what replaces the files. */

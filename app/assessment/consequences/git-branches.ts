@@ -1,5 +1,6 @@
 // The git commands that move `HEAD` or a branch, and that may discard files on the way.
 import { toAbsolutePath } from "../../text/paths.ts";
+import { recordDroppedCommits } from "./git-branch-deletion.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordTreeChange } from "./git-discards.ts";
 
@@ -213,6 +214,7 @@ export function applyBranch(command: GitCommand): void {
   const names = operands.map((word) => command.getText(word));
   if (command.hasOption("-u", "--set-upstream-to", "--unset-upstream") || command.uncertainties.length > 0)
     changes.shared.changedBy.config ??= command.name;
+  recordDroppedCommits(command);
   if (operands.length === 0 || command.hasOption("-l", "--list", "--contains", "--merged", "--no-merged"))
     return;
   const isRename = command.hasOption("-m", "-M", "--move");

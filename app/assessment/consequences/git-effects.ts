@@ -17,6 +17,7 @@ import {
   applySwitch,
 } from "./git-branches.ts";
 import { logGitChanges, logUnlocatedGitChanges } from "./git-changes.ts";
+import { mayDropBranch } from "./git-branch-deletion.ts";
 import { applyClean, applySparseCheckout, applyWorktreeRemoval } from "./git-clean.ts";
 import { type GitCommand, openGitCommands, splitGitArguments } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./git-discards.ts";
@@ -127,7 +128,7 @@ const FILE_PRESERVING_SUBCOMMAND =
 /** Whether a card can say more about the git command `invocation` once the disk is read. */
 export function dependsOnRepository(invocation: Invocation): boolean {
   const { subcommand } = splitGitArguments(invocation);
-  if (hasUndeclaredOutput(invocation)) return true;
+  if (hasUndeclaredOutput(invocation) || mayDropBranch(invocation)) return true;
   if (isInert(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
   const model = findModel(subcommand);
   return !model || model.reports !== undefined;
@@ -215,6 +216,7 @@ function applyUnexaminedCommand(
   } else if (model?.reports === "discard" && !keepsFiles)
     recordUnknownDiscard({ context, invocation }, "switch");
   else if (model?.reports === "ignored-files") context.recordUnchecked(invocation, "ignored-files", name);
+  else if (mayDropBranch(invocation)) context.recordUnchecked(invocation, "unknown-history", name);
   else if (!model && !keepsFiles) context.recordUnchecked(invocation, "unknown-files", name);
   const isElsewhere = subcommand === "clone" || subcommand === "init";
   if (command && !isElsewhere) recordUnknownChange(command);

@@ -34,6 +34,7 @@ export class Inventory {
   readonly #certainSaves = new Map<GitRepository, Save[]>();
   #directoryCount = 0;
   #hasNewFiles = false;
+  #hasSessionWork = false;
 
   constructor(context: WalkContext) {
     this.#context = context;
@@ -108,6 +109,7 @@ export class Inventory {
       buildPaths: [...this.#buildPaths],
       gitDirectories: [...this.#gitDirectories],
       hasNewFiles: this.#hasNewFiles,
+      hasSessionWork: this.#hasSessionWork,
       savingSubcommand,
     };
   }
@@ -141,6 +143,7 @@ export class Inventory {
     if (entry.type === "committed") return void (this.hasOtherContent = true);
     if (entry.type !== "disk" || entry.isCopy) return void this.exemptions.add("session");
     const exemption = findExemption(context, entry.path);
+    if (exemption === "session") this.#recordSessionFile(entry.path);
     if (exemption === "temporary" || exemption === "session") return void this.exemptions.add(exemption);
     if (exemption && this.#isOnlyBuildOutput(entry.path, entry.kind === "directory")) return;
     const repository = context.findRepository(getParentPath(entry.path));
@@ -154,6 +157,13 @@ export class Inventory {
         entry.path !== path || !context.overlay.isOnlyCheckedOut(path),
         entry.edits !== undefined,
       );
+  }
+
+  #recordSessionFile(path: string): void {
+    const repository = this.#context.findRepository(getParentPath(path));
+    if (typeof repository === "string") return;
+    const state = repository.getFileState(path.slice(repository.rootPath.length + 1));
+    this.#hasSessionWork ||= state !== "committed" && state !== "ignored";
   }
 
   #isOnlyBuildOutput(path: string, isDirectory: boolean): boolean {
@@ -182,6 +192,7 @@ export class Inventory {
       if (!status) file.category = "unknown";
       else if (status.kind !== "file" || (status.size === 0 && !isEdited)) file.category = "empty";
       else if (workspace.sessionPaths.has(path)) file.category = "session";
+      if (file.category === "session") this.#recordSessionFile(path);
     }
     this.hasOtherContent ||=
       file.category !== "session" &&

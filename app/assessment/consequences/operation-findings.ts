@@ -40,11 +40,6 @@ export function applyOperations(
   return sortBySeverity([...revised, ...limitFindings(findings)]);
 }
 
-/** Whether `operation` destroys something that git cannot restore, or that could not be ruled out. */
-export function mayLoseWork(operation: Operation): boolean {
-  return operation.type !== "link" && findRisks(operation, (path) => path).length > 0;
-}
-
 function findRisks(operation: Operation, formatPath: PathFormatter): Finding[] {
   const risksWork = operation.uncertainties.some((uncertainty) => uncertainty.risksWork);
   if (operation.type === "link") {

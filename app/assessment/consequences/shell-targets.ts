@@ -13,7 +13,13 @@ import type { WalkContext } from "../walk-context.ts";
 import { logChanges, logComputedTarget } from "./computed-targets.ts";
 import { applyCopy, describeCopy } from "./copies.ts";
 import { isCompiledFile } from "./exemptions.ts";
-import { describeAccess, recordChanges, recordDestruction, recordDirectory } from "./file-operations.ts";
+import {
+  describeAccess,
+  recordChanges,
+  recordDestruction,
+  recordDiscardingWrite,
+  recordDirectory,
+} from "./file-operations.ts";
 import { type Operand, resolveLinks } from "./links.ts";
 import { listUnknownOptions } from "./modeled-commands.ts";
 
@@ -29,6 +35,10 @@ interface TargetAccess {
   directories: ResolvedPaths;
   operand: Operand;
 }
+
+/** `-n`, a script file, or one of the commands `c`, `d` and `q`. */
+const LINE_DELETING_SED_ARGUMENT =
+  /^(?:-[Ersuz]*[nf]|--(?:quiet|silent|file))|(?:^|^-e|[;{\n\d$/!=]) ?[cdDqQ](?:$|[\s;}\\\d])/;
 
 export function applyTarget(context: WalkContext, shellText: ShellText, target: Target): void {
   const { access, value, invocation, location, pathSyntax } = target;
@@ -151,6 +161,8 @@ function applyWrite(access: TargetAccess): void {
       uncertainties: [],
     });
   }
+  if (hasTargetBehavior(target, "mirrors") && hasTargetBehavior(target, "replaces-content"))
+    recordDiscardingWrite(context, operand, resolveLinks(context, operand, "write", true));
   const createsDirectory = hasTargetBehavior(target, "creates-directory");
   if (invocation && hasBehavior(invocation, "copies") && !createsDirectory)
     return applyCopyCommand(access, invocation);
@@ -166,6 +178,7 @@ function applyWrite(access: TargetAccess): void {
       realPaths: replacedPaths,
       uncertainties: invocation && listUnknownOptions(invocation, shellText),
     });
+  else if (invocation && mayDeleteLines(invocation)) recordDiscardingWrite(context, operand, realPaths);
   else context.addOperation(describeAccess(context, "write", operand, realPaths));
 
   const { overlay } = context;
@@ -185,6 +198,11 @@ function applyWrite(access: TargetAccess): void {
   if (invocation && createsDirectory)
     context.execution.isReliable =
       hasOption(invocation, ["-p", "--parents"]) || realPaths.every((path) => !context.disk.getStatus(path));
+}
+
+/** Whether `invocation` is a `sed` that may drop lines, as `sed -i d` drops all of them. */
+function mayDeleteLines({ name, args }: Invocation): boolean {
+  return name === "sed" && args.some(({ text }) => LINE_DELETING_SED_ARGUMENT.test(text));
 }
 
 function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {

@@ -1,0 +1,85 @@
+// The losses that no allow rule covers.
+import type { AssessmentFacts } from "../assessment/assessment.ts";
+import {
+  type FileCategory,
+  type FileOperation,
+  listFiles,
+  type Loss,
+  type Operation,
+  type Uncertainty,
+  type UncheckedOperation,
+} from "../assessment/operations.ts";
+
+/** `work`: uncommitted work, a stash or an ignored file is lost. `unchecked`: the targets are not known. */
+export type WorkLoss = "work" | "unchecked";
+
+/** Whether an edit rule covers each path of `operation`. */
+export type EditTest = (operation: Readonly<FileOperation>) => boolean;
+
+const UNCOMMITTED_CATEGORIES: FileCategory[] = ["untracked", "ignored", "unversioned"];
+const UNRESOLVED_KINDS: Uncertainty["kind"][] = ["value", "revision", "setting"];
+/** These change files that they do not name, but keep uncommitted changes or refuse to run. */
+const MERGING_COMMAND = /^(?:patch|git apply)$/;
+
+/** Returns `unchecked` if any operation of `facts` has that loss, and otherwise `work` if any has that. */
+export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => false): WorkLoss | undefined {
+  // Without the disk, git's commands have no operations.
+  if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
+  const losses = facts.operations.map((operation) => findOperationLoss(operation, isEdit));
+  return losses.includes("unchecked") ? "unchecked" : losses.find((loss) => loss !== undefined);
+}
+
+function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): WorkLoss | undefined {
+  switch (operation.type) {
+    case "link":
+    case "push":
+      return undefined;
+    case "unchecked":
+      return mayDestroyFiles(operation) ? "unchecked" : undefined;
+    case "stash-drop":
+      return operation.droppedCount > 0 ? "work" : operation.certainty === "exact" ? undefined : "unchecked";
+    case "discard": {
+      const { loss, action } = operation;
+      if (!loss) return "unchecked";
+      if (loss.hasSessionWork) return "work";
+      // A reset lists only changed files, so an empty one has lost its content.
+      const emptied: FileCategory[] = action === "reset" || action === "remove" ? ["empty"] : [];
+      return classifyLoss(operation, loss, ["modified", ...emptied]);
+    }
+    case "file":
+      return findFileLoss(operation, isEdit(operation));
+  }
+}
+
+function findFileLoss(operation: Readonly<FileOperation>, isEdit: boolean): WorkLoss | undefined {
+  const { access, loss, certainty, isSearch, source } = operation;
+  if (access === "read" || (access === "write" && (isEdit || !loss))) return undefined;
+  if (!loss) {
+    // A script that writes its output to a computed path is merely opaque.
+    const isScriptOutput = access === "overwrite" && source.step !== undefined;
+    return isSearch || (certainty === "unknown" && !isScriptOutput) ? "unchecked" : undefined;
+  }
+  if (access === "overwrite") return classifyLoss(operation, loss, isEdit ? [] : ["modified"]);
+  return loss.hasSessionWork && !isEdit ? "work" : classifyLoss(operation, loss, ["modified"]);
+}
+
+/** `categories` count as work, beside `UNCOMMITTED_CATEGORIES`. */
+function classifyLoss(
+  { uncertainties }: Readonly<Operation>,
+  loss: Loss,
+  categories: FileCategory[],
+): WorkLoss | undefined {
+  if (listFiles(loss, ...UNCOMMITTED_CATEGORIES, ...categories).length + loss.gitDirectories.length > 0)
+    return "work";
+  // An earlier command that is merely opaque, such as a build, leaves the targets as they were checked.
+  const isUnchecked =
+    !loss.isComplete ||
+    listFiles(loss, "unknown").length > 0 ||
+    uncertainties.some(({ kind, risksWork }) => risksWork || UNRESOLVED_KINDS.includes(kind));
+  return isUnchecked ? "unchecked" : undefined;
+}
+
+function mayDestroyFiles({ reason, subject }: Readonly<UncheckedOperation>): boolean {
+  if (reason === "unknown-files") return !MERGING_COMMAND.test(subject);
+  return reason === "limit" || reason === "unknown-names" || reason === "unknown-history";
+}
