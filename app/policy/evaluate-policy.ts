@@ -97,7 +97,7 @@ function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnviro
   const candidates = exactRules.length > 0 ? exactRules : (coverage?.rules ?? []);
   if (candidates.length === 0 && !coverage)
     return { decision: "ask", matchedRules: [], reason: "no-matching-rule" };
-  const isEdit = createEditTest(match);
+  const isEdit = analyzed.request.subject.kind === "edit" ? () => true : createEditTest(match);
   const loss = findWorkLoss(facts, isEdit);
   if (loss)
     return {
@@ -155,9 +155,8 @@ function createEditTest({ coverage, project }: RuleMatch): EditTest {
   const writtenPaths = new Set(
     coverage?.writtenPaths.map((path) => toAbsolutePath(project?.root ?? "", path)),
   );
-  return ({ paths, source, isDiffShown }) =>
-    isDiffShown === true ||
-    (source.step === undefined && paths.length > 0 && paths.every((path) => writtenPaths.has(path)));
+  return ({ paths, source }) =>
+    source.step === undefined && paths.length > 0 && paths.every((path) => writtenPaths.has(path));
 }
 
 /** Whether `facts` have a warning other than that an edit replaces a file's uncommitted changes. */
