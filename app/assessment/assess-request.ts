@@ -46,11 +46,14 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
   const analyzer = new TextAnalyzer(request, options);
   const credentialReads = new CredentialReads(workspace.disk);
   const { disk } = credentialReads;
-  const { subject, scripts, findings, unnamedValues, ...facts } = assessOnDisk(textAssessment, {
-    analyzer,
-    credentialReads,
-    workspace: { ...workspace, disk },
-  });
+  const { subject, scripts, findings, unnamedValues, aliasSettings, ...facts } = assessOnDisk(
+    textAssessment,
+    {
+      analyzer,
+      credentialReads,
+      workspace: { ...workspace, disk },
+    },
+  );
   const directory = disk.resolvePath(workspace.cwd) ?? workspace.cwd;
   const root = openWorkspace(workspace.cwd, workspace.disk, workspace.home);
   const project = root && locateProject(root, workspace.home);
@@ -67,6 +70,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       ...textAssessment.facts,
       ...facts,
       ...summarizeContent(content),
+      invocations: listInvocations(content, facts.operations, aliasSettings),
       project,
       reads: workspace.disk.getReads(),
     },
@@ -129,6 +133,7 @@ function assessText(request: ApprovalRequest, options: AssessmentOptions): Asses
     options,
     facts: {
       ...summarizeContent(content),
+      invocations: listInvocations(content),
       ...assessWrittenPaths(request, graph, analyzer.pathContext.home),
       staticCommands: isDisplayedAsIs ? script?.analysis?.staticCommands : undefined,
       pins: [],
@@ -180,7 +185,7 @@ function assessField(
 
 function summarizeContent(
   content: RequestContent,
-): Pick<Assessment["facts"], "risk" | "findings" | "invocations" | "hasMasks"> {
+): Pick<Assessment["facts"], "risk" | "findings" | "hasMasks"> {
   const { subject } = content;
   const findings = listFindings(content);
   const hasMaskedFile =
@@ -188,7 +193,6 @@ function summarizeContent(
   return {
     risk: getRisk(findings),
     findings,
-    invocations: listInvocations(content),
     hasMasks: hasMaskedFile || listTexts(content).some(({ masks }) => masks.length > 0),
   };
 }

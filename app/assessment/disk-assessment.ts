@@ -6,6 +6,7 @@ import type { Assessment, AssessmentFacts, NamedScript, RequestContent } from ".
 import { applyOperations } from "./consequences/operation-findings.ts";
 import type { CredentialReads } from "./credential-reads.ts";
 import { assessEdits, type UnnamedValues } from "./edits/assess-edits.ts";
+import type { AliasSettings } from "./git-aliases.ts";
 import { recordLinks } from "./path-assessment.ts";
 import { type AssessedScript, assessScript } from "./script-assessment.ts";
 import type { TextAnalyzer } from "./text-analyzer.ts";
@@ -25,6 +26,7 @@ interface DiskAssessment
   /** Those that belong to no text. */
   findings: Finding[];
   unnamedValues: UnnamedValues;
+  aliasSettings?: AliasSettings;
 }
 
 export function assessOnDisk(textAssessment: Assessment, environment: DiskEnvironment): DiskAssessment {
@@ -63,13 +65,16 @@ function followScript(
   const { analyzer, credentialReads, workspace } = environment;
   if (!text.analysis?.graph) return {};
   try {
-    const { textAnalysis, scripts, operations, pins, createdPaths, secrets } = assessScript(text, {
-      workspace,
-      credentialReads,
-      pathContext: analyzer.pathContext,
-      variables,
-      analyzeText: (step, options) => analyzer.analyzeText(step, options),
-    });
+    const { textAnalysis, scripts, operations, pins, createdPaths, secrets, aliasSettings } = assessScript(
+      text,
+      {
+        workspace,
+        credentialReads,
+        pathContext: analyzer.pathContext,
+        variables,
+        analyzeText: (step, options) => analyzer.analyzeText(step, options),
+      },
+    );
     analyzer.addSecrets(secrets);
     return {
       subject: { kind: "script", text: textAnalysis },
@@ -77,6 +82,7 @@ function followScript(
       operations,
       pins,
       createdPaths,
+      aliasSettings,
     };
   } catch (error) {
     analyzer.addError(error);

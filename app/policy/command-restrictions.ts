@@ -1,66 +1,168 @@
+import type { PushOperation } from "../assessment/operations.ts";
 import { sliceArgument, toArguments } from "../programs/argument-parser.ts";
-import { parseCommandLine } from "../programs/command-line.ts";
-import { findProgramSpec, normalizeProgramName } from "../programs/registry.ts";
+import {
+  applyDefaults,
+  type CanonicalCommand,
+  canonicalizeCommand,
+  type CommandWord,
+  countVerbs,
+  expandProgramName,
+} from "../programs/canonical-commands.ts";
+import { getInnermostCommand, parseCommandLine } from "../programs/command-line.ts";
+import { getLaunchedCommand, getLaunchedProgramName } from "../programs/launched-commands.ts";
+import { findProgramSpec } from "../programs/registry.ts";
+import { listCommandStarts } from "../programs/unknown-wrappers.ts";
 import type { InvocationFact } from "../protocol/request-facts.ts";
+import { splitQuotedWords } from "../text/quoting.ts";
 import { matchesWildcards } from "../text/wildcards.ts";
+import { compareCommands } from "./command-comparison.ts";
+import { isPush, listPushReadings, readPushPattern } from "./push-readings.ts";
 import type { AnalyzedRequest } from "./rule-context.ts";
 import type { RestrictionMatch } from "./saved-rule.ts";
 
-/** Spellings of one option. Taking two different options for the same can only deny more. */
-const OPTION_SYNONYMS = [
-  ["-f", "--force", "--force-with-lease"],
-  ["-r", "-R", "--recursive"],
-  ["-d", "-D", "--delete"],
-  ["-a", "-A", "--all"],
-  ["-g", "--global"],
-];
+const MAX_CACHED_PATTERNS = 1000;
+const SCRIPT_FILE = /\/|\.[a-z]+$/i;
+
+interface Pattern {
+  /** As it is written, in which `*` is any text. */
+  name: string;
+  program: string;
+  args: CommandWord[];
+  command: CanonicalCommand;
+}
+
+const patternsByText = new Map<string, Pattern[]>();
+const readingsByInvocation = new WeakMap<InvocationFact, CanonicalCommand[]>();
+const wrappedByInvocation = new WeakMap<InvocationFact, InvocationFact[]>();
 
 export function matchCommandRestriction(text: string, { facts }: AnalyzedRequest): RestrictionMatch {
-  const [program = "", ...args] = Array.from(
-    text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
-    (match) => match[1] ?? match[2] ?? match[0],
+  const mentionResults = new Map<unknown, boolean>();
+  const matches = compilePatterns(text).flatMap((pattern) =>
+    facts.invocations.map((invocation): RestrictionMatch => {
+      const { mentions, pushIndexes = [] } = invocation;
+      if (invocation.isTask) return matchTask(pattern, invocation);
+      if (mentions) {
+        if (!mentionResults.has(mentions))
+          mentionResults.set(mentions, isMentioned(compilePatterns(text), mentions));
+        return matchUnknownProgram(pattern, invocation, mentionResults.get(mentions)!);
+      }
+      const pushes = pushIndexes.map((index) => facts.operations[index] as PushOperation);
+      return selectStrongest([
+        matchInvocation(pattern, invocation, pushes),
+        matchWrapped(pattern, invocation),
+      ]);
+    }),
   );
-  const name = normalizeProgramName(program);
-  const candidates = facts.invocations.filter((invocation) => matchesWildcards(name, invocation.program));
-  if (candidates.length === 0) return "none";
-  const line = parseCommandLine(findProgramSpec(name), toArguments(args), sliceArgument);
-  const words = [...line.subcommands, ...line.operands].map((word) => word.text);
-  const startsWithVerb =
-    /^[a-z][\w:-]*$/.test(words[0] ?? "") && (line.spec?.subcommands !== undefined || !line.spec?.effects);
-  const isMatch = candidates.some(
-    (invocation) =>
-      [...line.options.keys()].every(
-        (option) =>
-          hasOption(invocation, option) ||
-          (line.spec?.acceptsAbbreviations && hasAbbreviation(invocation, option)),
-      ) && containsWords(invocation, words, startsWithVerb),
-  );
-  return isMatch ? "certain" : "none";
+  return selectStrongest(matches);
 }
 
-function hasOption({ options }: InvocationFact, option: string): boolean {
-  const spellings = OPTION_SYNONYMS.find((group) => group.includes(option)) ?? [option];
-  return spellings.some((spelling) => options.some((name) => matchesWildcards(spelling, name)));
+function selectStrongest(matches: RestrictionMatch[]): RestrictionMatch {
+  return matches.includes("certain") ? "certain" : matches.includes("possible") ? "possible" : "none";
 }
 
-/** The parser expands only the options that a spec declares, and a pattern may name any. */
-function hasAbbreviation({ options }: InvocationFact, option: string): boolean {
-  return options.some((name) => /^--./.test(name) && option.startsWith(name));
+/** Returns the pattern in `text`, and for `bash deploy.sh` or `python -m pip`, also that of what it starts. */
+function compilePatterns(text: string): Pattern[] {
+  if (patternsByText.has(text)) return patternsByText.get(text)!;
+  const [program, ...args] = toArguments(splitQuotedWords(text));
+  const pattern = createPattern(program?.text ?? "", args);
+  const line = parseCommandLine(findProgramSpec(pattern.name), args, sliceArgument);
+  const { interpreter } = getInnermostCommand(line);
+  const runsFile = line.options.size === 0 && SCRIPT_FILE.test(line.operands[0]?.text ?? "");
+  const [started, ...startedArgs] = !interpreter
+    ? []
+    : runsFile
+      ? line.operands
+      : getLaunchedCommand(pattern.name, line);
+  const startedPatterns = started ? [createPattern(started.text, startedArgs)] : [];
+  // The directory of `scripts/*` is no part of a program's name, so that pattern would match every program.
+  const patterns = [pattern, ...startedPatterns.filter(({ name }) => /[^*]/.test(name))];
+  if (patternsByText.size >= MAX_CACHED_PATTERNS) patternsByText.clear();
+  patternsByText.set(text, patterns);
+  return patterns;
 }
 
-/** Whether `patterns` match words of `invocation` in order. A verb must come first: `git stash push` is not `git push`. */
-function containsWords(
-  { words, uncertainWordCount }: InvocationFact,
-  patterns: string[],
-  startsWithVerb: boolean,
-): boolean {
-  let offset = 0;
-  for (const [index, pattern] of patterns.entries()) {
-    const position = words.findIndex(
-      (word, wordIndex) => wordIndex >= offset && matchesWildcards(pattern, word),
-    );
-    if (position < 0 || (index === 0 && startsWithVerb && position > uncertainWordCount)) return false;
-    offset = position + 1;
+function createPattern(written: string, args: CommandWord[]): Pattern {
+  const name = getLaunchedProgramName(written);
+  const command = canonicalizeCommand(name, args);
+  const [program] = expandProgramName(name);
+  return { name, program, args, command: isPush(command) ? readPushPattern(command) : command };
+}
+
+function namesProgram({ name, program }: Pattern, otherName: string): boolean {
+  return matchesWildcards(name, otherName) || program === expandProgramName(otherName)[0];
+}
+
+function matchInvocation(
+  pattern: Pattern,
+  invocation: InvocationFact,
+  pushes: PushOperation[] = [],
+): RestrictionMatch {
+  const { program, args } = invocation;
+  if (!namesProgram(pattern, program)) return "none";
+  if (!readingsByInvocation.has(invocation)) {
+    const command = applyDefaults(canonicalizeCommand(program, args));
+    readingsByInvocation.set(invocation, isPush(command) ? listPushReadings(command, pushes) : [command]);
   }
-  return true;
+  // The arguments of a pattern such as `*npm install` are read as those of the program that it matches.
+  const { command } = pattern.name.includes("*") ? createPattern(program, pattern.args) : pattern;
+  return selectStrongest(
+    readingsByInvocation.get(invocation)!.map((reading) => compareCommands(command, reading)),
+  );
+}
+
+/** Matches a pattern that names one task, whichever runner starts that task, and whatever leads to it. */
+function matchTask({ command }: Pattern, { program, args }: InvocationFact): RestrictionMatch {
+  const { tasks } = command.spec ?? {};
+  if (!tasks || tasks.format !== findProgramSpec(program)?.tasks?.format || command.options.size > 0)
+    return "none";
+  const texts = command.wordLists.at(-1)!.map(({ text }) => text);
+  if (tasks.runVerbs && texts.shift() !== tasks.runVerbs[0]) return "none";
+  return texts.length === 1 && texts[0] !== "*" && matchesWildcards(texts[0]!, args[0]!.text)
+    ? "certain"
+    : "none";
+}
+
+function isMentioned(patterns: Pattern[], mentions: readonly string[]): boolean {
+  return mentions.some((word) =>
+    patterns.some((pattern) => namesProgram(pattern, getLaunchedProgramName(word))),
+  );
+}
+
+/** A program that is not known may be the pattern's if the text names that, or if it is given the pattern's verb. */
+function matchUnknownProgram(pattern: Pattern, { args }: InvocationFact, isNamed: boolean): RestrictionMatch {
+  const { spec, wordLists } = pattern.command;
+  const match = matchInvocation(pattern, { program: pattern.name, args });
+  const hasVerb = match === "certain" && args.length > 0 && countVerbs(spec, wordLists.at(-1)!) > 0;
+  return hasVerb || (isNamed && match !== "none") ? "possible" : "none";
+}
+
+/** Matches a command among the arguments of a program that may start it. Its name alone may be a topic or a package. */
+function matchWrapped(pattern: Pattern, invocation: InvocationFact): RestrictionMatch {
+  const matches = listWrappedCommands(invocation).map((wrapped) => matchInvocation(pattern, wrapped));
+  const match = selectStrongest(matches);
+  return match === "certain" && pattern.args.length === 0 ? "possible" : match;
+}
+
+function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {
+  if (wrappedByInvocation.has(invocation)) return wrappedByInvocation.get(invocation)!;
+  const { program, args } = invocation;
+  const spec = findProgramSpec(program);
+  const commands: (readonly CommandWord[])[] = [];
+  for (const { index, mayBeScript } of spec ? [] : listCommandStarts(program, args)) {
+    const { text } = args[index]!;
+    if (!/\s/.test(text)) commands.push(args.slice(index));
+    else if (mayBeScript)
+      commands.push(...text.split(/[;&|\n]+/).map((part) => toArguments(splitQuotedWords(part))));
+  }
+  // Where no script has the name, `yarn eslint` starts the program.
+  if (spec?.tasks?.format === "package-json" && spec.tasks.reservedVerbs?.length) {
+    const [verb, name] = canonicalizeCommand(program, args).wordLists.at(-1)!;
+    const index = verb?.text === "run" ? args.findIndex(({ text }) => text === name?.text) : -1;
+    if (index >= 0) commands.push(args.slice(index));
+  }
+  const wrapped = commands.flatMap(([first, ...rest]) =>
+    first ? { program: getLaunchedProgramName(first.text), args: rest } : [],
+  );
+  wrappedByInvocation.set(invocation, wrapped);
+  return wrapped;
 }

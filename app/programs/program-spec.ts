@@ -2,6 +2,7 @@ import type { FindingType } from "../findings/catalog.ts";
 import type { FindingCode } from "../findings/codes.ts";
 import type { Span } from "../text/span.ts";
 import type { RuleSpec } from "./rule-spec.ts";
+import type { Spellings } from "./spellings.ts";
 import type { TaskRunner } from "./task-runner.ts";
 
 /** Option names as they are written, such as `-f` and `--force`. */
@@ -318,6 +319,7 @@ export interface ProgramSpec extends CommandSpec {
   /** The domains that accept the credentials that it prints. Sending one there is not a leak. */
   credentialDomains?: readonly string[];
   rules?: RuleSpec;
+  spellings?: Spellings;
   /** Set if it runs the tasks that a project defines. */
   tasks?: TaskRunner;
   /** An argument such as `+x` is an option. */

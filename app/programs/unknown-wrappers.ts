@@ -29,21 +29,28 @@ export function findWrappedCommand<Word extends Argument>(
   name: string,
   args: Word[],
 ): WrappedCommand<Word> | undefined {
-  if (TAKES_TEXT_PATTERN.test(name)) return undefined;
+  for (const { index, mayBeScript } of listCommandStarts(name, args)) {
+    if (isKnownCommand(args.slice(index, index + MAX_WORD_COUNT), 0)) return { words: args.slice(index) };
+    if (mayBeScript && holdsKnownCommand(args[index]!, 0)) return { script: args[index]! };
+  }
+  return undefined;
+}
+
+/** Lists the arguments of the unknown program `name` at which a command may start. */
+export function listCommandStarts(
+  name: string,
+  args: readonly Argument[],
+): { index: number; mayBeScript: boolean }[] {
+  if (args.length === 0 || TAKES_TEXT_PATTERN.test(name)) return [];
   const dashIndex = args.findIndex(({ text }) => text === "--");
   const textIndex = args.slice(0, MAX_PROGRAM_INDEX).findIndex(({ text }) => TAKES_TEXT_PATTERN.test(text));
   const indexes = [...args.slice(0, textIndex < 0 ? MAX_PROGRAM_INDEX : textIndex).keys()];
-  if (dashIndex >= 0 && dashIndex + 1 >= indexes.length) indexes.push(dashIndex + 1);
-  for (const index of indexes) {
-    const word = args[index];
-    if (!word) break;
-    if (isKnownCommand(args.slice(index, index + MAX_WORD_COUNT), 0)) return { words: args.slice(index) };
-    if (TAKES_SCRIPT_PATTERN.test(args[index - 1]?.text ?? "") && holdsKnownCommand(word, 0))
-      return { script: word };
-    // In `rtk grep rm -r src`, the remaining arguments belong to `grep`.
-    if (index === 0 && dashIndex < 0 && findProgramSpec(word.text)?.readOnly) break;
-  }
-  return undefined;
+  if (dashIndex >= 0 && dashIndex + 1 >= indexes.length && args[dashIndex + 1]) indexes.push(dashIndex + 1);
+  // In `rtk grep rm -r src`, the remaining arguments belong to `grep`.
+  const startsReader = dashIndex < 0 && findProgramSpec(args[0]!.text)?.readOnly;
+  return indexes
+    .slice(0, startsReader ? 1 : undefined)
+    .map((index) => ({ index, mayBeScript: TAKES_SCRIPT_PATTERN.test(args[index - 1]?.text ?? "") }));
 }
 
 function holdsKnownCommand({ text }: Argument, depth: number): boolean {

@@ -7,3 +7,10 @@ export function quoteShellWord(word: string): string {
 export function quotePowerShellWord(word: string): string {
   return `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
 }
+
+/** Splits `text` at whitespace outside paired quotes, and removes those quotes. */
+export function splitQuotedWords(text: string): string[] {
+  return Array.from(text.matchAll(/(?:"[^"]*"|'[^']*'|\S)+/g), ([word]) =>
+    word.replaceAll(/"([^"]*)"|'([^']*)'/g, "$1$2"),
+  );
+}

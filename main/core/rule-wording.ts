@@ -7,12 +7,11 @@ import {
 import { truncateDisplayText } from "../../app/display/preview.ts";
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
+import { draftCommandPattern } from "../../app/policy/command-drafts.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import { listChangedPaths } from "../../app/assessment/operations.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
-import { findProgramSpec } from "../../app/programs/registry.ts";
 import type { OpenedCard } from "../../app/protocol/bridge.ts";
-import type { InvocationFact } from "../../app/protocol/request-facts.ts";
 import type { AssessedRequest } from "./queue.ts";
 
 /** A longer text is not quoted: masking it would block the main thread, and a prefix may hold half of a secret. */
@@ -71,25 +70,7 @@ export function draftRestriction(pending: AssessedRequest): NonNullable<OpenedCa
       kind: "path",
       text: quoteText(path.startsWith(`${cwd}/`) ? path.slice(cwd!.length + 1) : path, pending),
     };
-  const invocation = invocations.find(isMainInvocation) ?? invocations[0];
-  const spec = findProgramSpec(invocation?.program ?? "");
-  const actsOnFiles = spec?.effects !== undefined && spec.subcommands === undefined;
-  const wordCount = invocation?.words[0] === "run" || invocation?.program === "gh" ? 2 : 1;
-  const verbs = actsOnFiles
-    ? []
-    : (invocation?.words.slice(0, wordCount) ?? []).filter((word) => /^[\w./:-]+$/.test(word));
-  const options =
-    invocation?.options.filter((option) => /^(?:-[rRfD]|--(?:force|hard|delete|recursive))$/.test(option)) ??
-    [];
-  return {
-    kind: "command",
-    text: quoteText([invocation?.program ?? "", ...verbs, ...options].join(" "), pending),
-  };
-}
-
-function isMainInvocation({ program }: InvocationFact): boolean {
-  const spec = findProgramSpec(program);
-  return program !== "cd" && !spec?.wraps && !spec?.readOnly && spec?.interpreter?.language !== "shell";
+  return { kind: "command", text: quoteText(draftCommandPattern(invocations), pending) };
 }
 
 function describeRule({ id, pattern, text }: SavedRule): DisplayText {

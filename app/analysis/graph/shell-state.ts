@@ -16,7 +16,7 @@ export interface ShellState {
 }
 
 /** Syntax after which `$1` may be something other than the script's first argument. */
-const REBINDS_ARGUMENTS = /\bshift\b|\bset\s+--|\(\s?\)|\bfunction\s|sh\s+-\w{0,4}c\b/;
+export const REBINDS_ARGUMENTS = /\bshift\b|\bset\s+--|\(\s?\)|\bfunction\s|sh\s+-\w{0,4}c\b/;
 
 /** Adds `state` to the empty `graph` of the script `text`. The words have an empty span. */
 export function applyShellState(graph: DataFlowGraph, state: ShellState, text: string): void {

@@ -4,6 +4,7 @@ import type { Invocation } from "../../analysis/graph/model.ts";
 import { getInnermostCommand } from "../../programs/command-line.ts";
 import { hasBehavior } from "../../programs/conditions.ts";
 import type { Effect } from "../../programs/program-spec.ts";
+import { recordAliasSettings } from "../git-aliases.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import {
@@ -148,6 +149,7 @@ export function applyGitCommand(
   const model = findModel(subcommand);
   const name = `git ${subcommand}`;
   const commands = openGitCommands(context, shellText, invocation, directories);
+  if (!model) recordAliasSettings(context.aliasSettings, invocation, commands);
   if (hasBehavior(invocation, "changes-working-tree")) context.treeChange = name;
   // With several directories, it is not certain to have run in any one of them.
   if (commands.length > 1)

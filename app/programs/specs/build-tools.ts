@@ -5,6 +5,7 @@ import { CARGO_FORMS, GO_FORMS, OTHER_TOOL_FORMS } from "../forms/build-tools.ts
 import { UNKNOWN_PROGRAM_RISKS } from "../default-risks.ts";
 import type { ProgramSpec } from "../program-spec.ts";
 import { selectAfterVerb } from "./password-clients.ts";
+import { CARGO_SPELLINGS, JVM_BUILD_SPELLINGS } from "./spellings.ts";
 
 const OTHER_COMPILERS = ["as", "ld", "nasm", "gfortran", "ghc", "nvcc", "swiftc"];
 
@@ -17,6 +18,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["cargo"],
+    spellings: CARGO_SPELLINGS,
     acceptsPlusOptions: true,
     secrets: [{ label: "secret", ...selectAfterVerb(/^login$/), trigger: /\blogin / }],
     valueOptions: ["-C", "-Z", "--config", "--color"],
@@ -51,6 +53,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["mvn", "mvnw", "gradle", "gradlew"],
+    spellings: JVM_BUILD_SPELLINGS,
     risks: [
       { finding: "publishes", arguments: ["deploy", "publish"] },
       { finding: "resets-database", arguments: ["flyway:clean", "*flywayClean", "liquibase:dropAll"] },

@@ -3,6 +3,7 @@ import { DESTRUCTIVE_VERB } from "../destructive-verbs.ts";
 import type { ProgramSpec, RiskRule } from "../program-spec.ts";
 import { createEnvironmentDownload } from "./environment-files.ts";
 import { GITHUB_PROSE, GITLAB_PROSE } from "./prose.ts";
+import { GITHUB_SPELLINGS } from "./spellings.ts";
 
 const ACCOUNT_OPTIONS = ["--profile", "--region", "--endpoint-url", "--output", "--query", "--project"];
 const DELETING_VERBS = ["delete", "destroy", "purge", "reset", "remove", "rm", "rb"];
@@ -287,6 +288,7 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["gh"],
+    spellings: GITHUB_SPELLINGS,
     credentialDomains: ["github.com"],
     subcommands: [{ names: ["secret"], secrets: [{ label: "secret", options: ["-b", "--body"] }] }],
     valueOptions: ["-R", "--repo"],

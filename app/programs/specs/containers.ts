@@ -1,5 +1,6 @@
 import { DOCKER_FORMS } from "../forms/build-tools.ts";
 import type { CommandSpec, ProgramSpec, RiskRule } from "../program-spec.ts";
+import { DOCKER_SPELLINGS, HELM_SPELLINGS, KUBECTL_SPELLINGS } from "./spellings.ts";
 
 const KUBERNETES_OPTIONS = [
   "-n",
@@ -121,6 +122,7 @@ const REMOTE_RISKS: RiskRule[] = [
 export const listContainerPrograms = (): ProgramSpec[] => [
   {
     names: ["docker", "podman", "nerdctl"],
+    spellings: DOCKER_SPELLINGS,
     valueOptions: ["-H", "-c", "-l", "--host", "--context", "--config", "--log-level"],
     optionsPrecedeSubcommand: true,
     subcommands: [
@@ -158,6 +160,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
   {
     ...COMPOSE,
     names: ["docker-compose", "podman-compose"],
+    spellings: DOCKER_SPELLINGS,
     risks: [
       PRIVILEGED,
       { finding: "deletes-containers", verbs: ["down", "rm"], onRemoteHost: true },
@@ -167,6 +170,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["kubectl", "oc"],
+    spellings: KUBECTL_SPELLINGS,
     valueOptions: KUBERNETES_OPTIONS,
     subcommands: [
       {
@@ -215,6 +219,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["helm"],
+    spellings: HELM_SPELLINGS,
     subcommands: [{ names: ["registry"], subcommands: [LOGIN] }],
     valueOptions: KUBERNETES_OPTIONS,
     risks: [

@@ -197,6 +197,7 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
   },
   {
     names: ["rake"],
+    spellings: { takesSeveralGoals: true },
     risks: [RAILS_RESET, RAILS_ROLLBACK],
     rules: { forms: PLAIN_TARGET_FORMS },
     examples: { "rake db:reset": "database", "rake test": "none" },

@@ -3,6 +3,7 @@ import type { Effect, ProgramSpec, ReadOnlySpec, RiskRule, Wrapper } from "../pr
 import { GIT_READERS, READS_HISTORY, READS_SETTING, SHOWS_STASH } from "./git-readers.ts";
 import { GIT_PROSE } from "./prose.ts";
 import { acceptAnyText, DRY_RUN_OPTIONS, rejectAnyText } from "./shared.ts";
+import { GIT_SPELLINGS } from "./spellings.ts";
 
 const MESSAGE_OPTIONS = ["-m", "--message"];
 const CONTACTS_REMOTE: Effect[] = [{ access: "contact", operands: "all", format: "git-remote" }];
@@ -33,6 +34,7 @@ const PERSISTENT_SETTINGS = [
 
 export const createGitSpec = (): ProgramSpec => ({
   names: ["git"],
+  spellings: GIT_SPELLINGS,
   acceptsAbbreviations: true,
   behaviors: {
     "changes-working-tree": {

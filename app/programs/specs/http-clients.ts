@@ -1,4 +1,5 @@
 import type { Effect, ProgramSpec } from "../program-spec.ts";
+import { CURL_SPELLINGS, WGET_SPELLINGS } from "./spellings.ts";
 
 const CONTACTS_ADDRESSES: Effect = { access: "contact", operands: "all", format: "address" };
 const WRITES_DOWNLOAD: Effect = { access: "write", operands: "all", format: "url-file-name" };
@@ -8,6 +9,7 @@ const WGET_OUTPUT_OPTIONS = ["-O", "--output-document", "--spider"];
 export const listHttpClients = (): ProgramSpec[] => [
   {
     names: ["curl"],
+    spellings: CURL_SPELLINGS,
     valueOptions: [
       "-A",
       "-C",
@@ -106,6 +108,7 @@ export const listHttpClients = (): ProgramSpec[] => [
   },
   {
     names: ["wget"],
+    spellings: WGET_SPELLINGS,
     acceptsAbbreviations: true,
     valueOptions: [
       "-o",

@@ -7,6 +7,7 @@ import { isPrintingAwkProgram } from "./printing-scripts.ts";
 import { CREATES_OVER_FILES } from "./scaffolding.ts";
 import { BUN_TASKS, DENO_TASKS, NODE_TASKS } from "./task-runners.ts";
 import { TEST_FILTER_OPTIONS } from "./shared.ts";
+import { BUN_SPELLINGS } from "./spellings.ts";
 
 const SHELL_OPTIONS = ["-o", "-O", "+o", "+O", "--rcfile", "--init-file"];
 const NODE_TEST_OPTIONS = [
@@ -96,6 +97,7 @@ export const listInterpreters = (): ProgramSpec[] => [
   },
   {
     names: ["bun"],
+    spellings: BUN_SPELLINGS,
     tasks: BUN_TASKS,
     valueOptions: ["--cwd", "--filter"],
     interpreter: EVALUATING_RUNTIME,

@@ -4,6 +4,7 @@ import type { CommandSpec, ProgramSpec, RiskRule, Wrapper } from "../program-spe
 import { CREATES_OVER_FILES } from "./scaffolding.ts";
 import { LERNA_TASKS, NPM_TASKS, PNPM_TASKS, YARN_TASKS } from "./task-runners.ts";
 import { TEST_FILTER_OPTIONS } from "./shared.ts";
+import { NPM_SPELLINGS, PNPM_SPELLINGS, YARN_SPELLINGS } from "./spellings.ts";
 
 const PUBLISHING_VERBS = ["publish", "unpublish", "deprecate"];
 const PACKAGE_RISKS: RiskRule[] = [
@@ -37,6 +38,7 @@ const DLX: CommandSpec = { names: ["dlx"], valueOptions: PACKAGE_OPTIONS, wraps:
 export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   {
     names: ["npm"],
+    spellings: NPM_SPELLINGS,
     behaviors: {
       "runs-in-other-directory": { withOption: ["-w", "--workspace", "--workspaces", "-ws", "--ws"] },
     },
@@ -59,6 +61,7 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["pnpm"],
+    spellings: PNPM_SPELLINGS,
     behaviors: {
       "runs-in-other-directory": {
         withOption: ["-C", "-F", "-r", "-w", "--dir", "--filter", "--recursive", "--workspace-root"],
@@ -78,6 +81,7 @@ export const listJavaScriptPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["yarn"],
+    spellings: YARN_SPELLINGS,
     behaviors: {
       "runs-in-other-directory": {
         test: ({ operands, args }) =>

@@ -2,6 +2,7 @@ import { UV_LAUNCHERS, VIRTUAL_ENVIRONMENT_LAUNCHERS } from "../forms/python.ts"
 import { COMPOSER_FORMS, MISE_FORMS } from "../forms/tasks.ts";
 import type { CommandSpec, ProgramSpec, RiskRule } from "../program-spec.ts";
 import { COMPOSER_TASKS, MISE_TASKS, PIXI_TASKS } from "./task-runners.ts";
+import { APT_SPELLINGS, BREW_SPELLINGS, PIP_SPELLINGS } from "./spellings.ts";
 
 const INSTALLS: RiskRule = { finding: "installs-packages", verbs: ["install", "add"] };
 const PUBLISHES: RiskRule = { finding: "publishes", verbs: ["publish"], withoutOption: ["--dry-run"] };
@@ -48,6 +49,7 @@ const RUN_AFTER_OPERAND: CommandSpec = {
 export const listPackageManagers = (): ProgramSpec[] => [
   {
     names: ["pip"],
+    spellings: PIP_SPELLINGS,
     acceptsNameSuffix: true,
     risks: [INSTALLS],
     examples: { "pip3 install rich": "installs", "pip list": "none" },
@@ -152,11 +154,13 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["brew", "apk"],
+    spellings: BREW_SPELLINGS,
     risks: [INSTALLS],
     examples: { "brew install jq": "installs", "brew list": "none" },
   },
   {
     names: ["apt", "apt-get", "dnf", "yum", "zypper"],
+    spellings: APT_SPELLINGS,
     switches: ["-y", "-q"],
     risks: [REMOVES_SYSTEM_PACKAGES, INSTALLS],
     examples: { "apt-get -o Debug=1 purge git": "system-change", "apt list": "none" },

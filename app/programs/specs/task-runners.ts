@@ -1,6 +1,7 @@
 import { MAKE_FORMS, PLAIN_TARGET_FORMS, TURBO_FORMS } from "../forms/tasks.ts";
 import type { ProgramSpec } from "../program-spec.ts";
 import type { TaskRunner } from "../task-runner.ts";
+import { MAKE_SPELLINGS } from "./spellings.ts";
 
 export const INSTALL_SCRIPTS = [
   "preinstall",
@@ -249,6 +250,7 @@ export const MAKE_SWITCHES = splitWords(
 export const listTaskRunners = (): ProgramSpec[] => [
   {
     names: ["make", "gmake"],
+    spellings: MAKE_SPELLINGS,
     tasks: {
       format: "makefile",
       reservedVerbs: [],
@@ -270,6 +272,7 @@ export const listTaskRunners = (): ProgramSpec[] => [
   },
   {
     names: ["just"],
+    spellings: { takesSeveralGoals: true },
     tasks: {
       format: "justfile",
       reservedVerbs: [],

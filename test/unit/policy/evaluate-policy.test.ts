@@ -6,7 +6,7 @@ const RULE_IDS = { deny: 1, ask: 2, allow: 3 };
 function evaluateWithRules(effects: string[], { risk = "none", request = {}, ...options } = {}) {
   const findRules = (effect, pattern) =>
     effects.includes(effect) ? [{ id: RULE_IDS[effect], effect, pattern }] : [];
-  const invocations = [{ program: "make", words: [], uncertainWordCount: 0, options: [] }];
+  const invocations = [{ program: "make", args: [] }];
   const facts = { risk, invocations, pins: [], findings: [], operations: [] };
   const restriction = { type: "restriction", kind: "command", text: "make" };
   const match = {
