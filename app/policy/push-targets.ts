@@ -1,6 +1,6 @@
 // Binds an allow rule to what its pushes resolve to, however they are spelled.
-import { createHash } from "node:crypto";
 import type { AssessmentFacts } from "../assessment/assessment.ts";
+import { computeDigest } from "../assessment/digest.ts";
 import type { PushedRef, PushOperation } from "../assessment/operations.ts";
 import type { AnalyzedRequest } from "./rule-context.ts";
 import type { RulePattern, SavedRule } from "./saved-rule.ts";
@@ -107,9 +107,7 @@ function resolveTarget({ remote = "", urls }: Push, ref: PushedRef): PushTarget 
   const action = isDeletion ? "delete" : ref.isForced ? "force-push to" : "push to";
   const location = urls.join() === remote ? remote : `${remote} (${urls.join(", ")})`;
   return {
-    id: createHash("sha256")
-      .update(JSON.stringify([remote, urls, action, scope.phrase]))
-      .digest("base64url"),
+    id: computeDigest([remote, urls, action, scope.phrase]),
     description: `${action} ${scope.phrase} ${location}`,
     isNamedBy: (words) =>
       (remote === IMPLIED_REMOTE || words.includes(remote)) &&

@@ -56,8 +56,8 @@ function findFileLoss(operation: Readonly<FileOperation>, isEdit: boolean): Work
   if (access === "read" || (access === "write" && (isEdit || !loss))) return undefined;
   if (!loss) {
     // A script that writes its output to a computed path is merely opaque.
-    const isScriptOutput = access === "overwrite" && source.step !== undefined;
-    return isSearch || (certainty === "unknown" && !isScriptOutput) ? "unchecked" : undefined;
+    const isOutput = access === "overwrite" && (isEdit || source.step !== undefined);
+    return isSearch || (certainty === "unknown" && !isOutput) ? "unchecked" : undefined;
   }
   if (access === "overwrite") return classifyLoss(operation, loss, isEdit ? [] : ["modified"]);
   return loss.hasSessionWork && !isEdit ? "work" : classifyLoss(operation, loss, ["modified"]);

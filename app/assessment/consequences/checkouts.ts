@@ -52,7 +52,7 @@ export function recordCheckedOutDirectories(
   const searchesDirectory =
     name === "rg"
       ? !invocation.stdin
-      : /grep$/.test(name) && args.some(({ text }) => RECURSIVE_OPTION.test(text));
+      : name.endsWith("grep") && args.some(({ text }) => RECURSIVE_OPTION.test(text));
   if (searchesDirectory) {
     const realPaths = directories.paths.map((path) => context.disk.resolvePath(path) ?? path);
     if (mayFollowCheckout(context, { paths: directories.paths, globs: [] }, realPaths))
