@@ -25,6 +25,7 @@ import { listMaskedContexts, substituteLinks } from "./linked-credentials.ts";
 import { listFindings, listTexts } from "./request-content.ts";
 import { hasLocalDirectory } from "./request-workspace.ts";
 import { getDiskDependency } from "./script-walk.ts";
+import { reviewTasks } from "./task-reviews.ts";
 import { TextAnalyzer } from "./text-analyzer.ts";
 import { assessWrittenPaths } from "./written-operations.ts";
 
@@ -62,6 +63,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
     analyzer.addSecrets(listTexts({ ...substituted, fields: {} }).flatMap(listMaskedContexts));
   }
   analyzer.addSecrets(textAssessment.secrets);
+  const { staticCommands } = textAssessment.facts;
   const generalFindings = [...findings, ...textAssessment.generalFindings];
   const content = { ...textAssessment, subject, scripts, generalFindings };
   return {
@@ -72,6 +74,13 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       ...summarizeContent(content),
       invocations: listInvocations(content, facts.operations, aliasSettings),
       project,
+      staticCommands:
+        staticCommands &&
+        reviewTasks(staticCommands, scripts, {
+          disk,
+          root: project?.root ?? directory,
+          operations: facts.operations,
+        }),
       reads: workspace.disk.getReads(),
     },
     secrets: [...analyzer.secrets],

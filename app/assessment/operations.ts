@@ -147,6 +147,16 @@ export interface PushOperation extends BaseOperation {
   refs: PushedRef[];
 }
 
+/** A `git add` or `git commit`. */
+export interface StageOperation extends BaseOperation {
+  type: "stage";
+  subcommand: "add" | "commit";
+  /** The real paths of the files whose content it may stage or commit. Deletions are omitted. */
+  paths: string[];
+  /** Those of `paths` that are a credential file, a copy that the request makes of one, or a link to one. */
+  credentialPaths: string[];
+}
+
 /** A part of the request that was not examined. */
 export interface UncheckedOperation extends BaseOperation {
   type: "unchecked";
@@ -164,7 +174,13 @@ export interface UncheckedOperation extends BaseOperation {
 }
 
 export type Operation =
-  FileOperation | LinkOperation | DiscardOperation | StashDropOperation | PushOperation | UncheckedOperation;
+  | FileOperation
+  | LinkOperation
+  | DiscardOperation
+  | StashDropOperation
+  | PushOperation
+  | StageOperation
+  | UncheckedOperation;
 
 const LOST_CATEGORIES: readonly FileCategory[] = ["modified", "untracked", "ignored", "unversioned"];
 

@@ -1,3 +1,4 @@
+import type { TestOperands } from "../programs/rule-spec.ts";
 import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
 import type { PathContext } from "../analysis/paths/path-normalization.ts";
 import type { Finding } from "../findings/finding.ts";
@@ -25,6 +26,20 @@ export interface StaticCommand {
   hasLiteralInput?: true;
   /** The operator between it and the previous command. A line break counts as `;`. */
   precedingOperator?: "&&" | "||" | ";" | "|";
+  /** Set once the disk is read, if it starts a task or a script. */
+  taskReview?: TaskReview;
+}
+
+/** How the followed body of a command compares with the named rules. Each excess is one clause of raw text. */
+export interface TaskReview {
+  /** Why neither the rule for tasks nor that for formatters covers it. */
+  excess?: string;
+  /** Why the rule for formatters does not. */
+  formatExcess?: string;
+  /** The definition of a task was read, as opposed to only a script file. */
+  isFollowed?: true;
+  /** What the test runner in the body does with an operand, if there is a known one. */
+  testOperands?: TestOperands;
 }
 
 /** The static analysis of a script. All spans, including those in nested scripts, index the top-level text. */

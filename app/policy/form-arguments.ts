@@ -7,7 +7,6 @@ import {
   type Token,
   toArguments,
 } from "../programs/argument-parser.ts";
-import { findProgramSpec } from "../programs/registry.ts";
 import type { CommandForm, FormOptions, OptionList, ValueTest } from "../programs/rule-spec.ts";
 import { mayContainOption } from "../programs/started-commands.ts";
 
@@ -44,11 +43,6 @@ const UNKNOWN_OPTION_GRAMMAR: Grammar = {
   switches: new Set(),
   unknownOptionsTakeValues: true,
 };
-
-export function listForms(program: string): CommandForm[] {
-  const forms = findProgramSpec(program)?.rules?.forms ?? [];
-  return forms.filter(({ programs }) => programs?.includes(program) ?? true);
-}
 
 export function listOptions(list: OptionList | undefined): string[] {
   return list?.split(" ") ?? [];

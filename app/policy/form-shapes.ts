@@ -1,13 +1,15 @@
 // Reduces a command of a program whose spec declares forms.
-import { BODY_FIELD, TEXT } from "../programs/forms/values.ts";
-import { findProgramSpec } from "../programs/registry.ts";
+import { isTestPath } from "../programs/forms/test-paths.ts";
+import { BODY_FIELD, TEXT, UNSPECIFIC_FIX_TASK } from "../programs/forms/values.ts";
+import { findProgramSpec, listForms } from "../programs/registry.ts";
 import type { CommandForm } from "../programs/rule-spec.ts";
 import { mayStartCommand } from "../programs/started-commands.ts";
+import { toRelativePath } from "../text/paths.ts";
 import { type CommandShape, NUMBER_PLACEHOLDER, rejectCommand, type Variation } from "./command-shape.ts";
-import { type FormArguments, type FormToken, listForms, parseFormArguments } from "./form-arguments.ts";
+import { type FormArguments, type FormToken, parseFormArguments } from "./form-arguments.ts";
 import type { LaunchedTool } from "./launchers.ts";
-import { isProjectOperand, listGlobMatches, pathExists } from "./project-paths.ts";
-import type { ResolvedCommand } from "./resolved-commands.ts";
+import { isProjectOperand, listGlobMatches, pathExists, TEST_SELECTOR } from "./project-paths.ts";
+import { joinPath, type ResolvedCommand } from "./resolved-commands.ts";
 import { isStorableOperand, isStorableOptionName, isStorableOptionValue } from "./stored-words.ts";
 
 /** A name with a file extension could be a deleted file, which `git checkout` would restore. */
@@ -70,14 +72,29 @@ function reduceArguments(
     }
   }
   if (problem && mayStartCommand(findProgramSpec(command.program), command.args)) isStorable = false;
+  const excess = problem ?? findTaskExcess(form, verbWords, tokens, command);
   return {
-    namedRule: problem ? undefined : form.rule,
+    namedRule: excess ? undefined : form.rule,
     isPreview: tokens.some(({ type }) => type === "preview"),
     words: isStorable ? words : undefined,
     variations: listVariations(form, problem === undefined),
     relatedRule: form.rule,
-    problem,
+    problem: excess,
   };
+}
+
+/** Returns one clause if the task that `command` starts does more than the rule of `form` says. */
+function findTaskExcess(
+  { rule, task }: CommandForm,
+  verbWords: string[],
+  tokens: FormToken[],
+  { taskReview = {} }: ResolvedCommand,
+): string | undefined {
+  if (rule !== "format") return rule === "tasks" ? taskReview.excess : undefined;
+  if (taskReview.isFollowed || !task) return taskReview.excess ?? taskReview.formatExcess;
+  const names = [...verbWords, ...tokens.flatMap((token) => (token.type === "operand" ? token.text : []))];
+  const name = names.find((word) => UNSPECIFIC_FIX_TASK.test(word));
+  return taskReview.excess ?? (name && `${name} is not known to be a formatter`);
 }
 
 function isStoredWithPattern(
@@ -93,17 +110,21 @@ function isStoredWithPattern(
 }
 
 function isVaryingOperand(
-  { operands, rule }: CommandForm,
+  form: CommandForm,
   { text, index }: { text: string; index: number },
   tokens: FormToken[],
   command: ResolvedCommand,
 ): boolean {
+  const { operands, rule } = form;
   const isGlob = command.globs?.includes(index) ?? false;
   if (operands === "paths" || operands === "existing-paths") {
     const access = rule === "tasks" || rule === "commit" ? "read" : "write";
     const paths = isGlob ? listGlobMatches(text, command) : [];
     if (!paths || (operands === "existing-paths" && !pathExists(text, command))) return false;
-    return [text, ...paths].every((path) => isProjectOperand(path, command, access));
+    return (
+      [text, ...paths].every((path) => isProjectOperand(path, command, access)) &&
+      (isGlob && paths.length > 0 ? paths : [text]).every((path) => runsOnlyTests(form, path, command))
+    );
   }
   // With an unknown option, an operand that is a name may mean something else.
   if (isGlob || !operands || tokens.some(({ type }) => type === "fixed")) return false;
@@ -112,7 +133,38 @@ function isVaryingOperand(
   const isOnlyOperand = tokens.every((token) =>
     token.type === "operand" ? token.index === index : token.name !== "--",
   );
-  return isOnlyOperand && BRANCH_PATTERN.test(text) && !pathExists(text, command);
+  return (
+    isOnlyOperand && BRANCH_PATTERN.test(text) && !pathExists(text, command) && !mayBeTracked(text, command)
+  );
+}
+
+/** `git checkout` restores a deleted file or directory that has the name of no branch. */
+function mayBeTracked(path: string, { cwd, workspace }: ResolvedCommand): boolean {
+  const repository = workspace.disk.findRepository(cwd, workspace.home);
+  return (
+    typeof repository !== "string" &&
+    repository.isTracked(toRelativePath(joinPath(cwd, path), repository.rootPath).replace(/\/+$/, "")) ===
+      true
+  );
+}
+
+/** Whether a test runner that is given `operand` executes nothing but tests. */
+function runsOnlyTests(
+  { testOperands, forwardsArguments }: CommandForm,
+  operand: string,
+  command: ResolvedCommand,
+): boolean {
+  const { cwd, workspace, taskReview } = command;
+  const kind = (forwardsArguments && testOperands && taskReview?.testOperands) || testOperands;
+  if (kind === undefined || kind === "filters") return true;
+  const path = operand.replace(TEST_SELECTOR, "");
+  const realPath = workspace.resolve(joinPath(cwd, path)) ?? joinPath(cwd, path);
+  if (realPath !== workspace.root && isTestPath(toRelativePath(realPath, workspace.root))) return true;
+  // A word that names nothing, and is not spelled as a file or a glob is, can only be a filter.
+  return (
+    kind === "searched" &&
+    (pathExists(path, command) ? workspace.disk.isDirectory(realPath) : !/[*?{]|\.\w+$/.test(path))
+  );
 }
 
 function listVariations(

@@ -14,7 +14,7 @@ const GLOB_SYNTAX = /[*?[\]{}()!\\]/;
 /** An option, a URL, a remote path, a pathspec with magic, a package version, a file of arguments or a setting. */
 const NON_PATH_PATTERN = /^$|^[-@+~]|[:=\n]|\w@/;
 /** The suffix that selects a test in a file, as in `a.py::test_one[x]` and `a_spec.rb:12`. */
-const TEST_SELECTOR = /(?<=[\w])(?:::\w[\w:]*(?:\[[\w .,=-]*\])?|(?::\d+)+)$/;
+export const TEST_SELECTOR = /(?<=[\w])(?:::\w[\w:]*(?:\[[\w .,=-]*\])?|(?::\d+)+)$/;
 /** Extensions of source code and documents. Unlike `.com` or `.app`, none is likely to end the name of a host or app. */
 const DATA_FILE_PATTERN =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|c|h|cpp|hpp|cs|php|lua|exs?|vue|svelte|css|scss|html|mdx?|rst|txt|csv|json|ya?ml|toml|xml|proto)$/;

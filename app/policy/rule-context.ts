@@ -58,6 +58,12 @@ export function buildRuleContext({
   return host === undefined ? undefined : createContext("fetch", { host }, host);
 }
 
+/** Returns the facts that rules are matched against: `textFacts`, with each `taskReview` that the disk has added. */
+export function addTaskReviews({ facts, textFacts }: Omit<AnalyzedRequest, "request">): AssessmentFacts {
+  const { staticCommands } = facts;
+  return staticCommands?.some(({ taskReview }) => taskReview) ? { ...textFacts, staticCommands } : textFacts;
+}
+
 export const EDIT_MATCH_KEY = { edit: true };
 
 /** Returns the host and port of a plain web URL. */

@@ -3,11 +3,15 @@ import { findCheckedOutPath } from "./checked-out-paths.ts";
 import type { RuleMatch } from "./evaluate-policy.ts";
 import type { AnalyzedRequest } from "./rule-context.ts";
 import type { SavedRule } from "./saved-rule.ts";
+import { findStagingExcess } from "./staging-limit.ts";
 
 /** Returns one clause of raw text if the request does more than `rule` says. */
 export type RuleLimit = (rule: SavedRule, analyzed: AnalyzedRequest, match: RuleMatch) => string | undefined;
 
-const RULE_LIMITS: readonly RuleLimit[] = [findCheckedOutPath];
+const RULE_LIMITS: readonly RuleLimit[] = [
+  findCheckedOutPath,
+  (_rule, { facts }) => findStagingExcess(facts),
+];
 
 export function findExceededLimit(
   rules: SavedRule[],

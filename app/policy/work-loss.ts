@@ -33,6 +33,7 @@ function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): Wo
   switch (operation.type) {
     case "link":
     case "push":
+    case "stage":
       return undefined;
     case "unchecked":
       return mayDestroyFiles(operation) ? "unchecked" : undefined;

@@ -126,6 +126,14 @@ export type Behavior =
   | "sends"
   /** The same, if one of its operands names a host. */
   | "sends-to-remote-path"
+  /** It sends a request with a body, or with a method that changes something. */
+  | "uploads"
+  /** It changes a cloud account, a cluster or a hosted service. */
+  | "deploys"
+  /** It installs a project's dependencies, or other packages. */
+  | "installs"
+  /** It applies migrations to a database. */
+  | "migrates"
   /** Its output is a server's response, and does not contain its arguments. */
   | "prints-response"
   | "prints-environment"

@@ -1,5 +1,6 @@
 import { getBaseName } from "../text/paths.ts";
 import type { ProgramSpec } from "./program-spec.ts";
+import type { CommandForm } from "./rule-spec.ts";
 import { SPEC_GROUPS } from "./spec-groups.ts";
 import { ALIASES, GROUP_NAMES } from "./spec-index.ts";
 
@@ -21,6 +22,11 @@ export function findProgramSpec(name: string): ProgramSpec | undefined {
     for (const spec of SPEC_GROUPS[groupIndex]!())
       for (const specName of spec.names) specsByName.set(specName, spec);
   return specsByName.get(name);
+}
+
+export function listForms(program: string): CommandForm[] {
+  const forms = findProgramSpec(program)?.rules?.forms ?? [];
+  return forms.filter(({ programs }) => programs?.includes(program) ?? true);
 }
 
 /**

@@ -3,6 +3,12 @@ export type NamedRuleName = "read" | "tasks" | "format" | "commit" | "branches" 
 
 export type Ecosystem = "node" | "python" | "ruby" | "php";
 
+/**
+ * What a test runner does with an operand. `executed`: it runs that file, or any file in that directory. `searched`: it
+ * runs that file, but only the tests in a directory. `filters`: it only selects among the tests that it finds.
+ */
+export type TestOperands = "executed" | "searched" | "filters";
+
 /** Option names, separated by spaces. */
 export type OptionList = string;
 
@@ -50,6 +56,8 @@ export interface CommandForm extends FormOptions {
    * existing file.
    */
   operands?: "paths" | "existing-paths" | "branches" | ValueTest;
+  /** Set for a test runner. An operand that it would execute varies only if it is a test. */
+  testOperands?: TestOperands;
   /** Every operand must also pass this test, or the form does not apply. */
   requiredOperands?: ValueTest;
   /** A path segment of an operand that is a number may vary, although the rest of the operand is stored. */

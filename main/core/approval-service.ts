@@ -137,7 +137,8 @@ export class ApprovalService extends EventEmitter<{
   /** For `ReviewSession` only. Settles each of the queued `requests` for which the policy now gives `decision`. */
   async applyRules(requests: PendingRequest[], decision: "allow" | "deny"): Promise<void> {
     for (const pending of requests) {
-      await Promise.all([this.#pipeline.refreshRequest(pending), this.#pipeline.matchRules(pending)]);
+      await this.#pipeline.refreshRequest(pending);
+      await this.#pipeline.matchRules(pending);
       this.expireOverdue();
       const result = this.#policy.evaluateRequest(pending);
       if (!this.#queue.get(pending.id) || result.decision !== decision) continue;

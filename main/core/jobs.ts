@@ -5,6 +5,7 @@ import { hasLocalDirectory, openRequestWorkspace } from "../../app/assessment/re
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { evaluatePolicy, NO_MATCH, type RuleMatch } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
+import { addTaskReviews } from "../../app/policy/rule-context.ts";
 import { scanRestrictions } from "../../app/policy/restriction-scan.ts";
 import {
   matchRules,
@@ -96,29 +97,29 @@ export function executeAssessJob(
   const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
   const textFacts = textAssessment.facts;
   const localDisk = openDisk();
-  const ruleMatch =
+  const matchFacts = (facts: AssessmentFacts): RuleMatch | undefined =>
     matching &&
-    matchRules(
-      request,
-      textFacts,
-      loadSharedRules(matching.rules),
-      matching,
-      createOpener(localDisk, matching),
-    );
+    matchRules(request, facts, loadSharedRules(matching.rules), matching, createOpener(localDisk, matching));
+  const ruleMatch = matchFacts(textFacts);
   const isScanned = ruleMatch !== undefined && needsScan(request, matching!);
   const localWorkspace = openRequestWorkspace(request, options.pathContext.home!, sessionPaths, localDisk);
   const scanned = isScanned
     ? scanRequest(textAssessment, localWorkspace!, matching!, ruleMatch, openDisk)
     : undefined;
-  const match = scanned?.match ?? ruleMatch;
+  const textMatch = scanned?.match ?? ruleMatch;
   const readsDisk =
     textFacts.diskDependency !== "none" &&
-    (disk === "if-decisive" ? isScanned || mayDecide(match) : disk === "read");
+    (disk === "if-decisive" ? isScanned || mayDecide(textMatch) : disk === "read");
   const workspace = readsDisk ? localWorkspace : undefined;
   const assessment = workspace
     ? (scanned?.assessment ?? extendAssessment(textAssessment, workspace))
     : textAssessment;
   const { facts, errors } = assessment;
+  const reviewedFacts = addTaskReviews({ facts, textFacts });
+  const reviewedMatch = reviewedFacts !== textFacts && mayDecide(textMatch) && matchFacts(reviewedFacts);
+  const match = reviewedMatch
+    ? { ...textMatch!, coverage: reviewedMatch.coverage, nearest: reviewedMatch.nearest }
+    : textMatch;
   // Only the main thread has the pins, so its decision may still be to ask.
   const environment = { match: match ?? NO_MATCH, findChangedPin: () => undefined };
   const needsCard =
@@ -175,6 +176,9 @@ function createOpener(disk: Disk, { home }: Matching): WorkspaceOpener {
   return (directory) => openWorkspace(directory, disk, home);
 }
 
-function mayDecide({ coverage, exactRules, restrictions }: RuleMatch = NO_MATCH): boolean {
-  return coverage !== undefined || exactRules.length + restrictions.length > 0;
+function mayDecide({ coverage, exactRules, restrictions, nearest }: RuleMatch = NO_MATCH): boolean {
+  // The body of a task can show that a named rule covers it, where its name and operands do not.
+  const pattern = nearest?.rule.pattern;
+  const dependsOnTask = pattern?.type === "named" && (pattern.name === "tasks" || pattern.name === "format");
+  return dependsOnTask || coverage !== undefined || exactRules.length + restrictions.length > 0;
 }

@@ -2,6 +2,7 @@ import type { PathContext } from "../../app/analysis/paths/path-normalization.ts
 import { hasLocalDirectory } from "../../app/assessment/request-workspace.ts";
 import { formatDisplayText } from "../../app/display/display-text.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
+import { addTaskReviews } from "../../app/policy/rule-context.ts";
 import { isDialog } from "../../app/protocol/answers.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import type { RequestView } from "../../app/view/request-view.ts";
@@ -152,7 +153,8 @@ export class RequestPipeline {
   /** Locates the project and matches the rules again, as after one was saved. Never rejects. */
   async matchRules(assessed: AssessedRequest): Promise<void> {
     const { policy, runJob } = this.#dependencies;
-    const { request, textFacts, bytes } = assessed;
+    const { request, bytes } = assessed;
+    const textFacts = addTaskReviews(assessed);
     const matching = this.#prepareMatching(request, { isRequired: true });
     const options = { bytes, signal: createTimeoutSignal(bytes) };
     const match =
@@ -162,7 +164,10 @@ export class RequestPipeline {
   }
 
   /** Locates the project of a request, and builds the rules that could be saved for it. */
-  async proposeRules({ request, textFacts, bytes }: AssessedRequest): Promise<PolicyJobResult> {
+  async proposeRules(assessed: AssessedRequest): Promise<PolicyJobResult> {
+    if (assessed.isLoading) await this.loadDisk(assessed);
+    const { request, bytes } = assessed;
+    const textFacts = addTaskReviews(assessed);
     const { policy, runJob } = this.#dependencies;
     const matching = policy.prepareMatching({ isRequired: true });
     if (!matching) throw new Error("The rules could not be read.");

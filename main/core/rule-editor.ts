@@ -19,6 +19,7 @@ import {
   SCOPE_CHOICES,
 } from "../../app/policy/rule-scopes.ts";
 import { applySandboxChoice } from "../../app/policy/sandbox-scope.ts";
+import { findStagingExcess } from "../../app/policy/staging-limit.ts";
 import type { Restriction, RulePattern } from "../../app/policy/saved-rule.ts";
 import type { RestrictionInput, ScopeChoice } from "../../app/protocol/bridge-inputs.ts";
 import type { RuleChoice, RuleOffer } from "../../app/protocol/bridge.ts";
@@ -74,7 +75,8 @@ export class RuleEditor {
     if (!context || isUnread(facts)) return false;
     // No rule would ever apply to such a command.
     const isUnchecked = hasUnknownPush(facts) || findWorkLoss(facts) === "unchecked";
-    if (context.kind === "command" && !pending.isLoading && isUnchecked) return false;
+    if (context.kind === "command" && !pending.isLoading && (isUnchecked || findStagingExcess(facts)))
+      return false;
     const isInCwd = (path: string): boolean => path.startsWith(`${request.cwd}/`);
     return (
       context.kind !== "edit" ||

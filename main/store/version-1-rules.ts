@@ -1,5 +1,6 @@
 // The data step of schema version 7: rewrites the rules of release 0.1.0 in the current format. Their keys stay.
-import { listForms, listOptions } from "../../app/policy/form-arguments.ts";
+import { listOptions } from "../../app/policy/form-arguments.ts";
+import { listForms } from "../../app/programs/registry.ts";
 import type { OptionListRule } from "../../app/policy/rule-types.ts";
 import type { Database } from "./database.ts";
 

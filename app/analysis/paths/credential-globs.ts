@@ -4,17 +4,21 @@ import { compileGlob } from "../../text/globs.ts";
 /** The credential files that have a fixed location in the home directory, as segments. */
 const CREDENTIAL_PATHS = [
   ...AGENT_MANIFESTS.flatMap(({ credentialPaths = [] }) => credentialPaths),
+  ".cache/huggingface/token",
   ".cargo/credentials",
   ".claude/.credentials.json",
   ".config/gh/hosts.yml",
+  ".databrickscfg",
   ".docker/config.json",
   ".gemini/oauth_creds.json",
   ".git-credentials",
   ".kube/config",
   ".npmrc",
+  ".oci/config",
   ".pgpass",
   ".pypirc",
   ".qwen/oauth_creds.json",
+  ".terraformrc",
   ".vault-token",
 ].map((path) => path.toLowerCase().split("/"));
 const MAX_SEGMENT_COUNT = Math.max(...CREDENTIAL_PATHS.map(({ length }) => length));

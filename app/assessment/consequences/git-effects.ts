@@ -31,7 +31,7 @@ interface SubcommandModel {
   /** The options that `apply` understands. Undefined if none can make the subcommand do more. */
   options?: string;
   /** What a card can say about it. Without this, it matters only to later commands. */
-  reports?: "discard" | "push" | "ignored-files";
+  reports?: "discard" | "push" | "ignored-files" | "stage";
   /** Whether it discards nothing in any repository. `words` are its options' names and its operands. */
   keepsFiles?: (words: string[]) => boolean;
 }
@@ -39,14 +39,21 @@ interface SubcommandModel {
 const COMMON_OPTIONS = "-q --quiet -v --verbose --progress --no-progress";
 const SUBMODULE_OPTIONS = "--recurse-submodules --no-recurse-submodules";
 const SWITCH_OPTIONS = `${SUBMODULE_OPTIONS} -f --force -d --detach -t --track --no-track --guess --orphan --ignore-other-worktrees`;
+const ADD: SubcommandModel = {
+  apply: applyAdd,
+  options: "-A --all -u --update -f --force -n --dry-run",
+  reports: "stage",
+};
 const MERGE: SubcommandModel = { apply: applyMerge, reports: "ignored-files" };
 
 const MODELS: Record<string, SubcommandModel> = {
   reflog: { apply: applyHistoryChange, reports: "discard" },
   "update-ref": { apply: applyHistoryChange, reports: "discard" },
-  add: { apply: applyAdd, options: "-A --all -u --update -f --force -n --dry-run" },
+  add: ADD,
+  stage: ADD,
   commit: {
     apply: applyCommit,
+    reports: "stage",
     options:
       "-a --all -am -m --message -n --no-verify -s --signoff --no-gpg-sign --amend --no-edit --allow-empty",
   },
@@ -167,7 +174,8 @@ export function applyGitCommand(
           ...shellText.findComputedOption(command.operands),
         );
       logGitChanges(site, command, () => model.apply(command));
-    } else if (model.reports) context.recordUnchecked(invocation, "outside-repository", name);
+    } else if (model.reports && model.reports !== "stage")
+      context.recordUnchecked(invocation, "outside-repository", name);
   }
 }
 
@@ -215,7 +223,15 @@ function applyUnexaminedCommand(
   if (model?.reports === "push") {
     const origin = context.describeOrigin(invocation, [], "unknown");
     context.addOperation({ type: "push", ...origin, remote: undefined, urls: [], refs: [] });
-  } else if (model?.reports === "discard" && !keepsFiles)
+  } else if (model?.reports === "stage")
+    context.addOperation({
+      type: "stage",
+      ...context.describeOrigin(invocation, [], "unknown"),
+      subcommand: subcommand === "commit" ? "commit" : "add",
+      paths: [],
+      credentialPaths: [],
+    });
+  else if (model?.reports === "discard" && !keepsFiles)
     recordUnknownDiscard({ context, invocation }, "switch");
   else if (model?.reports === "ignored-files") context.recordUnchecked(invocation, "ignored-files", name);
   else if (mayDropBranch(invocation)) context.recordUnchecked(invocation, "unknown-history", name);

@@ -6,6 +6,7 @@ import { recordHeadMove } from "./git-branches.ts";
 import { isCleanForced } from "./git-clean.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordOverlookedChanges } from "./git-discards.ts";
+import { recordStaging } from "./git-staging.ts";
 import type { PathSelector, Save } from "./repository-changes.ts";
 
 const MAX_LISTED_STASHES = 5;
@@ -15,6 +16,7 @@ const STATES: FileState[] = ["staged", "modified", "untracked", "ignored"];
 export function applyAdd(command: GitCommand): void {
   const { context, changes, operands } = command;
   if (command.isDryRun) return;
+  recordStaging(command, "add");
   const isUpdate = command.hasOption("-u", "--update");
   const isForced = command.hasOption("-f", "--force");
   const isSelected =
@@ -33,6 +35,7 @@ export function applyAdd(command: GitCommand): void {
 export function applyCommit(command: GitCommand): void {
   const { context, changes, operands } = command;
   const takesWorktree = command.hasOption("-a", "-am", "--all") || operands.length > 0;
+  recordStaging(command, "commit");
   recordHeadMove(command);
   if (takesWorktree)
     changes.indexChanges.push({

@@ -41,6 +41,8 @@ export interface SharedChanges {
 export class RepositoryChanges {
   readonly saves: Save[] = [];
   readonly indexChanges: IndexChange[] = [];
+  /** The files that an earlier `git add` or `commit` may have staged. */
+  readonly stagedPaths = new Set<string>();
   /** `branch` is undefined if it is unknown, or if `HEAD` is detached. */
   readonly switches: { branch: string | undefined; execution: Execution }[] = [];
   /** The paths whose index entry a checkout may have written, or `removed` if one may have dropped it. */

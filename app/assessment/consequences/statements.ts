@@ -90,6 +90,8 @@ function listSentences(operation: Operation, formatPath: PathFormatter): Stateme
       return describeStashDrop(operation, formatPath);
     case "push":
       return describePush(operation);
+    case "stage":
+      return [];
     case "unchecked":
       return [describeUnchecked(operation)];
   }

@@ -16,6 +16,8 @@ export interface UntrackedSelection {
   entersBuildDirectories?: boolean;
   /** Further ignore rules, which apply even with `includesIgnored`. */
   isExcluded?: PathSelector;
+  /** A directory that it rejects is not listed. */
+  mayEnter?: PathSelector;
   startPath?: string;
 }
 
@@ -71,7 +73,8 @@ export function listUntrackedFiles(
       const action = isDirectory
         ? chooseDirectoryAction(command, selection, path, isKept, isKeptNow)
         : undefined;
-      if (action === "enter") scopes.push({ prefix: `${path}/`, isExcluded, hasOtherRules });
+      if (action === "enter" && selection.mayEnter?.(path) !== false)
+        scopes.push({ prefix: `${path}/`, isExcluded, hasOtherRules });
       if (action === "list" || (!isKept && (!isDirectory || mayBeFile(command, path))))
         result.paths.push(path);
     }

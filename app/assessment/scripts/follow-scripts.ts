@@ -30,6 +30,8 @@ export interface FollowedScript extends Definition {
   /** The path relative to the request's directory, if it is below it. */
   displayPath: string;
   caller: FollowedScript | undefined;
+  /** The words of each command in the request's own text that leads to it. A computed word is undefined. */
+  starters: (string | undefined)[][];
 }
 
 export interface FollowResult {
@@ -84,6 +86,7 @@ class ScriptFollower {
   #callCount = 0;
   #reportCount = 0;
   #isStopped = false;
+  #starter: (string | undefined)[] = [];
 
   constructor(context: WalkContext, analyzeStep: StepAnalyzer) {
     this.#context = context;
@@ -122,6 +125,10 @@ class ScriptFollower {
       listParents(invocation).some((parent) => taskInvocations.has(parent))
     )
       return "none";
+    if (!caller)
+      this.#starter = [invocation.program, ...invocation.args].map(({ text, isStatic }) =>
+        isStatic ? text : undefined,
+      );
     let isUncertain = false;
     const report: CallContext["report"] = (type, subject, detail) => {
       isUncertain ||= !LOCAL_PROBLEMS.has(type);
@@ -224,6 +231,7 @@ class ScriptFollower {
       report("script-cycle", name);
     const script = isCycle ? undefined : (knownScript ?? this.#addScript(definition, caller, report));
     if (!script) return result;
+    if (script.starters.at(-1) !== this.#starter) script.starters.push(this.#starter);
     this.#runningScripts.add(script);
     for (const [index, step] of script.steps.entries()) {
       if (!knownScript && index > 0 && this.#files.isExpired()) {
@@ -284,7 +292,7 @@ class ScriptFollower {
       return undefined;
     }
     this.#remainingLength -= length;
-    const script = { ...definition, displayPath: this.#files.getDisplayPath(path), caller };
+    const script = { ...definition, displayPath: this.#files.getDisplayPath(path), caller, starters: [] };
     this.#scriptsByIdentity.set(getIdentity(definition), script);
     this.scripts.push(script);
     return script;

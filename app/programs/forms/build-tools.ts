@@ -3,6 +3,7 @@ import type { CommandForm } from "../rule-spec.ts";
 import { DURATION, NAMES, NUMBER, TEST_FILTER, WORD } from "./values.ts";
 
 const TOOL: CommandForm = { rule: "tasks", operands: "paths" };
+const TEST_RUNNER: CommandForm = { ...TOOL, testOperands: "searched" };
 const FIXER: CommandForm = { rule: "format", operands: "paths" };
 
 /** Any other operand is an import path, which may name a dependency. */
@@ -85,7 +86,7 @@ export const OTHER_TOOL_FORMS: CommandForm[] = [
   { ...FIXER, programs: ["rustfmt"], values: { "--edition": NUMBER } },
   { ...TOOL, programs: ["shellcheck"], switches: "-x", values: { "-S -s -f --severity --shell": WORD } },
   {
-    ...TOOL,
+    ...TEST_RUNNER,
     programs: ["rspec"],
     ecosystem: "ruby",
     switches: "-b --backtrace --fail-fast --no-color --only-failures",
@@ -105,7 +106,7 @@ export const OTHER_TOOL_FORMS: CommandForm[] = [
   },
   { ...TOOL, programs: ["rubocop"], ecosystem: "ruby", values: { "--only": NAMES } },
   {
-    ...TOOL,
+    ...TEST_RUNNER,
     programs: ["rails"],
     verbs: ["test"],
     ecosystem: "ruby",
@@ -113,7 +114,7 @@ export const OTHER_TOOL_FORMS: CommandForm[] = [
     values: { "-n": TEST_FILTER },
   },
   {
-    ...TOOL,
+    ...TEST_RUNNER,
     programs: ["phpunit", "pest"],
     ecosystem: "php",
     switches: "--testdox --stop-on-failure --no-coverage",
@@ -136,14 +137,15 @@ export const OTHER_TOOL_FORMS: CommandForm[] = [
     operands: "existing-paths",
   },
   {
-    ...TOOL,
+    ...TEST_RUNNER,
     programs: ["mix"],
     verbs: ["test", "compile"],
     switches: "--trace --failed --warnings-as-errors",
   },
   { ...FIXER, programs: ["mix"], verbs: ["format"] },
   { programs: ["swift"], verbs: ["build", "test"], rule: "tasks", values: { "--filter": TEST_FILTER } },
-  { ...TOOL, programs: ["flutter", "dart"], verbs: ["test", "analyze"], values: { "--name": TEST_FILTER } },
+  { ...TEST_RUNNER, programs: ["flutter", "dart"], verbs: ["test"], values: { "--name": TEST_FILTER } },
+  { ...TOOL, programs: ["flutter", "dart"], verbs: ["analyze"] },
   { ...FIXER, programs: ["dart"], verbs: ["format"] },
   { programs: ["zig"], verbs: ["build test", "build"], rule: "tasks" },
   {

@@ -11,6 +11,7 @@ const FIXER: CommandForm = { ...TOOL, rule: "format" };
 const VITEST: CommandForm = {
   ...TOOL,
   programs: ["vitest"],
+  testOperands: "filters",
   switches: "--run --coverage --silent --no-color --passWithNoTests --no-file-parallelism --no-coverage",
   values: {
     "-t --testNamePattern": TEST_FILTER,
@@ -39,6 +40,7 @@ export const JAVASCRIPT_TOOL_FORMS: CommandForm[] = [
   {
     ...TOOL,
     programs: ["jest"],
+    testOperands: "filters",
     switches:
       "-i --runInBand --coverage --verbose --silent --ci --bail --no-cache --passWithNoTests --no-coverage",
     values: {
@@ -50,6 +52,7 @@ export const JAVASCRIPT_TOOL_FORMS: CommandForm[] = [
   {
     ...TOOL,
     programs: ["mocha"],
+    testOperands: "executed",
     switches: "-b --bail --exit --recursive",
     values: { "-g --grep": TEST_FILTER, "-t --timeout": NUMBER, "-R --reporter": BUILT_IN_REPORTER },
     requiredOperands: /[./]|^(?:tests?|spec)$/,
@@ -57,6 +60,7 @@ export const JAVASCRIPT_TOOL_FORMS: CommandForm[] = [
   {
     ...TOOL,
     programs: ["playwright"],
+    testOperands: "filters",
     verbs: ["test"],
     switches: "-x --quiet",
     values: {
@@ -99,6 +103,7 @@ export const NODE_FORMS: CommandForm[] = [
     programs: ["node", "tsx"],
     // After a script, `--test` is that script's argument.
     verbs: ["--test"],
+    testOperands: "executed",
     values: { "--test-name-pattern": TEST_FILTER, "--test-reporter": BUILT_IN_REPORTER },
   },
 ];
@@ -106,20 +111,23 @@ export const NODE_FORMS: CommandForm[] = [
 export const BUN_TEST_FORM: CommandForm = {
   verbs: ["test"],
   rule: "tasks",
+  testOperands: "searched",
   switches: "--coverage --bail --only-failures",
   values: { "-t --test-name-pattern": TEST_FILTER, "--timeout --bail": NUMBER },
   operands: "paths",
 };
 
+const DENO_CHECK: CommandForm = {
+  rule: "tasks",
+  switches: "-q --quiet --parallel --fail-fast",
+  values: { "--filter": TEST_FILTER },
+  fixedSwitches: "-A --allow-all --allow-read --allow-write --allow-env --allow-net --no-run --fix",
+  operands: "paths",
+};
+
 export const DENO_FORMS: CommandForm[] = [
-  {
-    verbs: ["test", "lint", "check"],
-    rule: "tasks",
-    switches: "-q --quiet --parallel --fail-fast",
-    values: { "--filter": TEST_FILTER },
-    fixedSwitches: "-A --allow-all --allow-read --allow-write --allow-env --allow-net --no-run --fix",
-    operands: "paths",
-  },
+  { ...DENO_CHECK, verbs: ["test"], testOperands: "searched" },
+  { ...DENO_CHECK, verbs: ["lint", "check"] },
   { verbs: ["fmt"], withOption: "--check", switches: "--check", rule: "tasks", operands: "paths" },
   { verbs: ["fmt"], rule: "format", operands: "paths" },
 ];

@@ -17,6 +17,7 @@ export const PYTHON_TOOL_FORMS: CommandForm[] = [
   {
     ...TOOL,
     programs: ["pytest"],
+    testOperands: "searched",
     switches:
       "-v -q -x -s -l --verbose --quiet --exitfirst --lf --ff --last-failed --failed-first --showlocals " +
       "--no-header --disable-warnings --strict-markers --cov --no-cov",
@@ -36,7 +37,7 @@ export const PYTHON_TOOL_FORMS: CommandForm[] = [
     switches: "-v -q -f -b",
     values: { "-k": TEST_FILTER, "-s": "path" },
     // It calls whatever a dotted name refers to.
-    requiredOperands: /^(?:discover$|tests?(?:$|[_./]))/,
+    requiredOperands: /^(?!.*\.\.)(?:discover$|tests?(?:$|[_./]))/,
   },
   { ...FIXER, ...RUFF_CHECK, withOption: "--fix", switches: "-q --quiet --fix" },
   { ...TOOL, ...RUFF_CHECK, switches: "-q --quiet --statistics --no-fix --diff" },

@@ -7,6 +7,7 @@ const TEST_ARGUMENTS: CommandForm = {
   switches: "--run --verbose --silent --coverage --runInBand --bail --no-color --watch=false",
   values: { "-t -k -run --testNamePattern --test-name-pattern --grep": TASK_FILTER, "-count": NUMBER },
   operands: "paths",
+  testOperands: "searched",
   requiredOperands: /^(?!.*(?:deploy|release|publish|install|clean))(?:[\w./-]|::(?=\w))+$/i,
   forwardsArguments: true,
 };

@@ -26,6 +26,10 @@ const ONLY_CHECKS_PATTERN = /[:_-](?:check|verify)(?:$|[:_-])/;
 const UNCONVENTIONAL_TASK_PATTERN =
   /deploy|release|publish|push|upload|ship|prod|live|stag(?:e|ing)|remote|cloud|install|migrat|seed|reset|clean|nuke|purge|prune|wipe|delete|destroy|remove|teardown|docker|image|infra|terraform|commit|bump|version|update|upgrade|secret|send|notify|sync|submit|promote|rollout|provision|preview|[:_-](?:and|then|db|database|data|drop|rm|up|down|in|out|tag|sign|apply|real|dry|dryrun|list|help|eas|aws|gcp|azure|k8s)(?:$|[:_-])/i;
 
+/** A name such as `fix:users`, which does not say that it fixes code. Only its body can show that. */
+export const UNSPECIFIC_FIX_TASK =
+  /^(?:fix|format|fmt)[:_-](?!(?:lint|format|fmt|style|code|all|fix|write|imports|prettier|eslint|biome|ruff|rubocop|[jt]s|css|md|go|py|rs|rust)(?:$|[:_-]))/;
+
 export const CHECK_TASK: ValueTest = {
   test: (name) =>
     !UNCONVENTIONAL_TASK_PATTERN.test(name) &&

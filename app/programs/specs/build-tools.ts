@@ -43,7 +43,11 @@ export const listBuildPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["go"],
-    behaviors: { compiles: true, "replaces-content": { verbs: ["build", "test"] } },
+    behaviors: {
+      installs: { verbs: ["get"] },
+      compiles: true,
+      "replaces-content": { verbs: ["build", "test"] },
+    },
     syntax: "words",
     effects: [{ access: "write", options: ["-o"] }],
     subcommands: [{ names: ["test", "build", "vet", "fmt"], valueOptions: ["-run", "-count", "-timeout"] }],

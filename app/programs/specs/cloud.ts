@@ -86,7 +86,24 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   {
     names: ["aws"],
     valueOptions: ACCOUNT_OPTIONS,
-    behaviors: { "prints-response": true, downloads: { verbs: ["s3", "s3api"] } },
+    behaviors: {
+      deploys: {
+        verbs: [
+          "s3 cp",
+          "s3 mv",
+          "s3 sync",
+          "* put-*",
+          "* create-*",
+          "* update-*",
+          "* start-*",
+          "* run-*",
+          "* invoke",
+          "* send-*",
+        ],
+      },
+      "prints-response": true,
+      downloads: { verbs: ["s3", "s3api"] },
+    },
     risks: [
       {
         finding: "destroys-infrastructure",
@@ -140,7 +157,21 @@ export const listCloudPrograms = (): ProgramSpec[] => [
     names: ["gcloud"],
     credentialDomains: ["googleapis.com"],
     valueOptions: ACCOUNT_OPTIONS,
-    behaviors: { "prints-response": true },
+    behaviors: {
+      deploys: {
+        verbs: [
+          "storage cp",
+          "storage mv",
+          "storage rsync",
+          "* submit",
+          "* create",
+          "* update",
+          "* * create",
+          "* * update",
+        ],
+      },
+      "prints-response": true,
+    },
     subcommands: [
       {
         names: ["compute"],
@@ -170,7 +201,12 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   {
     names: ["az"],
     valueOptions: ACCOUNT_OPTIONS,
-    behaviors: { "prints-response": true },
+    behaviors: {
+      deploys: {
+        verbs: ["* up", "* create", "* update", "* * create", "* * update", "* * sync", "acr build"],
+      },
+      "prints-response": true,
+    },
     risks: [
       { finding: "destroys-infrastructure", verbs: ["group delete"] },
       DELETES_RESOURCE,
@@ -197,7 +233,7 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["gsutil"],
-    behaviors: { downloads: { verbs: ["cat"] } },
+    behaviors: { deploys: { verbs: ["cp", "mv", "rsync"] }, downloads: { verbs: ["cat"] } },
     risks: [DELETES_RESOURCE],
     examples: {
       "gsutil cat gs://a/b | sh": "download-and-run",
@@ -264,6 +300,7 @@ export const listCloudPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["vercel"],
+    behaviors: { deploys: { test: ({ operands: [verb = "."] }) => /^(?:\.|redeploy|alias)|\//.test(verb) } },
     aliases: ["vc"],
     valueOptions: ["-S", "-t", "--scope", "--token", "--cwd"],
     subcommands: [
@@ -287,13 +324,27 @@ export const listCloudPrograms = (): ProgramSpec[] => [
     examples: { "wrangler pages deploy": "publish", "wrangler dev": "none" },
   },
   {
+    names: ["gh-pages", "surge", "ansible-playbook", "chromatic", "codecov", "coveralls", "np"],
+    behaviors: { deploys: true },
+    risks: [DESTRUCTIVE_VERB],
+    examples: { "gh-pages -d dist": "none", "surge teardown shop.example": "destructive-verb" },
+  },
+  {
     names: ["gh"],
     spellings: GITHUB_SPELLINGS,
     credentialDomains: ["github.com"],
     subcommands: [{ names: ["secret"], secrets: [{ label: "secret", options: ["-b", "--body"] }] }],
     valueOptions: ["-R", "--repo"],
     prose: GITHUB_PROSE,
-    behaviors: { "prints-response": true, downloads: { verbs: ["api", "gist"] } },
+    behaviors: {
+      deploys: { verbs: ["* create", "* edit", "* comment", "* close", "* review", "* set", "workflow run"] },
+      uploads: {
+        verbs: ["api"],
+        withOption: ["-X", "-f", "-F", "--method", "--field", "--raw-field", "--input"],
+      },
+      "prints-response": true,
+      downloads: { verbs: ["api", "gist"] },
+    },
     risks: [
       ...FORGE_RISKS,
       { finding: "deletes-cloud-resource", arguments: ["DELETE", "-XDELETE", "--method=DELETE"] },

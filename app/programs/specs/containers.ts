@@ -123,6 +123,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
   {
     names: ["docker", "podman", "nerdctl"],
     spellings: DOCKER_SPELLINGS,
+    behaviors: { deploys: { withOption: ["--push"] } },
     valueOptions: ["-H", "-c", "-l", "--host", "--context", "--config", "--log-level"],
     optionsPrecedeSubcommand: true,
     subcommands: [
@@ -171,6 +172,7 @@ export const listContainerPrograms = (): ProgramSpec[] => [
   {
     names: ["kubectl", "oc"],
     spellings: KUBECTL_SPELLINGS,
+    behaviors: { deploys: { verbs: ["apply", "create", "replace", "patch", "set", "scale", "cp"] } },
     valueOptions: KUBERNETES_OPTIONS,
     subcommands: [
       {

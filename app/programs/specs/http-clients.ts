@@ -83,6 +83,7 @@ export const listHttpClients = (): ProgramSpec[] => [
       { access: "contact", options: ["--url", "-x", "--proxy"] },
     ],
     behaviors: {
+      uploads: { arguments: ["-d*", "--data*", "--json", "POST", "PUT", "PATCH", "-XP*", "--request=P*"] },
       ...HTTP_BEHAVIORS,
       "replaces-content": {
         withOption: ["-o", "--output", "-O", "--remote-name"],
@@ -145,7 +146,11 @@ export const listHttpClients = (): ProgramSpec[] => [
       { access: "write", options: ["-P"], withoutOption: WGET_OUTPUT_OPTIONS },
       CONTACTS_ADDRESSES,
     ],
-    behaviors: { ...HTTP_BEHAVIORS, "replaces-content": { withOption: ["-O", "--output-document"] } },
+    behaviors: {
+      uploads: { withOption: ["--post-data", "--body-data", "--method"] },
+      ...HTTP_BEHAVIORS,
+      "replaces-content": { withOption: ["-O", "--output-document"] },
+    },
     risks: [{ finding: "uploads-data", withOption: ["--post-file", "--body-file"] }],
     examples: {
       "wget https://example.com/a.sh && sh a.sh": "download-and-run",
@@ -160,7 +165,11 @@ export const listHttpClients = (): ProgramSpec[] => [
       { access: "write", options: ["-o", "--output"] },
       { access: "contact", operands: "all", format: "first-address" },
     ],
-    behaviors: { ...HTTP_BEHAVIORS, "replaces-content": { withoutOption: ["-c", "--continue"] } },
+    behaviors: {
+      uploads: { verbs: ["POST", "PUT", "PATCH"] },
+      ...HTTP_BEHAVIORS,
+      "replaces-content": { withoutOption: ["-c", "--continue"] },
+    },
     secrets: [{ label: "password", options: ["-a", "--auth"], separator: ":" }],
     examples: {
       "http -a me:SECRET example.com": "masked",

@@ -24,12 +24,14 @@ export const listMigrationPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["alembic"],
+    behaviors: { migrates: { verbs: ["upgrade"] } },
     valueOptions: ["-c", "-n", "-x", "--config", "--name"],
     risks: createMigrationRisks(["downgrade base"], ["downgrade"]),
     examples: { "alembic -c a.ini downgrade -1": "database", "alembic upgrade head": "none" },
   },
   {
     names: ["flask", "aerich"],
+    behaviors: { migrates: { verbs: ["db upgrade", "upgrade"] } },
     risks: [...createMigrationRisks([], ["db downgrade", "downgrade"]), DESTRUCTIVE_VERB],
     examples: { "flask --app shop db downgrade": "database", "flask run": "none" },
   },
@@ -82,6 +84,7 @@ export const listMigrationPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["flyway", "liquibase"],
+    behaviors: { migrates: { verbs: ["update"] } },
     syntax: "words",
     risks: createMigrationRisks(
       ["clean", "dropAll", "drop-all"],
@@ -125,6 +128,7 @@ export const listMigrationPrograms = (): ProgramSpec[] => [
   },
   {
     names: ["atlas"],
+    behaviors: { migrates: { verbs: ["schema apply"] } },
     risks: [...createMigrationRisks(["schema clean"], ["migrate down"]), DESTRUCTIVE_VERB],
     examples: { "atlas schema clean": "database", "atlas migrate status": "none" },
   },

@@ -62,6 +62,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["uv"],
+    behaviors: { installs: { verbs: ["sync", "pip sync"] } },
     valueOptions: ["--directory", "--project", "--cache-dir", "--config-file", "--color"],
     switches: ["-q", "-v", "--quiet", "--verbose", "--offline"],
     subcommands: [RUN_PYTHON_TOOL, { names: ["tool"], subcommands: [RUN_UV_TOOL] }],
@@ -84,6 +85,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["poetry"],
+    behaviors: { installs: { verbs: ["add", "sync", "update"] } },
     valueOptions: ["-C", "-P", "--directory", "--project"],
     subcommands: [RUN],
     risks: [PUBLISHES],
@@ -104,6 +106,7 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["hatch", "pdm", "pipenv"],
+    behaviors: { installs: { verbs: ["add", "sync", "update"] } },
     subcommands: [RUN],
     risks: [PUBLISHES],
     rules: { launchers: VIRTUAL_ENVIRONMENT_LAUNCHERS },
@@ -137,12 +140,14 @@ export const listPackageManagers = (): ProgramSpec[] => [
   },
   {
     names: ["bundle"],
+    behaviors: { installs: { verbs: ["add", "update"] } },
     subcommands: [EXEC],
     rules: { launchers: [{ prefix: /^exec /, ecosystem: "ruby" }] },
     examples: { "bundle exec rails db:drop": "database" },
   },
   {
     names: ["composer"],
+    behaviors: { installs: { verbs: ["require", "update"] } },
     tasks: COMPOSER_TASKS,
     rules: { forms: COMPOSER_FORMS },
     examples: { "composer install": "none" },

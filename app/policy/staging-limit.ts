@@ -1,0 +1,16 @@
+// No allow rule stages or commits a credential file.
+import type { AssessmentFacts } from "../assessment/assessment.ts";
+import { toRelativePath } from "../text/paths.ts";
+
+/** Returns one clause of raw text if a credential file is staged or committed, or if that could not be ruled out. */
+export function findStagingExcess({ operations, project }: AssessmentFacts): string | undefined {
+  for (const operation of operations) {
+    if (operation.type !== "stage") continue;
+    const verb = operation.subcommand === "add" ? "stages" : "commits";
+    const [path] = operation.credentialPaths;
+    if (path !== undefined)
+      return `it ${verb} the credential file ${project ? toRelativePath(path, project.directory) : path}`;
+    if (operation.certainty === "unknown") return `which files it ${verb} could not be checked`;
+  }
+  return undefined;
+}
