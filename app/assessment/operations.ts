@@ -106,6 +106,8 @@ export interface DiscardOperation extends BaseOperation {
   loss?: Loss;
   /** It loses no commit, and an earlier command has saved every change. */
   isFullySaved?: boolean;
+  /** It moves a branch away from commits that are not known to be on another ref. */
+  mayDropCommits?: boolean;
   movedBranch?: { name: string; revision: string };
 }
 

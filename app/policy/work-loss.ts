@@ -10,7 +10,7 @@ import {
   type UncheckedOperation,
 } from "../assessment/operations.ts";
 
-/** `work`: uncommitted work, a stash or an ignored file is lost. `unchecked`: the targets are not known. */
+/** `work`: uncommitted work, an unpushed commit, a stash or an ignored file is lost. `unchecked`: the targets are not known. */
 export type WorkLoss = "work" | "unchecked";
 
 /** Whether an edit rule covers each path of `operation`. */
@@ -42,7 +42,7 @@ function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): Wo
     case "discard": {
       const { loss, action } = operation;
       if (!loss) return "unchecked";
-      if (loss.hasSessionWork) return "work";
+      if (loss.hasSessionWork || operation.mayDropCommits) return "work";
       // A reset lists only changed files, so an empty one has lost its content.
       const emptied: FileCategory[] = action === "reset" || action === "remove" ? ["empty"] : [];
       return classifyLoss(operation, loss, ["modified", ...emptied]);

@@ -1,6 +1,6 @@
 // The git commands that move `HEAD` or a branch, and that may discard files on the way.
 import { toAbsolutePath } from "../../text/paths.ts";
-import { recordDroppedCommits } from "./git-branch-deletion.ts";
+import { keepsCommits, recordDroppedCommits } from "./git-dropped-commits.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordTreeChange } from "./git-discards.ts";
 
@@ -62,6 +62,9 @@ export function applySwitch(command: GitCommand): void {
     context.recordUnchecked(invocation, "unknown-files", name);
     context.recordOpaqueCommand(name, { changesTree: true, risksWork: command.uncertainties.length > 0 });
   } else if (operands.length > 0) recordTreeChange(command, target.revision);
+  const [resetBranch] = command.getOptionValues("-B", "-C", "--force-create");
+  if (resetBranch && !keepsCommits(command, command.getText(resetBranch), [target.revision]))
+    context.recordUnchecked(invocation, "unknown-history", name);
   if (operands.length > 0) command.changes.changedBy.head ??= name;
   if (command.hasOption(...NEW_BRANCH_OPTIONS)) return switchToNewBranch(command, target);
   const isDetached = command.hasOption("-d", "--detach");
@@ -159,6 +162,8 @@ export function applyReset(command: GitCommand): void {
     recordDiscard(command, {
       revision,
       rewritesIndex: true,
+      mayDropCommits:
+        !isSameCommit && !command.listBranches().every((name) => keepsCommits(command, name, [revision])),
       movedBranch: branch && revision && !isSameCommit ? { name: branch, revision } : undefined,
     });
   else if (!command.hasOption("--soft")) {

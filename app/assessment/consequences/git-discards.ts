@@ -21,6 +21,7 @@ export interface Discard {
   isRemoval?: boolean;
   /** Only the files of the selected submodules are replaced. */
   isForSubmodules?: boolean;
+  mayDropCommits?: boolean;
   movedBranch?: DiscardOperation["movedBranch"];
 }
 
@@ -155,7 +156,7 @@ function entersSubmodules(command: GitCommand, { isForSubmodules, isRemoval }: D
 
 function addDiscardOperation(
   { context, invocation, repository }: GitCommand,
-  { pathspecs = [], isRemoval, movedBranch }: Discard,
+  { pathspecs = [], isRemoval, movedBranch, mayDropCommits }: Discard,
   { inventory, selectedCount }: ReplacedFiles,
   uncertainties: Uncertainty[],
   mayBeFullySaved: boolean,
@@ -178,6 +179,7 @@ function addDiscardOperation(
         listLostFiles(loss).length === 0 &&
         !origin.uncertainties.some(({ risksWork }) => risksWork),
       movedBranch,
+      mayDropCommits,
     };
   });
 }

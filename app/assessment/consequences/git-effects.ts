@@ -18,7 +18,7 @@ import {
   applySwitch,
 } from "./git-branches.ts";
 import { logGitChanges, logUnlocatedGitChanges } from "./git-changes.ts";
-import { mayDropBranch } from "./git-branch-deletion.ts";
+import { mayDropBranch } from "./git-dropped-commits.ts";
 import { applyClean, applySparseCheckout, applyWorktreeRemoval } from "./git-clean.ts";
 import { type GitCommand, openGitCommands, splitGitArguments } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./git-discards.ts";
