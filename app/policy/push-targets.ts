@@ -18,6 +18,7 @@ export interface PushTarget {
 type Push = Readonly<PushOperation>;
 
 const IMPLIED_REMOTE = "origin";
+const GLOBAL_VALUE_OPTION = /^(?:-[cC]|--(?:git-dir|work-tree|namespace))$/;
 const FORCE_WORD = /^(?:\+|-[a-z]*f|--force|--mirror$)/;
 /** For each kind that selects refs without naming them: its description, and the words that ask for it. */
 const REF_SETS = {
@@ -31,8 +32,10 @@ const REF_SETS = {
 /** Whether `words`, a program and its arguments, start `git push`, also behind a wrapper. */
 export function isPushCommand(words: readonly string[]): boolean {
   const gitIndex = words.findIndex((word) => /(?:^|\/)git$/.test(word));
-  const pushIndex = words.indexOf("push", gitIndex);
-  return gitIndex >= 0 && pushIndex >= 0 && words[pushIndex - 1] !== "stash";
+  const args = gitIndex < 0 ? [] : words.slice(gitIndex + 1);
+  const isSubcommand = (word: string, index: number): boolean =>
+    !word.startsWith("-") && !GLOBAL_VALUE_OPTION.test(args[index - 1] ?? "");
+  return args.find(isSubcommand) === "push";
 }
 
 export function listPushes({ operations }: AssessmentFacts): Push[] {
@@ -95,8 +98,8 @@ export function listRuleWords(pattern: RulePattern): string[] {
 
 function listPushArguments({ invocations }: AssessmentFacts): string[][] {
   return invocations
-    .filter(({ program, words }) => program === "git" && words[0] === "push")
-    .map(({ words, options }) => [...words, ...options]);
+    .map(({ program, args }) => [program, ...args.map(({ text }) => text)])
+    .filter((words) => words[0] === "git" && isPushCommand(words));
 }
 
 /** Returns undefined if git pushes nothing for `ref`. */

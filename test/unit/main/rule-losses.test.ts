@@ -62,6 +62,7 @@ test.each([
   ["git reset --hard old", UNMERGED],
   ["git fetch && git reset --hard origin/main", "git update-ref refs/remotes/origin/main main"],
   ["git pull", MODIFY],
+  ["git commit -m push", MODIFY],
   ["git stash pop", STASH],
   ["sed -i s/a/d/ src/a.js", MODIFY],
   ["rm -rf docs", MODIFY],
