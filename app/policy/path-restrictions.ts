@@ -1,7 +1,14 @@
 // Matches a deny or always-ask rule for a path against what a request changes.
 import { listChangedPaths } from "../assessment/operations.ts";
+import { findProgramSpec } from "../programs/registry.ts";
 import { compileGlob } from "../text/globs.ts";
-import { collapseDotSegments, getParentPath, isWithin, replacePrefix } from "../text/paths.ts";
+import {
+  collapseDotSegments,
+  getParentPath,
+  isWithin,
+  replacePrefix,
+  toAbsolutePath,
+} from "../text/paths.ts";
 import type { ChangeCertainty, PathChange } from "../workspace/change-log.ts";
 import type { TreeListings } from "../workspace/tree-listings.ts";
 import {
@@ -24,21 +31,34 @@ export interface PathScope extends PatternScope {
 /** Matches without the disk, as for a remote request. */
 export function matchPathRestriction(
   pattern: string,
-  { facts, textFacts }: AnalyzedRequest,
+  { request, facts, textFacts }: AnalyzedRequest,
 ): RestrictionMatch {
   const isMatch = compilePathPattern(pattern, { root: facts.project?.repositoryId && facts.project.root });
-  return listChangedPaths([...textFacts.operations, ...facts.operations]).some(isMatch) ? "certain" : "none";
+  if (listChangedPaths([...textFacts.operations, ...facts.operations]).some(isMatch)) return "certain";
+  const isNamed = facts.invocations.some(
+    ({ program, args }) =>
+      program !== "git" &&
+      !findProgramSpec(program)?.readOnly &&
+      !findProgramSpec(program)?.effects &&
+      args.some(
+        ({ text }) =>
+          /[/.]/.test(text) && !/\s/.test(text) && isMatch(toAbsolutePath(request.cwd ?? "", text)),
+      ),
+  );
+  return isNamed ? "possible" : "none";
 }
 
 /** Reads the directories whose contents `changes` affect. */
 export function matchPathChanges(
   pattern: string,
   scope: PathScope,
-  changes: PathChange[],
+  allChanges: PathChange[],
   trees: TreeListings,
 ): RestrictionMatch {
   const { root, isRootUncertain, isConfined } = scope;
   const anchored = getAnchoredPattern(pattern, scope);
+  // A copy of a directory that is made outside the project changes none of its paths.
+  const changes = allChanges.filter(({ path, source }) => !source || anchored || isWithin(path, root));
   const isNamed = compilePathPattern(
     pattern,
     isRootUncertain && !anchored ? { ...scope, root: getParentPath(root) } : scope,
@@ -58,14 +78,13 @@ export function matchPathChanges(
   const fixedPrefix =
     anchored === undefined ? undefined : getFixedPrefix(linkTarget ?? anchored).toLowerCase();
   for (const change of changes) {
-    const { path, contents, source } = change;
+    const { path, contents } = change;
     if (!contents || (contents === "possible" && result === "possible")) continue;
     const isApart =
       fixedPrefix !== undefined &&
       !isWithin(fixedPrefix, path.toLowerCase().replace(/\/$/, "")) &&
       !isWithin(path.toLowerCase(), fixedPrefix);
-    // A copy that is made outside the project changes none of its paths.
-    if (isApart || (source && !anchored && !isWithin(path, root))) continue;
+    if (isApart) continue;
     const match = matchContents(change, contents, isMatch, trees);
     if (match === "certain") return match;
     if (match === "possible") result = match;

@@ -1,5 +1,6 @@
 // Logs what a command may change beyond the targets that its spec declares.
 import { listEffects } from "../../analysis/effects/effects.ts";
+import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
 import { sliceWord } from "../../analysis/graph/shell-words.ts";
 import {
@@ -9,18 +10,18 @@ import {
   parseCommandLine,
 } from "../../programs/command-line.ts";
 import { hasBehavior, matchesCondition } from "../../programs/conditions.ts";
-import { findFormatter, type Formatter, isChecker } from "../../programs/formatters.ts";
+import { findFormatter, isChecker } from "../../programs/formatters.ts";
 import { findProgramSpec } from "../../programs/registry.ts";
-import { hasWildcard } from "../../text/globs.ts";
-import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
+import { toAbsolutePath } from "../../text/paths.ts";
 import {
   type CommandSite,
+  listExistingPaths,
   logChanges,
   logComputedTarget,
   logSearch,
   resolveWordPaths,
 } from "./computed-targets.ts";
-import { logPatchedFiles } from "./patch-targets.ts";
+import { logFormattedFiles, logTreeChanges } from "./tree-changes.ts";
 
 const MAX_WORD_LENGTH = 4096;
 const OPTION_PREFIX = /^-{0,2}[\w-]+=|^-[A-Za-z](?=[/~.])/;
@@ -28,7 +29,9 @@ const OPTION_PREFIX = /^-{0,2}[\w-]+=|^-[A-Za-z](?=[/~.])/;
 const PATH_LITERAL = /["'`]([^\s"'`]{1,400})["'`]/g;
 /** Any other word that names no file is a verb, a name or text. */
 const PATH_LIKE_WORD = /^(?=.*[/.])[^\s'";]+$/;
-const DECOMPRESSOR = /^(?:gunzip|bunzip2|unxz)$/;
+const READ_ONLY_MOUNT = /:\/.*:ro$/;
+
+const childrenByGraph = new WeakMap<DataFlowGraph, Map<Invocation | undefined, Invocation[]>>();
 
 /** `isOpaque`: `invocation` may change other files than its `targets`. */
 export function logCommandChanges(
@@ -58,30 +61,72 @@ export function logCommandChanges(
     logComputedTarget(site, argumentSource);
   if (name === "find" && args.some(({ text }) => text === "-delete")) logSearch(site, invocation);
   logTreeChanges(site, invocation, targets);
-  if (!isOpaque || isChecker(name) || startsAssessedCommand(site, invocation)) return;
-  const launched = findLaunchedTool(invocation);
-  if (launched) return logCommandChanges(site, launched, [], !getInnermostCommand(launched).readOnly);
+  // A computed word may be the option that makes a checker rewrite its files.
+  const onlyChecks =
+    isChecker(name) && (!formatter || args.every((word) => word.isStatic || !mayBeOption(site, word)));
+  const editsInPlace =
+    /^[gm]?awk$/.test(name) && args.some(({ text }) => /^(?:-i|--include=)?inplace$/.test(text));
+  if (editsInPlace)
+    logChanges(context, listExistingPaths(site, invocation.operands), { certainty: "certain" });
+  if (isOpaque && !onlyChecks) logOpaqueCommand(site, invocation, targets);
+}
 
-  const readWords = new Set([
+/** Logs each path that `invocation` names, apart from its `targets` and the arguments of what it starts. */
+function logOpaqueCommand(site: CommandSite, invocation: Invocation, targets: Target[]): void {
+  const { context, shellText, directories } = site;
+  const children = listChildren(shellText.graph, invocation);
+  const launched = children.length === 0 && findLaunchedTool(invocation);
+  if (launched) return logCommandChanges(site, launched, [], !getInnermostCommand(launched).readOnly);
+  const knownWords = new Set([
     ...targets.map(({ value }) => value),
     ...getOptionValues(invocation, getInnermostCommand(invocation).sqlFileOptions),
-    ...(isInterpreter(invocation) ? invocation.operands.slice(0, 1) : []),
+    ...(runsScriptFile(invocation) ? invocation.operands.slice(0, 1) : []),
+    ...children.flatMap(({ program, args }) => [program, ...args]),
   ]);
-  const paths = words
-    .filter((word) => !readWords.has(word))
+  // The assignments of `NAME=value program` directly precede it.
+  const { start } = invocation.program;
+  const variables = shellText.graph.assignments.filter(
+    ({ end }) =>
+      end <= start && start - end < MAX_WORD_LENGTH && !/[;&|\n]/.test(shellText.text.slice(end, start)),
+  );
+  const paths = [...invocation.args, ...variables.map(({ value }) => value)]
+    .filter(
+      (word) =>
+        !knownWords.has(word) && word.text.length <= MAX_WORD_LENGTH && !READ_ONLY_MOUNT.test(word.text),
+    )
+    .map((word) => omitMountTarget(omitOptionPrefix(word)))
     .flatMap((word) =>
       listNamedPaths(site, word).filter(
         (path) => PATH_LIKE_WORD.test(word.text) || context.overlay.mayExist(path),
       ),
     );
-  logChanges(context, paths, { certainty: "possible" });
+  // A `cd` names its directory too.
+  const enteredPaths = children.length === 0 && invocation.directoryChange ? directories.paths : [];
+  logChanges(context, [...paths, ...enteredPaths], { certainty: "possible" });
   logCodeLiterals(site, invocation);
 }
 
-function startsAssessedCommand({ shellText }: CommandSite, invocation: Invocation): boolean {
+function listChildren(graph: DataFlowGraph, invocation: Invocation): Invocation[] {
+  if (!childrenByGraph.has(graph))
+    childrenByGraph.set(
+      graph,
+      Map.groupBy(graph.invocations, ({ parent }) => parent),
+    );
+  return childrenByGraph.get(graph)!.get(invocation) ?? [];
+}
+
+function mayBeOption({ shellText }: CommandSite, word: ShellWord): boolean {
+  const { patterns, certainty } = shellText.words.resolveWord(word);
   return (
-    !isInterpreter(invocation) && shellText.graph.invocations.some(({ parent }) => parent === invocation)
+    /^\$\{?\w+\}?$/.test(word.text) &&
+    (certainty === "unknown" || patterns.some((text) => text.startsWith("-")))
   );
+}
+
+/** In `./db:/data`, only `./db` is a local path. */
+function omitMountTarget(word: ShellWord): ShellWord {
+  const index = word.text.search(/(?<=..):\/(?!\/)/);
+  return index < 0 ? word : sliceWord(word, 0, index);
 }
 
 /** Returns the formatter or reader in `yarn prettier` or `rtk grep`, which is no invocation of the graph. */
@@ -100,8 +145,12 @@ function findLaunchedTool(invocation: Invocation): Invocation | undefined {
     : undefined;
 }
 
-function isInterpreter(invocation: Invocation): boolean {
-  return getInnermostCommand(invocation).interpreter !== undefined;
+function runsScriptFile(invocation: Invocation): boolean {
+  const { interpreter } = getInnermostCommand(invocation);
+  const { codeOptions = [], moduleOptions = [], fileOptions = [] } = interpreter ?? {};
+  return (
+    interpreter !== undefined && !hasOption(invocation, [...codeOptions, ...moduleOptions, ...fileOptions])
+  );
 }
 
 function listGitDirectoryValues({ shellText }: CommandSite): ShellWord[] {
@@ -142,102 +191,4 @@ function logCodeLiterals({ context, shellText, directories }: CommandSite, invoc
       if (!knownTexts.has(literal) && !context.disk.isExpired() && context.disk.exists(path))
         logChanges(context, [path], { certainty: "possible" });
     }
-}
-
-function logFormattedFiles(
-  site: CommandSite,
-  invocation: Invocation,
-  formatter: Formatter,
-  verbs: readonly string[] = [],
-): void {
-  const { context, shellText, directories } = site;
-  const { args, argumentSource, operands, subcommands } = invocation;
-  const { fileNames: names, valueOptions = [], findsProjectRoot } = formatter;
-  const below = { contents: "possible", names, skipsDependencies: true } as const;
-  const values = new Set(args.filter((_word, index) => valueOptions.includes(args[index - 1]?.text ?? "")));
-  const words = operands
-    .filter((word) => !values.has(word) && !/^[-!+]|^\{\}$/.test(word.text))
-    .filter(({ text }, index) => index > 0 || subcommands.length > 0 || !verbs.includes(text));
-  let hasPath = argumentSource !== undefined;
-  if (argumentSource) logComputedTarget(site, argumentSource, names);
-  for (const word of words) {
-    if (shellText.resolvePaths(word, directories).certainty === "unknown") {
-      logComputedTarget(site, word, names);
-      hasPath = true;
-    }
-    for (const path of resolveWordPaths(site, word)) {
-      const isPresent = context.overlay.mayExist(path);
-      // The formatter expands a quoted glob itself, and Go's `./...` is a directory.
-      const root = isPresent ? path : path.replace(/\/(?:[^/]*[*?{].*|\.\.\.)$/s, "");
-      const name = getBaseName(path);
-      const isNameGlob = root !== path && hasWildcard(name) && !/[{(]/.test(name);
-      hasPath ||= isPresent || root !== path || /[/.]/.test(word.text);
-      logChanges(context, [root], { ...below, certainty: "certain", names: isNameGlob ? [name] : names });
-    }
-  }
-  if (hasPath) return;
-  const roots = directories.paths.map((path) => {
-    const repository = findsProjectRoot && context.findRepository(path);
-    return typeof repository === "object" ? repository.rootPath : path;
-  });
-  logChanges(context, roots, { ...below, certainty: "possible" });
-}
-
-/** Logs the changes of programs that unpack, patch, mirror or consume whole directories. */
-function logTreeChanges(site: CommandSite, invocation: Invocation, targets: Target[]): void {
-  const { context, directories } = site;
-  const { name, operands, commands } = invocation;
-  const resolveWords = (words: ShellWord[]): string[] =>
-    words.flatMap((word) => resolveWordPaths(site, word));
-  const resolveTargets = (access: Target["access"]): string[] =>
-    resolveWords(targets.flatMap((target) => (target.access === access ? target.value : [])));
-  if (
-    name === "git" ||
-    hasOption(invocation, ["--dry-run"]) ||
-    (name === "rsync" && hasOption(invocation, ["-n"]))
-  )
-    return;
-  const isRecursive =
-    hasBehavior(invocation, "changes-permissions-recursively") ||
-    (/^(?:setfacl|chattr)$/.test(name) && hasOption(invocation, ["-R"]));
-  if (isRecursive) logChanges(context, resolveTargets("write"), { contents: "certain" });
-  const deletesSources = commands.some(({ risks = [] }, depth) =>
-    risks.some((risk) => risk.finding === "deletes-sources" && matchesCondition(risk, invocation, depth)),
-  );
-  if (deletesSources || hasBehavior(invocation, "alters-sources"))
-    logChanges(context, resolveTargets("read"), { certainty: "certain", contents: "certain" });
-  if (DECOMPRESSOR.test(name) && !hasOption(invocation, ["-c", "--stdout"]))
-    logChanges(
-      context,
-      resolveWords(operands).flatMap((path) => [path, path.replace(/\.\w+$/, "")]),
-      { certainty: "certain" },
-    );
-  // A write to a hard link changes its source, and no path shows that.
-  if (name === "ln" && !hasBehavior(invocation, "creates-symbolic-link"))
-    logChanges(context, resolveTargets("read"), { certainty: "possible" });
-  // `rsync a/ b` copies the contents of `a`.
-  for (const { access, value } of name === "rsync" ? targets : [])
-    if (access === "read" && value.text.endsWith("/"))
-      for (const source of resolveWords([value]))
-        logChanges(context, resolveTargets("write"), { contents: "certain", source });
-  const isDownload = /^(?:rsync|scp)$/.test(name) && targets.every(({ access }) => access !== "read");
-  if (isDownload || hasBehavior(invocation, "mirrors"))
-    logChanges(context, resolveTargets("write"), { contents: "possible" });
-  if (name === "patch") {
-    const roots = resolveWords(getOptionValues(invocation, ["-d"]));
-    if (operands.length === 0)
-      logPatchedFiles(
-        site,
-        invocation,
-        getOptionValues(invocation, ["-i"]),
-        roots.length > 0 ? roots : directories.paths,
-      );
-  } else if (hasBehavior(invocation, "changes-working-tree")) {
-    const roots = resolveTargets("write");
-    logChanges(context, roots.length > 0 ? roots : directories.paths, {
-      certainty: "possible",
-      contents: "possible",
-      skipsDependencies: true,
-    });
-  }
 }

@@ -37,6 +37,12 @@ export function resolveWordPaths(
     .filter((path, index, paths) => path !== paths[index - 1]);
 }
 
+export function listExistingPaths(site: CommandSite, words: ShellWord[]): string[] {
+  return words
+    .flatMap((word) => resolveWordPaths(site, word))
+    .filter((path) => site.context.overlay.mayExist(path));
+}
+
 /** Logs a change to the files whose names `flow` yields. `names` are those that the changing program takes. */
 export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: readonly string[]): void {
   const { context, directories } = site;
@@ -50,9 +56,12 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
       logSearch(site, lister, isFiltered);
       continue;
     }
-    const roots = lister.operands
-      .flatMap((word) => resolveWordPaths(site, word))
-      .filter((path) => context.overlay.mayExist(path));
+    const embeddedWords = getEmbeddedCommands(lister).flat();
+    // The first operand of `fd` is a pattern.
+    const words = lister.operands
+      .slice(Number(lister.name === "fd"))
+      .filter((word) => !embeddedWords.includes(word));
+    const roots = listExistingPaths(site, words);
     // A later `grep` filters its input.
     if (roots.length === 0 && listUpstreamCalls(lister.stdin).length > 0) continue;
     logChanges(context, roots.length > 0 ? roots : directories.paths, {

@@ -155,7 +155,6 @@ function applyPair(
   const isDefinite = isExact && realSources.length <= 1 && replacesTarget;
   const hasParent =
     realTarget.includes("\0") || overlay.listEntries(getParentPath(realTarget)).every(isDirectoryEntry);
-  logChanges(context, [realTarget], { certainty: "certain" });
   if (kind === "symbolic-link") {
     const link: Mutation = linkText === undefined ? { type: "unknown" } : { type: "link", target: linkText };
     // A link to itself is refused.
@@ -174,7 +173,8 @@ function applyPair(
     hasSources &&= !isRefused && !mayBeMissing;
     if (isRefused) continue;
     if (kind === "move") logChanges(context, [realSource], { certainty: "certain", contents: "certain" });
-    if (isTree) logChanges(context, [realTarget], { contents: "certain", source: realSource });
+    if (isTree)
+      logChanges(context, [realTarget], { certainty: "certain", contents: "certain", source: realSource });
     // An earlier program may create a source that is missing now.
     if (mayBeMissing) context.recordChange(realTarget, UNKNOWN_FILE, false);
     const mutation: Mutation = { type: kind === "copy" ? "copy" : "move", source: realSource };

@@ -1,7 +1,7 @@
 // Logs the files of a working tree that a git command changes, whether or not anything is lost.
 import type { Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import type { ChangeCertainty } from "../../workspace/change-log.ts";
-import { type CommandSite, logChanges, resolveWordPaths } from "./computed-targets.ts";
+import { type CommandSite, listExistingPaths, logChanges, resolveWordPaths } from "./computed-targets.ts";
 import { type GitCommand, splitGitArguments } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
 import { logPatchedFiles } from "./patch-targets.ts";
@@ -40,8 +40,19 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
   const { context, subcommand, operands, repository, directory, invocation } = command;
   const log = context.workspace.changeLog;
   log?.namedPaths.add(directory);
-  if (!log || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
   const site: CommandSite = { ...shellSite, directories: { paths: [directory], certainty: "exact" } };
+  if (
+    log &&
+    (subcommand === "clone" ||
+      subcommand === "init" ||
+      (subcommand === "worktree" && /^(?:add|move)$/.test(operands[0]?.text ?? "")))
+  )
+    logChanges(
+      context,
+      operands.slice(Number(subcommand !== "init")).flatMap((word) => resolveWordPaths(site, word)),
+      { certainty: "possible" },
+    );
+  if (!log || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
   const { overlay } = context;
   const startTime = overlay.time;
   const opaqueCount = context.opaqueCommands.length;
@@ -111,12 +122,7 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
 }
 
 function logPathspecs(site: CommandSite, words: ShellWord[]): void {
-  const paths = words.flatMap((word) => resolveWordPaths(site, word));
-  logChanges(
-    site.context,
-    paths.filter((path) => site.context.overlay.mayExist(path)),
-    { certainty: "certain" },
-  );
+  logChanges(site.context, listExistingPaths(site, words), { certainty: "certain" });
 }
 
 function logTrackedFiles(

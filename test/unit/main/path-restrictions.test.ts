@@ -1,48 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { submitRequest } from "./fixture.ts";
-import { openRepositoryCore } from "./repository-fixture.ts";
-
-const createPatch = (path: string): string => `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-x\n+y\n`;
-const FILES = {
-  "db/schema.sql": "x\n",
-  "db/migrations/1.sql": "x\n",
-  "src/a.js": "x\n",
-  "src/a.py": "x\n",
-  "backup/migrations/1.sql": "x\n",
-  "db.patch": createPatch("db/migrations/1.sql"),
-  "src.patch": createPatch("src/a.js"),
-  "reset.sh": "cd db\nrm -r migrations\n",
-  "package.json": JSON.stringify({
-    scripts: { format: "prettier --write .", clean: "rm -rf db", test: "vitest run" },
-  }),
-};
-
-/** `getMatch` returns how the rule matches: `certain` denies, and `possible` asks. */
-async function openRestrictedCore(pattern: string, setup?: string) {
-  const fixture = openRepositoryCore(FILES);
-  const { core, buildRequest, restrict, runShell } = fixture;
-  if (setup) runShell(setup);
-  await restrict(pattern, { kind: "path" });
-  const getMatch = async (body, overrides?): Promise<string> => {
-    const { entry, outcome, withdraw } = await submitRequest(core, buildRequest(body, overrides));
-    if (!entry) return (await outcome).decision.replace("deny", "certain");
-    const { reason } = core.policy.evaluateRequest(entry);
-    withdraw();
-    return reason === "may-match-rule" ? "possible" : reason === "no-matching-rule" ? "none" : reason;
-  };
-  return { ...fixture, getMatch };
-}
-
-/** `cases` maps each expected match to its commands. */
-async function expectMatches(
-  pattern: string,
-  cases: Record<string, string[]>,
-  setup?: string,
-): Promise<void> {
-  const { getMatch } = await openRestrictedCore(pattern, setup);
-  for (const [expected, commands] of Object.entries(cases))
-    for (const command of commands) expect.soft(await getMatch(command), command).toBe(expected);
-}
+import { expectMatches, FILES, openRestrictedCore } from "./restriction-fixture.ts";
 
 describe("a rule for `migrations`", { timeout: 60_000 }, () => {
   test("matches a change to a directory that holds it", () =>
@@ -87,6 +44,7 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
         "mv src/a.js db",
         "mkdir -p db/seeds",
         "cp -r src db/",
+        "cp -r db/migrations /tmp/",
         "cp -r db /tmp/plainsight-absent",
         "cp db/migrations/1.sql /tmp/",
         "git rm -r --cached db",
@@ -297,6 +255,109 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
        echo z > src/a.js && git stash -q && echo z > db/migrations/1.sql && git stash -q`,
     ));
 
+  test("matches whatever else writes to it", () =>
+    expectMatches(
+      "migrations",
+      {
+        certain: [
+          "for f in db/*/*.sql; do echo y >> $f; done",
+          "sudo sh -c 'rm -rf db'",
+          "d=db; rm -r $d",
+          "echo db | xargs rm -r",
+          "pushd db; rm -r ./m*; popd",
+          "awk -i inplace 1 db/migrations/1.sql",
+          "sort -o db/migrations/1.sql db/schema.sql",
+          "git -C db rm -r migrations",
+          "git -C db mv migrations old",
+          "curl -o db/migrations/2.sql https://example.invalid/a",
+          "tar -xf a.tar -C db/migrations",
+          "(cd db && mv migrations ..)",
+          "rm -r src/../db",
+          `python3 -c "import os; os.chdir('db'); os.remove('migrations/1.sql')"`,
+          `node -e "require('fs').rmSync('db', {recursive: true})"`,
+          "cp -t db/migrations src/a.js",
+          "install -D src/a.js db/migrations/a/b",
+          "patch db/migrations/1.sql src.patch",
+          "make -C db -f ../clean.mk",
+          "npx rimraf db",
+          "find src -fprint db/migrations/2.sql",
+          "cat list | xargs -I{} rm db/migrations/{}",
+        ],
+        possible: [
+          "cd db/migrations && mytool",
+          "OUT=db/migrations mytool",
+          "python3 -m tool db/migrations",
+          "python3 src/a.py db/migrations",
+          "node src/a.js db/migrations",
+          "echo db/migrations/1.sql | xargs mytool",
+          "find db -type f | while read f; do rm $f; done",
+          "fd -e sql -x rm",
+          "$TOOL db/migrations",
+          "sqlite3 db/migrations/a.db",
+          `awk '{ print > "db/migrations/2.sql" }' src/a.js`,
+          "sed -n 'w db/migrations/2.sql' src/a.js",
+          "git diff | git apply -R",
+          `python3 -c "import os, sys; os.remove(os.path.join(sys.argv[1], 'migrations'))" db`,
+          "npm run absent -- db/migrations",
+          "git checkout-index -f db/migrations/1.sql",
+          "git clone https://example.invalid/a.git db/migrations/a",
+          "git worktree add db/migrations/a",
+          "prettier $FLAGS db/migrations",
+          "docker run -v ./db/migrations:/out tool",
+        ],
+        none: [
+          "cd src && mytool",
+          "docker run -v ./db/migrations:/in:ro tool",
+          "d=db/migrations; ls $d; mytool",
+          "python3 db/migrations/run.py",
+          "fd -e sql",
+          "fd . src -x rm",
+          "awk '{ print }' db/migrations/1.sql",
+          "diff -r db/migrations backup/migrations",
+          "git log -- db/migrations",
+          "git show HEAD:db/migrations/1.sql",
+          "git blame db/migrations/1.sql",
+          "wc -l db/migrations/*",
+          "test -d db/migrations",
+          "du -sh db/migrations",
+          "sqlite3 a.db < db/migrations/1.sql",
+          "zip -r /tmp/plainsight-absent.zip db/migrations",
+          "sha256sum db/migrations/1.sql",
+          "tar -tf a.tar",
+          "unzip -l a.zip",
+          "cat db/migrations/1.sql && npm test",
+          "stat db/migrations",
+          "less db/migrations/1.sql",
+        ],
+      },
+      "printf 'clean:\\n\\trm -r migrations\\n' > clean.mk",
+    ));
+
+  test("matches both ends of an edit's move", async () => {
+    const { getMatch } = await openRestrictedCore("migrations");
+    const getMoveMatch = (path: string, movedTo: string) =>
+      getMatch("", {
+        subject: { kind: "edit", changes: [{ action: "patch", path, movedTo, lines: "@@\n-x\n+y\n" }] },
+      });
+    expect(await getMoveMatch("db/migrations/1.sql", "db/1.sql")).toBe("certain");
+    expect(await getMoveMatch("db/schema.sql", "db/migrations/2.sql")).toBe("certain");
+    expect(await getMoveMatch("db/schema.sql", "db/2.sql")).toBe("none");
+  });
+
+  test("matches the text of a remote request", async () => {
+    const { getMatch } = await openRestrictedCore("migrations");
+    expect(await getMatch("rm db/migrations/1.sql", { remote: true })).toBe("certain");
+    expect(await getMatch("prettier --write db/migrations", { remote: true })).toBe("possible");
+    expect(await getMatch("cat db/migrations/1.sql", { remote: true })).toBe("none");
+  });
+
+  test("is found below 20,000 files", () =>
+    expectMatches(
+      "migrations",
+      { certain: ["rm -rf dist"], none: ["rm -rf dist/a", "chmod 600 dist/a/1*"] },
+      "echo dist > .gitignore && mkdir -p dist/a dist/b/c/migrations && cd dist/a && seq 20000 | xargs touch",
+    ));
+
   test("matches through links", () =>
     expectMatches(
       "migrations",
@@ -312,74 +373,4 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
       },
       "ln -s db/migrations link && ln -s db parent",
     ));
-});
-
-describe("a path pattern", { timeout: 60_000 }, () => {
-  test.each([
-    ["*.sql", "rm -r db", "rm -r src"],
-    ["db/migrations/", "touch db/migrations/2.sql", "touch backup/migrations/2.sql"],
-    ["./db/**", "touch db/a", "touch dbx/a"],
-    ["db/**/*.sql", "rm db/schema.sql", "rm backup/migrations/1.sql"],
-    ["~/notes", "touch ~/notes/a", "touch notes"],
-    ["link", "touch db/a", "touch src/b"],
-  ])("%s matches `%s`, and not `%s`", (pattern, certain, none) =>
-    expectMatches(pattern, { certain: [certain], none: [none] }, "ln -s db link"),
-  );
-
-  test("does not match the project's own name or an ancestor's", async () => {
-    const { cwd, restrict, getMatch } = await openRestrictedCore("absent");
-    const [parentName, name] = cwd.split("/").slice(-2);
-    for (const pattern of [parentName, name, `${name}/db`]) await restrict(pattern, { kind: "path" });
-    expect(await getMatch("touch src/b.js")).toBe("none");
-    expect(await getMatch(`touch src/${name}`)).toBe("certain");
-    expect(await getMatch("touch db/b.sql")).toBe("certain");
-  });
-});
-
-describe("a project's rule", { timeout: 60_000 }, () => {
-  async function openProjectCore(kind: string, text: string) {
-    const fixture = await openRestrictedCore(
-      "absent",
-      "git init -q ../other && mkdir -p ../other/migrations ../plain && ln -s $PWD/db ../other/link",
-    );
-    const { entry, withdraw } = await submitRequest(fixture.core, fixture.buildRequest("mytool"));
-    await fixture.core.ruleEditor.saveRestriction({ effect: "deny", kind, text, reason: "" }, entry);
-    withdraw();
-    return fixture;
-  }
-
-  test.each(["../other", "../plain"])("applies to a command from %s that enters the project", async (cwd) => {
-    const { getMatch } = await openProjectCore("command", "git push --force");
-    for (const command of [
-      "git -C /project push --force",
-      "cd /project/src && git push --force",
-      "git -C ../worktree push --force",
-      "git -C ../other/link push --force",
-      "git --git-dir=/project/.git push --force",
-      "GIT_DIR=/project/.git git push --force",
-      "env -C /project git push --force",
-    ])
-      expect.soft(await getMatch(command, { cwd }), command).toBe("certain");
-    expect(await getMatch("git push --force", { cwd })).toBe("none");
-    expect(await getMatch("git -C /project push", { cwd })).toBe("none");
-  });
-
-  test("applies to the project's paths from elsewhere", async () => {
-    const { getMatch } = await openProjectCore("path", "migrations");
-    const write = (path: string) => ({ tool_name: "Write", tool_input: { file_path: path, content: "y" } });
-    for (const body of [
-      "rm -r /project/db",
-      "rm link/migrations/1.sql",
-      "rm ../worktree/db/migrations/1.sql",
-      "rm -rf /project/..",
-      write("/project/db/migrations/2.sql"),
-    ])
-      expect.soft(await getMatch(body, { cwd: "../other" }), JSON.stringify(body)).toBe("certain");
-    for (const body of [
-      "rm -r migrations",
-      "cp /project/db/schema.sql migrations/",
-      write("/project/src/b.js"),
-    ])
-      expect.soft(await getMatch(body, { cwd: "../other" }), JSON.stringify(body)).toBe("none");
-  });
 });
