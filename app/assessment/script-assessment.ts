@@ -10,7 +10,6 @@ import type { Operation } from "./operations.ts";
 import { getSourceLine, type Step } from "./scripts/definition.ts";
 import { type FollowedScript, type FollowResult, followScripts } from "./scripts/follow-scripts.ts";
 import { omitRoutineFindings } from "./scripts/routine-findings.ts";
-import { buildScriptPins } from "./scripts/script-pins.ts";
 import { type ScriptEnvironment, ScriptSecrets } from "./scripts/script-secrets.ts";
 import { WalkContext } from "./walk-context.ts";
 
@@ -83,7 +82,7 @@ export function assessScript(textAnalysis: TextAnalysis, environment: ScriptEnvi
     textAnalysis: { ...request, findings },
     scripts,
     operations,
-    pins: buildScriptPins(result, workspace),
+    pins: result.pins,
     aliasSettings: context.aliasSettings,
     createdPaths: context.overlay.listCreatedPaths(),
     secrets: secrets.listValues(),

@@ -11,14 +11,19 @@ import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects
 import { isProcessPath } from "./consequences/links.ts";
 import { hasUnknownSuppliedPaths, isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
 import { applyTarget, findExpandedDestination } from "./consequences/shell-targets.ts";
-import { listParents, mayStartScript } from "./scripts/launches.ts";
+import { mayRunHooks } from "./scripts/git-hooks.ts";
+import { findPinnedFiles, listParents, mayStartScript } from "./scripts/launches.ts";
 import { getExactPath, type ResolvedPaths, type ShellText } from "./shell-text.ts";
 import type { Execution, WalkContext } from "./walk-context.ts";
 
 /** `complete`: everything that the invocation runs was walked. `replaced`: so is the program that it seems to start. */
 export type FollowOutcome = "none" | "partial" | "complete" | "replaced";
-/** Walks the tasks and files that `invocation` starts in one of `directories`. */
-export type Follower = (invocation: Invocation, directories: ResolvedPaths) => FollowOutcome;
+export interface Follower {
+  /** Walks the tasks and files that `invocation` starts in one of `directories`. */
+  followInvocation(invocation: Invocation, directories: ResolvedPaths): FollowOutcome;
+  /** Pins the hooks of a git command. Some run after its changes, so it is called once those are applied. */
+  pinHooks(invocation: Invocation, directories: ResolvedPaths): void;
+}
 
 /** A run of commands of which each is certain to have run by the time of the next. */
 interface Region {
@@ -31,7 +36,7 @@ const MAX_NAMED_PATHS = 32;
 /** These succeed whenever they run. */
 const RELIABLE_PROGRAM = /^(?:echo|export|printf|pwd|set|true|:)$/;
 
-/** `reads`: the disk can only add where links lead. `effects`: it can also add what is lost, pushed or started. */
+/** `reads`: the disk can only add pins, and where links lead. `effects`: it can also add what is lost, pushed or started. */
 export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "reads" | "effects" {
   const targets = graph?.targets.filter(isLocalFile) ?? [];
   const hasEffects =
@@ -46,7 +51,10 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
               hasBehavior(invocation, "changes-working-tree") ||
               hasUnknownSuppliedPaths(invocation, [], graph))),
     );
-  return hasEffects ? "effects" : targets.length > 0 ? "reads" : "none";
+  const hasPins = graph?.invocations.some(
+    (invocation) => mayRunHooks(invocation) || findPinnedFiles(invocation),
+  );
+  return hasEffects ? "effects" : targets.length > 0 || hasPins ? "reads" : "none";
 }
 
 function isLocalFile({ access, location, value }: Target): boolean {
@@ -63,7 +71,7 @@ export class ScriptWalk {
   readonly replacedInvocations = new Set<Invocation>();
   readonly #context: WalkContext;
   readonly #shellText: ShellText;
-  readonly #follow: Follower;
+  readonly #follower: Follower;
   readonly #targets: Map<Invocation | undefined, Target[]>;
   readonly #directoryChanges = new Map<Invocation, DirectoryChange>();
   /** Whether all the code is known that an interpreter runs, or that a word holds. */
@@ -79,11 +87,11 @@ export class ScriptWalk {
   #region: Region = { isOpen: true };
   #isInLoop = false;
 
-  constructor(context: WalkContext, shellText: ShellText, follow: Follower) {
+  constructor(context: WalkContext, shellText: ShellText, follower: Follower) {
     const { targets, invocations, executions, directoryChange } = shellText.graph;
     this.#context = context;
     this.#shellText = shellText;
-    this.#follow = follow;
+    this.#follower = follower;
     this.#targets = Map.groupBy(targets.filter(isLocalFile), ({ invocation }) => invocation);
     for (const { executor, span, complete } of executions)
       for (const key of [executor, span])
@@ -231,7 +239,7 @@ export class ScriptWalk {
       return shellText.runFunction(body, directories, () => this.#runInRegion(() => this.#walkSteps(body)));
     }
     if (invocation.name === "unset") for (const { text } of invocation.operands) this.#functions.delete(text);
-    const outcome = this.#follow(invocation, directories);
+    const outcome = this.#follower.followInvocation(invocation, directories);
     context.execution = execution;
     if (outcome === "replaced") this.replacedInvocations.add(invocation);
     if (invocation.location === "remote") return;
@@ -239,6 +247,7 @@ export class ScriptWalk {
     if (change) shellText.changeDirectory(change, directories);
     const destination = findExpandedDestination(invocation);
     if (invocation.name === "git") applyGitCommand(context, shellText, invocation, directories);
+    if (mayRunHooks(invocation)) this.#follower.pinHooks(invocation, directories);
     const targets = this.#targets.get(invocation) ?? [];
     if (targets.length === 0 && invocation.name !== "git")
       recordCheckedOutDirectories(context, shellText, invocation, directories);

@@ -27,6 +27,8 @@ export interface OpaqueCommand extends Uncertainty {
   /** It may replace files that it does not name, as `git pull` does. */
   changesTree: boolean;
   mayChangeBranch?: boolean;
+  /** The followed text that holds it. Undefined for the request itself. */
+  step: Step | undefined;
 }
 
 /** The state of the walk through one request: what its earlier commands have changed, and its operations so far. */
@@ -119,6 +121,7 @@ export class WalkContext {
       risksWork: false,
       time: this.time,
       execution: this.execution,
+      step: this.step,
       namedPaths: [],
       changesTree: false,
       ...fields,

@@ -1,7 +1,7 @@
 import type { AssessmentFacts } from "../assessment/assessment.ts";
 import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
-import type { Pin } from "../protocol/request-facts.ts";
+import type { ChangedPin, Pin } from "../protocol/request-facts.ts";
 import { toAbsolutePath } from "../text/paths.ts";
 import type { Project } from "../workspace/project.ts";
 import { getPathMatchKey, type RestrictionScan } from "./restriction-scan.ts";
@@ -46,7 +46,7 @@ export type PolicyResult = {
   | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" }
   /** `excess` is one clause of raw text. */
   | { decision: "ask"; reason: "exceeds-rule"; excess: string }
-  | { decision: "ask"; reason: "pin-changed"; changedPin: Pin }
+  | { decision: "ask"; reason: "pin-changed"; changedPin: ChangedPin }
   | { decision: "allow"; reason: "allow-rule" | "smart-mode" }
   | { decision: "pass"; reason: "paused" | "not-flagged" }
 );
@@ -61,8 +61,8 @@ export interface PolicyOptions {
 
 export interface PolicyEnvironment extends PolicyOptions {
   match: RuleMatch;
-  /** Returns the first of `pins` that is on record, and not with this digest. */
-  findChangedPin: (pins: Pin[]) => Pin | undefined;
+  /** Returns the first of `pins` that `rules` do not approve. */
+  findChangedPin: (pins: Pin[], rules: SavedRule[]) => ChangedPin | undefined;
 }
 
 /** Decides a request. Precedence: pause, questions and plans, deny rules, ask rules, screening, allow rules and smart mode. */
@@ -145,7 +145,7 @@ function applyRules(
       reason: "exceeds-rule",
       excess: exceeded.excess,
     };
-  const changedPin = findChangedPin(pins);
+  const changedPin = findChangedPin(pins, matchedRules);
   return changedPin
     ? { decision: "ask", matchedRules, reason: "pin-changed", pins, changedPin }
     : { decision: "allow", matchedRules, reason: "allow-rule", pins };

@@ -1,3 +1,4 @@
+import { listBaselinePins } from "../assessment/scripts/baseline-pins.ts";
 import type { StaticCommand } from "../languages/analyzer.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { ApprovalRequest } from "../protocol/request.ts";
@@ -45,6 +46,8 @@ export interface PolicyJobResult {
   /** The paths, relative to the project, that an edit rule was asked to cover. */
   writtenPaths: string[];
   linkPins: Pin[];
+  /** Set if one of `proposedRules` covers the project's tasks. */
+  baselinePins?: Pin[];
   /** Whether git may print a credential file. It is checked only if `linkPaths` is set. */
   mayPrintCredentials?: boolean;
   proposedRules?: OfferedRule[];
@@ -120,9 +123,17 @@ export function executePolicyJob(
     isEditAllowed,
   };
   if (job.linkPaths) result.mayPrintCredentials = mayPrintCredentials(commands, context);
-  return job.buildsRules
-    ? { ...result, proposedRules: buildCommandRules(commands, context, commandRules) }
-    : { ...result, commandMatch: matchCommandRules(commandRules, commands, context), editProblem };
+  if (!job.buildsRules)
+    return { ...result, commandMatch: matchCommandRules(commandRules, commands, context), editProblem };
+  const proposedRules = buildCommandRules(commands, context, commandRules);
+  const coversTasks = proposedRules?.some(
+    (rule) => rule.type === "named" && /^(?:tasks|format)$/.test(rule.name),
+  );
+  return {
+    ...result,
+    proposedRules,
+    baselinePins: coversTasks ? listBaselinePins(workspace, project.root) : undefined,
+  };
 }
 
 function mayPrintCredentials(commands: StaticCommand[], context: CommandContext): boolean {

@@ -28,4 +28,26 @@ export interface Pin {
   digest: string;
   /** Raw: what a card calls it. */
   label: string;
+  /**
+   * The files that define it. If it is not on record, it asks unless each is as it was when the rule was saved. Without
+   * `sources`, it is recorded at its first use.
+   */
+  sources?: PinSource[];
+  /** Set if its state cannot be known, so that it always asks. Raw: it completes a sentence that starts with `label`. */
+  unknownReason?: string;
+}
+
+export interface PinSource {
+  /** Its content, which is on record if a rule for the project's tasks was saved with it. */
+  baseline: Pin;
+  /** An upper bound of its last write, in milliseconds since the epoch. */
+  changedAt: number;
+}
+
+/** A pin because of which a rule asks. */
+export interface ChangedPin extends Pin {
+  /** It is not on record. */
+  isNew?: boolean;
+  /** The labels of the further pins that allowing the request accepts. */
+  otherLabels?: string[];
 }

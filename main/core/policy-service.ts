@@ -77,10 +77,10 @@ export class PolicyService {
     return evaluatePolicy(assessed, {
       ...options,
       match,
-      findChangedPin: (pins) => {
+      findChangedPin: (pins, rules) => {
         if (pins.length === 0) return undefined;
         const found = store.read((database) => [
-          this.#getPins(match.project!).findChangedPin(database, pins),
+          this.#getPins(match.project!).findChangedPin(database, pins, rules),
         ]);
         return found ? found[0] : pins[0];
       },

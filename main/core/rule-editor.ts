@@ -171,7 +171,10 @@ export class RuleEditor {
         });
       }
       declineSuggestion(database, claimSuggestionKey(this.#store, database, request, project, context));
-      this.#policy.acceptPins(database, project, [...pending.facts.pins, ...(isExact ? linkPins : [])]);
+      this.#policy.acceptPins(database, project, [
+        ...pending.facts.pins,
+        ...(isExact ? linkPins : (result.baselinePins ?? [])),
+      ]);
       return true;
     }, "flush");
     return isSaved === true;

@@ -12,6 +12,7 @@ import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import { listChangedPaths } from "../../app/assessment/operations.ts";
 import { getPatternType, type SavedRule } from "../../app/policy/saved-rule.ts";
 import type { OpenedCard } from "../../app/protocol/bridge.ts";
+import { explainChangedPin } from "./pin-wording.ts";
 import type { AssessedRequest } from "./queue.ts";
 
 /** A longer text is not quoted: masking it would block the main thread, and a prefix may hold half of a secret. */
@@ -49,7 +50,7 @@ export function explainAsk(pending: AssessedRequest, result: PolicyResult): Disp
   if (result.reason === "exceeds-rule")
     return formatDisplayText`${nameRule(rule)} did not apply: ${quoteText(result.excess, pending)}.`;
   if (result.reason === "pin-changed")
-    return formatDisplayText`${nameRule(rule)} asks once, because ${quoteText(result.changedPin.label, pending)} has changed.`;
+    return formatDisplayText`${nameRule(rule)} ${explainChangedPin(result.changedPin, (text) => quoteText(text, pending))}`;
   const cause =
     result.reason === "loses-work"
       ? "this may lose work that git cannot restore"

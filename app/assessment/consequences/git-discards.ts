@@ -110,6 +110,7 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
   const uncertainties = [...command.uncertainties, ...context.listEarlierUncertainties()];
   const comparison = revision === undefined ? undefined : compareWithRevision(command, revision);
   if (comparison && "kind" in comparison) uncertainties.push(comparison);
+  if (comparison && "kind" in comparison) changes.changedBy.files ??= command.name;
   const differences = comparison && !("kind" in comparison) ? comparison : new Map<string, boolean>();
   const files = isSelected && collectReplacedFiles(command, discard, isSelected, differences);
   if (!files) {

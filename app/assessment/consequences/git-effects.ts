@@ -194,7 +194,7 @@ function hasUndeclaredOutput(invocation: Invocation): boolean {
   return hasOutput && isInert(invocation) && !listEffects(invocation).some(declaresOutput);
 }
 
-function isInert(invocation: Invocation): boolean {
+export function isInert(invocation: Invocation): boolean {
   const { subcommand, tokens } = splitGitArguments(invocation);
   const isModeled = findModel(subcommand) !== undefined;
   const firstOption = tokens.find((token) => token.type === "option");

@@ -49,8 +49,11 @@ export class RepositoryChanges {
   readonly checkedOutPaths = new Map<string, "written" | "removed">();
   /** The branches whose upstream may differ from the one on disk. */
   readonly rewiredBranches = new Set<string | undefined>();
-  /** The first command that may change each of these. `flags` are those of index entries, such as assume-unchanged. */
-  readonly changedBy: Partial<Record<"head" | "flags", string>> = {};
+  /**
+   * The first command that may change each of these. `flags` are those of index entries, such as assume-unchanged, and
+   * `files` are any that are not among `checkedOutPaths`.
+   */
+  readonly changedBy: Partial<Record<"head" | "flags" | "files", string>> = {};
 
   readonly shared: SharedChanges;
 

@@ -32,6 +32,7 @@ import { resolveMakeTargets } from "./make-targets.ts";
 import { resolveMiseTasks } from "./mise-tasks.ts";
 import { resolvePackageScripts } from "./package-scripts.ts";
 import { resolveScriptFile } from "./script-file.ts";
+import type { PinCollector } from "./script-pins.ts";
 import { getParentDirectory } from "./script-files.ts";
 import type { ShellText } from "../shell-text.ts";
 import { isArgumentList, listVariables, resolveAlternatives, resolveArguments } from "./call-arguments.ts";
@@ -61,6 +62,7 @@ export interface Call extends Omit<CallContext, "cwd" | "variables"> {
   directory: string | undefined;
   /** The definition that holds the text. Undefined for the request itself. */
   caller: Definition | undefined;
+  pins: PinCollector;
 }
 
 interface LocatedCall extends Call {
@@ -169,7 +171,11 @@ function resolveTasks(taskCall: TaskCall, call: LocatedCall, choose: Choose): De
     return [];
   }
   const startDirectory = call.files.resolvePath("", call.workingDirectory ?? context.cwd);
-  const definitions = TASK_RESOLVERS[runner.format](taskCall, { ...context, startDirectory, choose });
+  const pinnedSettings = new Set<string>();
+  const recordSetting = (text: string): void => void pinnedSettings.add(text);
+  const taskContext = { ...context, startDirectory, choose, recordSetting };
+  const definitions = TASK_RESOLVERS[runner.format](taskCall, taskContext);
+  call.pins.addTaskCall(taskCall, definitions, [...pinnedSettings], taskContext);
   const settings = [...context.variables.keys()].filter((name) => runner.settingVariables?.test(name));
   const [unknownWord] = [...unknownWords, ...settings];
   if (unknownWord && (definitions.length > 0 || (selection !== "lifecycle" && !isInterpreter)))
@@ -240,6 +246,7 @@ function resolveFileOperand(
         context,
       ),
     );
+    for (const definition of definitions) definition.isTest = role === "test";
     if (isStandardInput)
       for (const { shellState } of definitions)
         Object.assign(shellState, { programPath: invocation.program.text, sourcePath: undefined });

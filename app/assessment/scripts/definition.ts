@@ -31,6 +31,8 @@ export interface Definition {
   relation?: { order: "before" | "after"; name: string };
   /** The content is what the request writes to `path`, and not what is on disk. */
   isNewContent?: boolean;
+  /** It is a file that a test runner is given. */
+  isTest?: boolean;
   /** The files whose variables were substituted into the steps, so that their secrets can be masked. */
   variableSources?: string[];
 }
@@ -56,6 +58,8 @@ export interface ReadContext {
 export interface CallContext extends ReadContext {
   /** The environment that it inherits. */
   variables: ReadonlyMap<string, ShellValue>;
+  /** Records a shell or a setting with which the tasks run, for their pins. */
+  recordSetting?(text: string): void;
 }
 
 /** The surroundings of one candidate of a call that starts tasks. */

@@ -3,14 +3,21 @@ import type { Invocation } from "../../analysis/graph/model.ts";
 import { defineVariable, type ShellValue } from "../../analysis/graph/shell-state.ts";
 import type { FindingType } from "../../findings/catalog.ts";
 import { createFinding, type Finding } from "../../findings/finding.ts";
+import type { Pin } from "../../protocol/request-facts.ts";
 import type { Span } from "../../text/span.ts";
 import { type FollowOutcome, ScriptWalk } from "../script-walk.ts";
 import { type ResolvedPaths, ShellText } from "../shell-text.ts";
-import type { WalkContext } from "../walk-context.ts";
+import { WalkContext } from "../walk-context.ts";
 import { listVariables } from "./call-arguments.ts";
 import { resolveCall } from "./calls.ts";
 import { type CallContext, type Definition, MAX_DEFINITIONS, MAX_DEPTH, type Step } from "./definition.ts";
-import { listParents, mayStartScript } from "./launches.ts";
+import { getIdentity, isSpelledOut } from "./definition-identity.ts";
+import { findEarlierCheckout } from "./earlier-checkouts.ts";
+import { FilePinner } from "./file-pins.ts";
+import { listHookRepositories, pinGitPrograms } from "./git-hooks.ts";
+import { findPinnedFiles, listParents, mayStartScript } from "./launches.ts";
+import { resolveScriptFile } from "./script-file.ts";
+import { PinCollector } from "./script-pins.ts";
 import { MAX_SCRIPT_BYTES, ScriptFiles } from "./script-files.ts";
 
 /** The most text that is analyzed for one request. */
@@ -32,7 +39,11 @@ export interface FollowedScript extends Definition {
   caller: FollowedScript | undefined;
   /** The words of each command in the request's own text that leads to it. A computed word is undefined. */
   starters: (string | undefined)[][];
+  /** The paths that were consulted to resolve the call that starts it. */
+  sourcePaths: string[];
 }
+
+type SourcedDefinition = Definition & Pick<FollowedScript, "sourcePaths">;
 
 export interface FollowResult {
   /** Each comes before the scripts that it starts. */
@@ -41,6 +52,7 @@ export interface FollowResult {
   findings: Map<Step | undefined, Finding[]>;
   /** The request's programs that a package manager will not start, since a script has the same name. */
   replacedInvocations: Invocation[];
+  pins: Pin[];
 }
 
 /** Analyzes one step. It is called again if a sourced file turns out to define variables that the step uses. */
@@ -65,12 +77,19 @@ export function followScripts(
   variables: ReadonlyMap<string, ShellValue>,
   analyzeStep: StepAnalyzer,
 ): FollowResult {
-  const follower = new ScriptFollower(context, analyzeStep);
+  const pins = new PinCollector(context);
+  const follower = new ScriptFollower(context, analyzeStep, pins);
   const { replacedInvocations: launchers } = follower.walkText(
     new ShellText(context, text, graph, context.workspace.cwd, variables),
   );
   const replacedInvocations = graph.invocations.filter(({ parent }) => parent && launchers.has(parent));
-  return { scripts: follower.scripts, findings: follower.findings, replacedInvocations };
+  pins.addScripts(follower);
+  return {
+    scripts: follower.scripts,
+    findings: follower.findings,
+    replacedInvocations,
+    pins: pins.listPins(),
+  };
 }
 
 class ScriptFollower {
@@ -79,6 +98,9 @@ class ScriptFollower {
   readonly #context: WalkContext;
   readonly #files: ScriptFiles;
   readonly #analyzeStep: StepAnalyzer;
+  readonly #pins: PinCollector;
+  /** Set if it follows a git hook: pins the files as the request's commands leave them. */
+  readonly #requestPinner: FilePinner | undefined;
   readonly #scriptsByIdentity = new Map<string, FollowedScript>();
   readonly #runningScripts = new Set<FollowedScript>();
   readonly #graphs = new Map<Step, DataFlowGraph | undefined>();
@@ -88,7 +110,14 @@ class ScriptFollower {
   #isStopped = false;
   #starter: (string | undefined)[] = [];
 
-  constructor(context: WalkContext, analyzeStep: StepAnalyzer) {
+  constructor(
+    context: WalkContext,
+    analyzeStep: StepAnalyzer,
+    pins: PinCollector,
+    requestPinner?: FilePinner,
+  ) {
+    this.#pins = pins;
+    this.#requestPinner = requestPinner;
     this.#context = context;
     this.#files = new ScriptFiles(context.overlay, context.realCwd);
     this.#analyzeStep = analyzeStep;
@@ -101,14 +130,53 @@ class ScriptFollower {
   ): Frame & Pick<ScriptWalk, "replacedInvocations"> {
     const context = this.#context;
     const frame: Frame = { shellText, script, step, sourcedVariables: new Map(), taskInvocations: new Set() };
-    const walk = new ScriptWalk(context, shellText, (invocation, directories) =>
-      this.#followInvocation(frame, invocation, directories),
-    );
+    const walk = new ScriptWalk(context, shellText, {
+      followInvocation: (invocation, directories) => this.#followInvocation(frame, invocation, directories),
+      pinHooks: (invocation, directories) => this.#pinHooks(shellText, invocation, directories),
+    });
     const outerStep = context.step;
     context.step = step;
     walk.walkText();
     context.step = outerStep;
     return { ...frame, replacedInvocations: walk.replacedInvocations };
+  }
+
+  /** Hooks are followed only for their pins, so what they do is kept apart from the request's own operations. */
+  #pinHooks(shellText: ShellText, invocation: Invocation, directories: ResolvedPaths): void {
+    const context = this.#context;
+    for (const repository of listHookRepositories(context, shellText, invocation, directories)) {
+      const paths = pinGitPrograms(context, this.#pins, invocation, repository);
+      if (paths.length === 0 || this.#requestPinner) continue;
+      const pinner = new FilePinner(context, this.#pins);
+      for (const path of paths) {
+        const hookContext = new WalkContext(context.workspace, context.pathContext);
+        const follower = new ScriptFollower(hookContext, this.#analyzeStep, this.#pins, pinner);
+        follower.#followHook(path, repository.rootPath);
+        this.#pins.addScripts(follower);
+        if (follower.#isStopped || context.disk.isExpired())
+          this.#pins.addUnknownFile(path, "could not be followed to its end");
+      }
+    }
+  }
+
+  #followHook(path: string, cwd: string): void {
+    const report = (): void => {};
+    const context = { files: this.#files, cwd, report, variables: new Map() };
+    const definitions = resolveScriptFile({ path, args: [] }, context);
+    const sourcePaths = this.#takeSourcePaths();
+    for (const definition of definitions)
+      this.#followDefinition({ ...definition, sourcePaths }, undefined, report, false);
+  }
+
+  /** Returns the paths that the latest call consulted, and records it if an earlier command may replace one. */
+  #takeSourcePaths(): string[] {
+    const paths = [...new Set(this.#files.readPaths.splice(0))];
+    for (const path of paths) {
+      this.#requestPinner?.checkEarlierChanges(path);
+      const command = findEarlierCheckout(this.#context, path);
+      if (command) this.#pins.addUnknownFile(path, `may be changed by ${command} first`);
+    }
+    return paths;
   }
 
   #followInvocation(
@@ -119,6 +187,11 @@ class ScriptFollower {
     const { shellText, script: caller, step, taskInvocations } = frame;
     const { graph } = shellText;
     const isLaunch = mayStartScript(invocation, graph);
+    const pinnedFiles = findPinnedFiles(invocation);
+    if (pinnedFiles) {
+      const pinner = this.#requestPinner ?? new FilePinner(this.#context, this.#pins);
+      for (const path of paths) pinner.pinProjectFiles(pinnedFiles, this.#files.resolvePath("", path));
+    }
     if (
       this.#isStopped ||
       (!isLaunch && invocation.program.isStatic) ||
@@ -148,8 +221,9 @@ class ScriptFollower {
       ...(certainty === "unknown" ? [undefined] : []),
     ];
     const calls = [...new Set(directories)].map((directory) =>
-      resolveCall({ invocation, shellText, directory, caller, files: this.#files, report }),
+      resolveCall({ invocation, shellText, directory, caller, files: this.#files, pins: this.#pins, report }),
     );
+    const sourcePaths = this.#takeSourcePaths();
     const definitions = calls.flatMap((call) => call.definitions);
     if (definitions.length === 0) return "none";
     // What was not understood may run before the definitions, or change them.
@@ -161,7 +235,7 @@ class ScriptFollower {
     for (const definition of definitions) {
       const isSourced = invocation.name === "source";
       const { variables, changesDirectory } = this.#followDefinition(
-        definition,
+        { ...definition, sourcePaths },
         caller,
         report,
         isSpelledOut(definition, invocation, graph),
@@ -218,7 +292,7 @@ class ScriptFollower {
 
   /** Returns what `definition` leaves set if it is sourced. With `skipsWalk`, it is only analyzed. */
   #followDefinition(
-    definition: Definition,
+    definition: SourcedDefinition,
     caller: FollowedScript | undefined,
     report: CallContext["report"],
     skipsWalk: boolean,
@@ -272,7 +346,7 @@ class ScriptFollower {
 
   /** Returns undefined if a limit is exceeded. */
   #addScript(
-    definition: Definition,
+    definition: SourcedDefinition,
     caller: FollowedScript | undefined,
     report: CallContext["report"],
   ): FollowedScript | undefined {
@@ -299,32 +373,7 @@ class ScriptFollower {
   }
 }
 
-/** Whether the caller's graph already holds all of `definition`, as for a here-document that it writes and runs. */
-function isSpelledOut(
-  { isNewContent, steps, shellState }: Definition,
-  invocation: Invocation,
-  graph: DataFlowGraph,
-): boolean {
-  if (!isNewContent || shellState.args?.length || invocation.name === "source") return false;
-  const execution = graph.executions.find(({ executor, via }) => executor === invocation && via === "file");
-  return (
-    execution?.complete === true &&
-    execution.texts.map(({ text }) => text.trim()).join("\n") === steps[0]?.text.trim()
-  );
-}
-
 /** Lists `script` and the scripts that led to it, innermost first. */
 export function listCallers(script: FollowedScript | undefined): FollowedScript[] {
   return script ? [script, ...listCallers(script.caller)] : [];
-}
-
-/** Two definitions with the same identity do the same, so only the first is shown. */
-function getIdentity({ name, path, cwd, steps, shellState }: Definition): string {
-  const { args, variables, programPath } = shellState;
-  const shellTexts = steps.filter(({ language }) => language === "bash").map(({ text }) => text);
-  const usedVariables = [...variables].filter(([variable]) =>
-    shellTexts.some((text) => text.includes(`$${variable}`) || text.includes(`\${${variable}`)),
-  );
-  const usedArgs = shellTexts.some((text) => /\$\{?[1-9@*]/.test(text)) ? args : [];
-  return JSON.stringify([name, path, cwd, steps, usedArgs, usedVariables, programPath]);
 }

@@ -81,6 +81,8 @@ class JustModule {
       ),
     );
     this.#values = new JustValues(justfile, run.rootPath, this.#overrides, run.context);
+    for (const [name, assignments] of justfile.settings)
+      run.context.recordSetting?.(JSON.stringify([name, assignments.map(({ tokens }) => tokens)]));
     this.#recipesByName = Map.groupBy(justfile.recipes, ({ name }) => name);
   }
 

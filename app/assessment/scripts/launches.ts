@@ -3,6 +3,7 @@ import { hasBehavior } from "../../programs/conditions.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { CodeExecution, FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import { findProgramSpec } from "../../programs/registry.ts";
+import { type DefinitionFiles, findDefinitionFiles } from "../../programs/specs/definition-files.ts";
 import { UNFOLLOWED_RUNNERS } from "../../programs/task-runner.ts";
 import { MAX_DEPTH } from "./definition.ts";
 import { getInterpreterLanguage } from "./script-file.ts";
@@ -34,6 +35,12 @@ export function mayStartScript(invocation: Invocation, graph: DataFlowGraph): bo
     SCRIPT_SHORTHAND.test(program.text) ||
     listFileOperands(invocation, graph).length > 0
   );
+}
+
+/** Returns the files that decide what `invocation` runs, and that are pinned but not followed. */
+export function findPinnedFiles({ name, args, location }: Invocation): DefinitionFiles | undefined {
+  const isQuery = args.length === 1 && /^(?:--help|--version|-V)$/.test(args[0]!.text);
+  return isQuery || location === "remote" ? undefined : findDefinitionFiles(name);
 }
 
 /** Whether `invocation` may run a task that the project defines in a format that is not read. */

@@ -101,7 +101,8 @@ export function addScripts(
 ): void {
   const [first] = definitions;
   if (!first || !planner.admitItem(first.name)) return;
-  const shells = call.shell ? [call.shell] : readPackageSettings(first.cwd, context).shells;
+  const settings = readPackageSettings(first.cwd, context);
+  const shells = call.shell ? [call.shell] : settings.shells;
   const language = planner.selectLanguage(
     context.choose(first.path, shells.length > 0 ? shells : ["sh"]),
     first.cwd,

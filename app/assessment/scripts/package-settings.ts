@@ -1,10 +1,10 @@
 // The settings of npm, pnpm and Yarn that change what a script runs.
-import type { ReadContext } from "./definition.ts";
+import type { CallContext } from "./definition.ts";
 import { listAncestors, MAX_SCRIPT_BYTES } from "./script-files.ts";
 
 const SETTING_FILES = [".npmrc", ".yarnrc", "pnpm-workspace.yaml"];
 const SETTING =
-  /^[ \t\ufeff]*"?(script-?shell|node-?options|workspaces?|include-?workspace-?root|verify-?deps-?before-?run)(?:\[\])?"?[ \t=:]+(.*)/gim;
+  /^[ \t\ufeff]*"?(script-?shell|yarn-path|pnpmfile|node-?options|workspaces?|include-?workspace-?root|verify-?deps-?before-?run)(?:\[\])?"?[ \t=:]+(.*)/gim;
 
 interface PackageSettings {
   /** Each `script-shell` that may apply. */
@@ -14,7 +14,10 @@ interface PackageSettings {
 }
 
 /** Reads the settings of the packages around `directory`, and reports those that are not followed. */
-export function readPackageSettings(directory: string, { files, report }: ReadContext): PackageSettings {
+export function readPackageSettings(
+  directory: string,
+  { files, report, recordSetting }: CallContext,
+): PackageSettings {
   const settings: PackageSettings = { shells: [], skipsInstall: false };
   const paths = listAncestors(directory)
     .filter(
@@ -31,9 +34,11 @@ export function readPackageSettings(directory: string, { files, report }: ReadCo
         .split(/ [#;]/)[0]!
         .trim()
         .replaceAll(/^["']|["']$/g, "");
+      if (!/^verify/i.test(name)) recordSetting?.(`${name} ${source.trim()}`);
       if (/^script/i.test(name)) settings.shells.push(value);
       else if (/^verify/i.test(name))
         settings.skipsInstall ||= /^(?:false|warn|error)$/.test(value) && path.endsWith(".yaml");
+      else if (/^(?:yarn|pnpm)/i.test(name)) continue;
       else if (/^node/i.test(name) ? /(?:^|\s)-r\b|require|import|loader/.test(value) : value !== "false")
         report("task-not-understood", `${name} in ${files.getDisplayPath(path)}`);
     }

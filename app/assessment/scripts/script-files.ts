@@ -25,6 +25,8 @@ export type ScriptContent =
 
 /** Reads the scripts of one request, as a later command of it will find them. */
 export class ScriptFiles {
+  /** The paths that were consulted since this list was last emptied, present or not. A directory's ends with a slash. */
+  readonly readPaths: string[] = [];
   readonly #disk: Disk;
   readonly #overlay: Overlay;
   readonly #root: string;
@@ -45,7 +47,9 @@ export class ScriptFiles {
   /** Returns the real path of `path`, which may be relative to `directory`. A link loop is returned unresolved. */
   resolvePath(directory: string, path: string): string {
     const absolutePath = toAbsolutePath(directory, path);
-    return this.#overlay.tracePath(absolutePath, true)[0]?.realPath ?? absolutePath;
+    const [trace] = this.#overlay.tracePath(absolutePath, true);
+    if (trace?.linkTargets.length) this.readPaths.push(absolutePath);
+    return trace?.realPath ?? absolutePath;
   }
 
   getDisplayPath(path: string): string {
@@ -62,6 +66,7 @@ export class ScriptFiles {
 
   /** Returns the entries of `directory` in order, or undefined if there are too many to list. */
   listDirectory(directory: string): DirectoryEntry[] | undefined {
+    this.readPaths.push(`${directory}/`);
     const { entries, isComplete } = this.#overlay.listDirectory(
       this.resolvePath("", directory),
       MAX_DIRECTORY_ENTRIES,
@@ -87,6 +92,7 @@ export class ScriptFiles {
 
   /** If an earlier command may or may not replace the file, either content may run, so neither is returned. */
   read(path: string, maxBytes: number): ScriptContent {
+    this.readPaths.push(path);
     const traces = this.#overlay.tracePath(path, true);
     if (traces.length === 0) return { problem: this.isExpired() ? "script-timeout" : "script-link-loop" };
     const realPath = traces[0]!.realPath;

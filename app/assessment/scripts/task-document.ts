@@ -24,9 +24,7 @@ export function readDocument(path: string, context: ReadContext): TaskDocument |
   const cache = parsedDocuments.get(files) ?? new Map<string, TaskDocument>();
   parsedDocuments.set(files, cache);
   if (cache.get(path)?.text === text) return cache.get(path);
-  const table = (
-    path.endsWith(".toml") ? tryParseToml : /\.jsonc?$/.test(path) ? tryParseJsonc : tryParseYaml
-  )(text);
+  const table = tryParseDocument(path, text);
   if (isRecord(table)) return cache.set(path, { path, text, table }).get(path);
   report("script-invalid", files.getDisplayPath(path));
   return undefined;
@@ -40,6 +38,13 @@ export function findDocument(
 ): TaskDocument | undefined {
   const path = context.files.findFile(directory, names);
   return path === undefined ? undefined : readDocument(path, context);
+}
+
+/** Parses `text` in the format that the suffix of `path` names. */
+export function tryParseDocument(path: string, text: string): unknown {
+  return (path.endsWith(".toml") ? tryParseToml : /\.jsonc?$/.test(path) ? tryParseJsonc : tryParseYaml)(
+    text,
+  );
 }
 
 export function tryParseToml(text: string): Table | undefined {

@@ -14,6 +14,7 @@ const MAX_PLANNED_ITEMS = 20_000;
 /** The variable that stands for a value that the runner computes. */
 const COMPUTED_VARIABLE = /\$\{(computed_by_[a-z]+)\}/;
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/)?[\w.-]+$/;
+const DEFAULT_SHELL = /^(?:sh)? ?$/;
 const UNANALYZED_SHELL = /^(?:nu|xonsh|elvish)$/;
 /** The options that only make a shell or an interpreter run its text, or stop at an error. */
 const SHELL_OPTION =
@@ -112,6 +113,7 @@ export class TaskPlanner {
 
   /** Returns the language of the steps that the command line `shell` runs. A shell that is a file is added too. */
   selectLanguage(shell: string, cwd: string): string {
+    if (!DEFAULT_SHELL.test(shell)) this.#context.recordSetting?.(`shell ${shell}`);
     const language = this.#shellLanguages.get(shell) ?? this.#resolveShell(shell, cwd);
     this.#shellLanguages.set(shell, language);
     return language;

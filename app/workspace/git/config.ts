@@ -27,6 +27,8 @@ export interface ConfigSources extends GitDirectories {
 export class GitConfig extends Map<string, string[]> {
   /** The name of an include, or the path of a file, that could not be evaluated or read. */
   unreadSetting: string | undefined;
+  /** The files that give each setting. */
+  readonly sourcePaths = new Map<string, Set<string>>();
   readonly #sources: ConfigSources;
   #fileCount = 0;
 
@@ -72,10 +74,10 @@ export class GitConfig extends Map<string, string[]> {
   }
 
   /** Returns the absolute path from which git runs hooks for the working tree at `rootPath`. Throws if it is unknown. */
-  getHooksDirectory(rootPath: string): string {
+  getHooksDirectory(rootPath: string, hooksPath = this.getLastValue("core.hookspath")): string {
     this.assertComplete();
     const { commonDirectory, home } = this.#sources;
-    const path = this.getLastValue("core.hookspath") ?? `${commonDirectory}/hooks`;
+    const path = hooksPath ?? `${commonDirectory}/hooks`;
     return toAbsolutePath(rootPath, expandHome(path, home) || "/");
   }
 
@@ -94,6 +96,7 @@ export class GitConfig extends Map<string, string[]> {
     if (!settings) this.unreadSetting ??= source;
     for (const [name, value] of settings ?? []) {
       if (!this.get(name)?.push(value)) this.set(name, [value]);
+      this.sourcePaths.set(name, (this.sourcePaths.get(name) ?? new Set<string>()).add(path));
       const [isInclude, condition] = INCLUDE_SETTING.exec(name) ?? [];
       if (!isInclude) continue;
       const includedPaths = tryRead(() =>

@@ -174,9 +174,9 @@ export class GitRepository {
     return this.config.unreadSetting;
   }
 
-  /** Returns the real path of `core.hooksPath`, or else of `.git/hooks`. It need not exist. */
-  getHooksDirectory(): string | undefined {
-    return tryRead(() => this.#disk.resolvePath(this.config.getHooksDirectory(this.rootPath)));
+  /** Returns the real path of `hooksPath`, or else of `core.hooksPath` or `.git/hooks`. It need not exist. */
+  getHooksDirectory(hooksPath?: string): string | undefined {
+    return tryRead(() => this.#disk.resolvePath(this.config.getHooksDirectory(this.rootPath, hooksPath)));
   }
 
   getLocalValue(name: string): string | undefined {
