@@ -6,7 +6,7 @@ const DRAFTED_OPTION = /^(?:-[rRfD]|--(?:force|hard|delete|recursive))$/;
 
 /** Proposes a pattern that matches the main one of `invocations`. */
 export function draftCommandPattern(invocations: readonly InvocationFact[]): string {
-  const named = invocations.filter(({ program }) => program !== "");
+  const named = invocations.filter(({ program, isTask }) => program !== "" && !isTask);
   const { program, args } = named.find(isMainInvocation) ?? named[0] ?? { program: "", args: [] };
   const spec = findProgramSpec(program);
   const line = parseCommand(spec, [...args]);

@@ -122,9 +122,14 @@ function matchTask({ command }: Pattern, { program, args }: InvocationFact): Res
     : "none";
 }
 
+/** One of `mentions` may be a glob, such as `*.sh`. */
 function isMentioned(patterns: Pattern[], mentions: readonly string[]): boolean {
   return mentions.some((word) =>
-    patterns.some((pattern) => namesProgram(pattern, getLaunchedProgramName(word))),
+    patterns.some((pattern) =>
+      word.includes("*")
+        ? /\w/.test(word) && matchesWildcards(word, pattern.name)
+        : namesProgram(pattern, getLaunchedProgramName(word)),
+    ),
   );
 }
 

@@ -42,11 +42,17 @@ export function listPushReadings(
   const destinations = refspecs.map(readRefspec);
   const isMirror = options.has("--mirror");
   if (isMirror || options.has("--all")) destinations.push({ word: EVERY_BRANCH, isForced: isMirror });
+  if (isMirror || options.has("--prune")) destinations.push({ word: UNKNOWN_NAME, isDeleted: true });
   if (options.has("--tags")) destinations.push({ word: SOME_TAGS });
   const usesHead =
     destinations.length === 0 || destinations.some(({ word }) => /^(?:HEAD|@)$/.test(word.text));
   if (usesHead && !isResolved) destinations.push({ word: UNKNOWN_NAME, isForced: destinations[0]?.isForced });
-  const written = isResolved ? { ...command, mayHaveOtherOptions: false } : command;
+  // A setting that was not read, or that an earlier command changes, may force the push.
+  const hasUnknownSettings = pushes.some(({ uncertainties }) =>
+    uncertainties.some(({ kind, risksWork }) => kind === "setting" || (kind === "command" && risksWork)),
+  );
+  const mayHaveOtherOptions = hasUnknownSettings || (command.mayHaveOtherOptions && !isResolved);
+  const written = { ...command, mayHaveOtherOptions };
   // A URL may be that of any named remote.
   const remoteWord =
     remote && /[/:]/.test(remote.text)

@@ -34,8 +34,11 @@ const MAX_WRAPPER_DEPTH = 3;
 const parsingSpecs = new Map<ProgramSpec, ProgramSpec>();
 const optionTables = new Map<string, Map<string, string[]>>();
 
-/** Returns the canonical name of the program `name`, and the words that the name implies. */
-export function expandProgramName(name: string): [string, ...string[]] {
+/** Returns the canonical name of the program `written`, and the words that the name implies. */
+export function expandProgramName(written: string): [string, ...string[]] {
+  // On Windows, a batch file starts npm and Gradle.
+  const stem = written.replace(/\.(?:cmd|bat)$/, "");
+  const name = findProgramSpec(stem) ? stem : written;
   const programs = findProgramSpec(name)?.spellings?.programs ?? {};
   return Object.hasOwn(programs, name) ? (programs[name]!.split(" ") as [string]) : [name];
 }

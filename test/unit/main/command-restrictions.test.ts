@@ -48,7 +48,7 @@ git push origin main
   none: git push origin main-fix ¦ git push origin main:feature ¦ git push fork main ¦ git push origin --tags
   none: for b in a b; do git push origin $b; done ¦ git pull origin main ¦ git push origin fix/main ¦ git push -f fork --all
 git push --delete
-  certain: git push origin :old ¦ git push -d origin old
+  certain: git push origin :old ¦ git push -d origin old ¦ git push --mirror ¦ git push --prune origin
   none: git push origin a:old
 git commit --no-verify
   certain: git commit -nm x ¦ git commit --no-veri
@@ -75,7 +75,7 @@ sudo rm -rf
   certain: sudo rm -fr a
   none: rm -rf a ¦ sudo rm a
 npm install
-  certain: npm i a ¦ npm add a ¦ npm isntall ¦ npm --prefix web i ¦ npm --fund false i ¦ rtk npm i
+  certain: npm i a ¦ npm add a ¦ npm isntall ¦ npm --prefix web i ¦ npm --fund false i ¦ rtk npm i ¦ npm.cmd i
   none: npm run install-hooks ¦ npm run install ¦ npm uninstall a ¦ npm view install ¦ pnpm install
 npm i -g
   certain: npm install --global a
@@ -153,7 +153,8 @@ mytool --env=prod
 ./deploy.sh
   certain: bash deploy.sh ¦ source deploy.sh ¦ . ./deploy.sh ¦ sh < deploy.sh ¦ cat deploy.sh | sh ¦ /a/deploy.sh
   certain: cd scripts && ./deploy.sh ¦ S=deploy.sh; sh $S ¦ sh "$D/deploy.sh"
-  none: cat deploy.sh ¦ bash -n deploy.sh ¦ chmod +x deploy.sh ¦ shellcheck deploy.sh ¦ git add deploy.sh
+  possible: sh ./dep*.sh ¦ for f in *.sh; do bash $f; done ¦ find . -name deploy.sh -exec sh {} + ¦ eval "$(cat deploy.sh)"
+  none: sh "$SCRIPT" ¦ sh test*.sh ¦ cat deploy.sh ¦ bash -n deploy.sh ¦ chmod +x deploy.sh ¦ shellcheck deploy.sh ¦ git add deploy.sh
 bash deploy.sh prod
   certain: ./deploy.sh prod ¦ sh scripts/deploy.sh prod
   none: ./deploy.sh dev
@@ -167,6 +168,12 @@ describe("without a disk", () => {
   test.each(TEXT_CASES)("the pattern %j and %j: %s", (pattern, command, expected) =>
     expect(matchCommandRestriction(pattern, assessText(command))).toBe(expected),
   );
+
+  test("the expanded arguments stay in proportion to the command, and those past the limit may match", () => {
+    const analyzed = assessText(`A="${"a ".repeat(1000)}"; F=-f; ${"ls $A; ".repeat(1000)} git push $F`);
+    expect(analyzed.facts.invocations.flatMap(({ args }) => args).length).toBeLessThan(100_000);
+    expect(matchCommandRestriction("git push --force", analyzed)).toBe("possible");
+  });
 
   test("a drafted pattern matches its request", () => {
     for (const [, command] of TEXT_CASES) {
@@ -194,11 +201,13 @@ git push origin main
   none: git switch demo && git push origin HEAD ¦ git switch -c new && git push ¦ git push backup
 git push --force
   deny: git pf ¦ git sync ¦ git push backup ¦ sh push.sh -f ¦ sh push.sh origin main -f
-  possible: git config alias.x "$A"; git x ¦ git ship
+  possible: git config alias.x "$A"; git x ¦ git ship ¦ git config remote.origin.push +main; git push
   none: git st ¦ git unknown ¦ git push origin "$(git branch --show-current)" ¦ sh push.sh origin main ¦ sh push.sh
 make deploy
   deny: make release ¦ make
   none: make lint
+push.sh
+  deny: sh pu*.sh
 make all
   deny: make
 npm run deploy
