@@ -1,3 +1,4 @@
+import { ANY_ARGUMENTS } from "../assessment/argument-expander.ts";
 import type { PushOperation } from "../assessment/operations.ts";
 import { sliceArgument, toArguments } from "../programs/argument-parser.ts";
 import {
@@ -21,6 +22,8 @@ import type { AnalyzedRequest } from "./rule-context.ts";
 import type { RestrictionMatch } from "./saved-rule.ts";
 
 const MAX_CACHED_PATTERNS = 1000;
+/** Each of many arguments may start a wrapped command, so only this many words of each are read. */
+const MAX_WRAPPED_WORD_COUNT = 256;
 const SCRIPT_FILE = /\/|\.[a-z]+$/i;
 
 interface Pattern {
@@ -155,7 +158,9 @@ function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {
   const commands: (readonly CommandWord[])[] = [];
   for (const { index, mayBeScript } of spec ? [] : listCommandStarts(program, args)) {
     const { text } = args[index]!;
-    if (!/\s/.test(text)) commands.push(args.slice(index));
+    const end = index + MAX_WRAPPED_WORD_COUNT;
+    if (!/\s/.test(text))
+      commands.push([...args.slice(index, end), ...(end < args.length ? [ANY_ARGUMENTS] : [])]);
     else if (mayBeScript)
       commands.push(...text.split(/[;&|\n]+/).map((part) => toArguments(splitQuotedWords(part))));
   }
