@@ -21,6 +21,7 @@ import {
   logSearch,
   resolveWordPaths,
 } from "./computed-targets.ts";
+import { logGitOutputs } from "./git-changes.ts";
 import { logFormattedFiles, logTreeChanges } from "./tree-changes.ts";
 
 const MAX_WORD_LENGTH = 4096;
@@ -61,6 +62,7 @@ export function logCommandChanges(
     logComputedTarget(site, argumentSource);
   if (name === "find" && args.some(({ text }) => text === "-delete")) logSearch(site, invocation);
   logTreeChanges(site, invocation, targets);
+  if (name === "git") logGitOutputs(site, invocation);
   // A computed word may be the option that makes a checker rewrite its files.
   const onlyChecks =
     isChecker(name) && (!formatter || args.every((word) => word.isStatic || !mayBeOption(site, word)));

@@ -1,5 +1,6 @@
 // Logs the files of a working tree that a git command changes, whether or not anything is lost.
 import type { Invocation, ShellWord } from "../../analysis/graph/model.ts";
+import { sliceWord } from "../../analysis/graph/shell-words.ts";
 import type { ChangeCertainty } from "../../workspace/change-log.ts";
 import { type CommandSite, listExistingPaths, logChanges, resolveWordPaths } from "./computed-targets.ts";
 import { type GitCommand, splitGitArguments } from "./git-command.ts";
@@ -33,6 +34,23 @@ export function logUnlocatedGitChanges(
     contents: "possible",
     skipsDependencies: true,
   });
+}
+
+/** Logs the output of a subcommand that otherwise only reads. */
+export function logGitOutputs(site: CommandSite, invocation: Invocation): void {
+  const { subcommand } = splitGitArguments(invocation);
+  if (subcommand !== "format-patch" && subcommand !== "bundle") return;
+  const { args } = invocation;
+  const words = args.flatMap((word, index) => {
+    const prefix = /^(?:--output-directory=|-o(?=.))/.exec(word.text)?.[0];
+    if (prefix) return sliceWord(word, prefix.length);
+    return /^(?:-o|--output-directory|create)$/.test(args[index - 1]?.text ?? "") ? word : [];
+  });
+  logChanges(
+    site.context,
+    words.flatMap((word) => resolveWordPaths(site, word)),
+    { certainty: "certain" },
+  );
 }
 
 /** Calls `applyModel`, which applies `command` to the overlay, and logs what `command` changes. */
@@ -125,8 +143,8 @@ function logPathspecs(site: CommandSite, words: ShellWord[]): void {
   logChanges(site.context, listExistingPaths(site, words), { certainty: "certain" });
 }
 
-function logTrackedFiles(
-  { context, repository }: GitCommand,
+export function logTrackedFiles(
+  { context, repository }: Pick<GitCommand, "context" | "repository">,
   contents: ChangeCertainty,
   isSelected: PathSelector = () => true,
 ): void {

@@ -6,6 +6,7 @@ import type { Formatter } from "../../programs/formatters.ts";
 import { hasWildcard } from "../../text/globs.ts";
 import { getBaseName } from "../../text/paths.ts";
 import { type CommandSite, logChanges, logComputedTarget, resolveWordPaths } from "./computed-targets.ts";
+import { logTrackedFiles } from "./git-changes.ts";
 import { logPatchedFiles } from "./patch-targets.ts";
 
 const DECOMPRESSOR = /^(?:gunzip|bunzip2|unxz)$/;
@@ -89,6 +90,14 @@ export function logTreeChanges(site: CommandSite, invocation: Invocation, target
   const isDownload = /^(?:rsync|scp)$/.test(name) && targets.every(({ access }) => access !== "read");
   if (isDownload || hasBehavior(invocation, "mirrors"))
     logChanges(context, resolveTargets("write"), { contents: "possible" });
+  if (
+    /^(?:gh|glab|gt|hub)$/.test(name) &&
+    invocation.args.slice(0, 2).some(({ text }) => /^(?:checkout|co)$/.test(text))
+  )
+    for (const path of directories.paths) {
+      const repository = context.findRepository(path);
+      if (typeof repository === "object") logTrackedFiles({ context, repository }, "possible");
+    }
   if (name === "patch") {
     const roots = resolveWords(getOptionValues(invocation, ["-d"]));
     if (operands.length === 0)

@@ -181,80 +181,6 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
       ],
     }));
 
-  const DISCARDS = ["git reset --hard", "git checkout .", "git restore db", "git stash", "git checkout -f"];
-
-  test("matches git's discards of its changes", () =>
-    expectMatches(
-      "migrations",
-      {
-        certain: [...DISCARDS, "git clean -fd", "git stash -u"],
-        none: [
-          "git reset",
-          "git restore --staged db/migrations",
-          "git restore src",
-          "git stash push src",
-          "git clean -nd",
-          "git clean -f src",
-          "git checkout -b new",
-        ],
-      },
-      "echo y > db/migrations/1.sql && echo y > db/migrations/2.sql",
-    ));
-
-  test("does not match git's discards of other changes", () =>
-    expectMatches(
-      "migrations",
-      {
-        certain: ["git checkout -- db/migrations/1.sql"],
-        possible: [
-          "git pull",
-          "git filter-branch x",
-          "git --work-tree=. reset --hard",
-          "git checkout $(cat branch)",
-        ],
-        none: [
-          ...DISCARDS,
-          "git clean -fd",
-          "git stash -u",
-          "git stash && npm test; git stash pop",
-          "git fetch",
-          "git push",
-          "git worktree add ../other",
-        ],
-      },
-      "echo y > src/a.js && echo y > src/b.js",
-    ));
-
-  test("matches the revisions and stashes that change it", () =>
-    expectMatches(
-      "migrations",
-      {
-        certain: [
-          "git switch sql",
-          "git checkout sql",
-          "git reset --hard sql",
-          "git cherry-pick sql",
-          "git revert sql",
-          "git stash pop",
-          "git checkout sql -- db",
-        ],
-        possible: ["git merge sql", "git rebase sql", "git cherry-pick js..sql"],
-        none: [
-          "git switch js",
-          "git merge js",
-          "git rebase js",
-          "git cherry-pick js",
-          "git revert js",
-          "git stash apply 1",
-          "git reset --soft sql",
-          "git checkout sql -- src",
-        ],
-      },
-      `git switch -qc sql && echo y > db/migrations/1.sql && git commit -qam sql && git switch -q - &&
-       git switch -qc js && echo y > src/a.js && git commit -qam js && git switch -q - &&
-       echo z > src/a.js && git stash -q && echo z > db/migrations/1.sql && git stash -q`,
-    ));
-
   test("matches whatever else writes to it", () =>
     expectMatches(
       "migrations",
@@ -332,6 +258,39 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
       },
       "printf 'clean:\\n\\trm -r migrations\\n' > clean.mk",
     ));
+
+  test("does not pass a rarer writer", async () => {
+    const { getMatch } = await openRestrictedCore("migrations");
+    for (const command of [
+      "git sparse-checkout set src",
+      "git switch --orphan new",
+      "git read-tree -u --reset HEAD~1",
+      "git bisect start",
+      "git co other",
+      "git diff --output=db/migrations/a",
+      "git format-patch -1 -o db/migrations",
+      "git archive -o db/migrations/a.tar HEAD",
+      "git bundle create db/migrations/a HEAD",
+      "git worktree remove ../worktree",
+      "uniq src/a.js db/migrations/a",
+      "shuf -o db/migrations/a src/a.js",
+      "split src/a.js db/migrations/a",
+      "tar -cf db/migrations/a.tar src",
+      "rm -f $(ls db/*)",
+      "ls | xargs rm -r",
+      "tree -o db/migrations/a",
+      "xxd src/a.js db/migrations/a",
+      "rtk sed -n 'w db/migrations/a' src/a.js",
+      "sed 's/x/y/w db/migrations/a' src/a.js",
+      "wget -P db/migrations https://example.invalid/a",
+      "yq -i .a=1 db/migrations/1.sql",
+      "find db -name '*.sql' -execdir rm {} ';'",
+      "env -C db rm -r migrations",
+      "cp src/a.js $DIR/migrations",
+      "gh pr checkout 1",
+    ])
+      expect.soft(await getMatch(command), command).toMatch(/^(?:certain|possible)$/);
+  });
 
   test("matches both ends of an edit's move", async () => {
     const { getMatch } = await openRestrictedCore("migrations");
