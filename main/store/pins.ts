@@ -4,6 +4,15 @@ import type { ChangedPin, Pin, PinSource } from "../../app/protocol/request-fact
 import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
+interface PinHashes {
+  projectId: string;
+  key: string;
+  digest: string;
+}
+
+/** The pins of a request are looked up for each evaluation, and again when they are recorded. */
+const pinHashes = new WeakMap<Pin, PinHashes>();
+
 /** The approved states of one project's tasks, scripts and links. */
 export class ProjectPins {
   readonly #store: Store;
@@ -21,14 +30,14 @@ export class ProjectPins {
     const savedAt = getEarliestSaveTime(database, rules);
     const isUnchanged = ({ baseline, changedAt }: PinSource): boolean =>
       changedAt < savedAt ||
-      this.#listDigests(database, baseline.identity).includes(this.#hashDigest(baseline));
+      listDigests(database, this.#hashPin(baseline).key).includes(this.#hashPin(baseline).digest);
     const changedPins = pins.flatMap((pin): ChangedPin | [] => {
       if (pin.digest === ABSENT_DIGEST) return [];
-      const digests = this.#listDigests(database, pin.identity);
+      const digests = listDigests(database, this.#hashPin(pin).key);
       const isNew = digests.length === 0;
       const isApproved = isNew
         ? (pin.sources ?? []).every(isUnchanged)
-        : digests.includes(this.#hashDigest(pin));
+        : digests.includes(this.#hashPin(pin).digest);
       return isApproved ? [] : { ...pin, isNew };
     });
     // A call has changed whenever it has a new definition, which says more.
@@ -42,31 +51,37 @@ export class ProjectPins {
 
   /** Whether the file at `relativePath` defines a pinned task or script. */
   isFilePinned(database: Database, relativePath: string): boolean {
-    return this.#listDigests(database, ["file", relativePath]).length > 0;
+    return listDigests(database, this.#hashIdentity(["file", relativePath])).length > 0;
   }
 
   addPins(database: Database, pins: Pin[]): void {
     for (const pin of pins.filter(({ unknownReason }) => !unknownReason))
       database.run(
         "INSERT OR IGNORE INTO pins VALUES (?, ?)",
-        this.#hashIdentity(pin.identity),
-        this.#hashDigest(pin),
+        this.#hashPin(pin).key,
+        this.#hashPin(pin).digest,
       );
-  }
-
-  #listDigests(database: Database, identity: string[]): string[] {
-    return database
-      .queryRows<{ digest: string }>("SELECT digest FROM pins WHERE key = ?", this.#hashIdentity(identity))
-      .map(({ digest }) => digest);
   }
 
   #hashIdentity(identity: string[]): string {
     return this.#store.computeKeyedHash(["pin", this.#projectId, identity]);
   }
 
-  #hashDigest({ digest }: Pin): string {
-    return this.#store.computeKeyedHash(["digest", digest]);
+  #hashPin(pin: Pin): PinHashes {
+    let hashes = pinHashes.get(pin);
+    if (hashes?.projectId !== this.#projectId) {
+      const digest = this.#store.computeKeyedHash(["digest", pin.digest]);
+      hashes = { projectId: this.#projectId, key: this.#hashIdentity(pin.identity), digest };
+      pinHashes.set(pin, hashes);
+    }
+    return hashes;
   }
+}
+
+function listDigests(database: Database, key: string): string[] {
+  return database
+    .queryRows<{ digest: string }>("SELECT digest FROM pins WHERE key = ?", key)
+    .map(({ digest }) => digest);
 }
 
 /** Returns zero if none of `rules` is stored. */

@@ -14,6 +14,8 @@ const UNSEARCHED_DIRECTORY = /\/(?:\.git|node_modules)$/;
 export class FilePinner {
   readonly #context: WalkContext;
   readonly #pins: PinCollector;
+  /** The projects that were pinned before the request changed any file. */
+  readonly #pinnedProjects = new Set<string>();
 
   constructor(context: WalkContext, pins: PinCollector) {
     this.#context = context;
@@ -22,6 +24,13 @@ export class FilePinner {
 
   /** Pins the `files` of the project around the real path `directory`: in it, above it and in each subproject. */
   pinProjectFiles({ patterns, subprojectFile }: DefinitionFiles, directory: string): void {
+    const { disk, overlay, treeChange, opaqueCommands } = this.#context;
+    const key = JSON.stringify([patterns, directory]);
+    const mayDiffer =
+      overlay.hasChanges || treeChange || opaqueCommands.some(({ mayChangeBranch }) => mayChangeBranch);
+    if (this.#pinnedProjects.has(key) && !mayDiffer) return;
+    this.#pinnedProjects.add(key);
+    if (disk.isExpired()) return this.#pins.addUnknownFile(directory, "could not be read in time");
     const repository = this.#context.findRepository(directory);
     const root = typeof repository === "string" ? directory : repository.rootPath;
     const directories = new Set(listAncestors(directory));

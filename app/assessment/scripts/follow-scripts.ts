@@ -101,6 +101,7 @@ class ScriptFollower {
   readonly #pins: PinCollector;
   /** Set if it follows a git hook: pins the files as the request's commands leave them. */
   readonly #requestPinner: FilePinner | undefined;
+  readonly #filePinner: FilePinner;
   readonly #scriptsByIdentity = new Map<string, FollowedScript>();
   readonly #runningScripts = new Set<FollowedScript>();
   readonly #graphs = new Map<Step, DataFlowGraph | undefined>();
@@ -118,6 +119,7 @@ class ScriptFollower {
   ) {
     this.#pins = pins;
     this.#requestPinner = requestPinner;
+    this.#filePinner = requestPinner ?? new FilePinner(context, pins);
     this.#context = context;
     this.#files = new ScriptFiles(context.overlay, context.realCwd);
     this.#analyzeStep = analyzeStep;
@@ -147,10 +149,9 @@ class ScriptFollower {
     for (const repository of listHookRepositories(context, shellText, invocation, directories)) {
       const paths = pinGitPrograms(context, this.#pins, invocation, repository);
       if (paths.length === 0 || this.#requestPinner) continue;
-      const pinner = new FilePinner(context, this.#pins);
       for (const path of paths) {
         const hookContext = new WalkContext(context.workspace, context.pathContext);
-        const follower = new ScriptFollower(hookContext, this.#analyzeStep, this.#pins, pinner);
+        const follower = new ScriptFollower(hookContext, this.#analyzeStep, this.#pins, this.#filePinner);
         follower.#followHook(path, repository.rootPath);
         this.#pins.addScripts(follower);
         if (follower.#isStopped || context.disk.isExpired())
@@ -188,10 +189,9 @@ class ScriptFollower {
     const { graph } = shellText;
     const isLaunch = mayStartScript(invocation, graph);
     const pinnedFiles = findPinnedFiles(invocation);
-    if (pinnedFiles) {
-      const pinner = this.#requestPinner ?? new FilePinner(this.#context, this.#pins);
-      for (const path of paths) pinner.pinProjectFiles(pinnedFiles, this.#files.resolvePath("", path));
-    }
+    if (pinnedFiles)
+      for (const path of paths)
+        this.#filePinner.pinProjectFiles(pinnedFiles, this.#files.resolvePath("", path));
     if (
       this.#isStopped ||
       (!isLaunch && invocation.program.isStatic) ||
