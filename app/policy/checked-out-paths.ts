@@ -1,9 +1,8 @@
 // A path is proved harmless on the disk as it is now, which a checkout earlier in the command may replace.
-import type { AnalyzedRequest } from "./rule-context.ts";
-import type { SavedRule } from "./saved-rule.ts";
+import type { AssessmentFacts } from "../assessment/assessment.ts";
 
 /** A limit of every rule. Smart mode alone covers no checkout, so a request that has one always has a rule. */
-export function findCheckedOutPath(_rule: SavedRule, { facts }: AnalyzedRequest): string | undefined {
+export function findCheckedOutPath(facts: AssessmentFacts): string | undefined {
   for (const operation of facts.operations)
     if (
       operation.type === "file" &&

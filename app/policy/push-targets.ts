@@ -69,17 +69,18 @@ export function selectPushRules(
       rules: [...pushRules, ...otherRules],
       excess: "the target of the push could not be established",
     };
+  // A rule that is bound to targets is not widened by one that covers another part of the chain.
+  const boundRules = otherRules.filter(({ pattern }) => "pushTargets" in pattern);
+  const scriptRules = boundRules.length > 0 ? boundRules : otherRules;
   const usedRules = new Set<SavedRule>();
   for (const push of listPushes(facts)) {
     const isWritten = push.source.step === undefined;
-    const candidates = isWritten && pushRules.length > 0 ? pushRules : otherRules;
+    const candidates = isWritten && pushRules.length > 0 ? pushRules : scriptRules;
     for (const target of listPushTargets([push])) {
       const allowingRule = candidates.find(({ pattern }) => {
         if ("pushTargets" in pattern && pattern.pushTargets) return pattern.pushTargets.includes(target.id);
-        // A rule without a record reaches only what its own words name.
-        if (!isWritten) return target.isNamedBy([]);
         const wordLists = pattern.type === "exact" ? listPushArguments(textFacts) : [listRuleWords(pattern)];
-        return wordLists.some((words) => target.isNamedBy(words));
+        return isNamedTarget(target, push, wordLists);
       });
       if (!allowingRule)
         return { rules: [...candidates, ...rules], excess: `it was not saved to ${target.description}` };
@@ -88,6 +89,21 @@ export function selectPushRules(
   }
   const isNeeded = (rule: SavedRule): boolean => usedRules.has(rule) || otherRules.includes(rule);
   return { rules: usedRules.size > 0 ? rules.filter(isNeeded) : rules };
+}
+
+/** Whether an exact rule without a record, such as a suggested one, would allow every push of `analyzed`. */
+export function namesEveryPushTarget({ facts, textFacts }: AnalyzedRequest): boolean {
+  return (
+    !hasUnknownPush(facts) &&
+    listPushes(facts).every((push) =>
+      listPushTargets([push]).every((target) => isNamedTarget(target, push, listPushArguments(textFacts))),
+    )
+  );
+}
+
+/** `wordLists` are those of a rule without a record. They name nothing for a push in a followed script. */
+function isNamedTarget(target: PushTarget, { source }: Push, wordLists: string[][]): boolean {
+  return source.step ? target.isNamedBy([]) : wordLists.some((words) => target.isNamedBy(words));
 }
 
 /** Lists the program and the arguments that `pattern` fixes. */

@@ -9,7 +9,7 @@ import { findStagingExcess } from "./staging-limit.ts";
 export type RuleLimit = (rule: SavedRule, analyzed: AnalyzedRequest, match: RuleMatch) => string | undefined;
 
 const RULE_LIMITS: readonly RuleLimit[] = [
-  findCheckedOutPath,
+  (_rule, { facts }) => findCheckedOutPath(facts),
   (_rule, { facts }) => findStagingExcess(facts),
 ];
 

@@ -1,5 +1,8 @@
 import { isFlagged } from "../../app/findings/codes.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
+import { findCheckedOutPath } from "../../app/policy/checked-out-paths.ts";
+import { namesEveryPushTarget } from "../../app/policy/push-targets.ts";
+import { findWorkLoss } from "../../app/policy/work-loss.ts";
 import { buildRuleContext } from "../../app/policy/rule-context.ts";
 import type { History } from "../store/history.ts";
 import { recordRuleUse } from "../store/rules.ts";
@@ -30,7 +33,12 @@ export class AuditLog {
     const isAllowed = resolution.ending === "allowed";
     const context = isAllowed && !isFlagged(facts.risk) ? buildRuleContext(pending) : undefined;
     const result = isAllowed ? this.#policy.evaluateRequest(pending) : undefined;
-    const isSuggestible = context?.kind === "command" && result?.reason === "no-matching-rule";
+    const isSuggestible =
+      context?.kind === "command" &&
+      result?.reason === "no-matching-rule" &&
+      namesEveryPushTarget(pending) &&
+      !findWorkLoss(facts) &&
+      !findCheckedOutPath(facts);
     this.#store.write((database) => {
       const suggestionKey =
         isSuggestible && match.project

@@ -3,6 +3,7 @@ import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/di
 import { escapeLineBreaks, sanitizeText } from "../../app/display/sanitize.ts";
 import { isFlagged } from "../../app/findings/codes.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
+import { findCheckedOutPath } from "../../app/policy/checked-out-paths.ts";
 import { describeCommandRule, getRuleLookupKey } from "../../app/policy/command-rules.ts";
 import { isProtectedPath } from "../../app/policy/editable-paths.ts";
 import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
@@ -102,6 +103,7 @@ export class RuleEditor {
       kind: context.kind,
       similar: similarDrafts?.map(({ text }) => text),
       pushLimit: exactBinding && formatDisplayText`It may only ${exactBinding.text}.`,
+      followsCheckout: findCheckedOutPath(facts) !== undefined,
       losesWork: context.kind === "command" && findWorkLoss(facts) === "work",
       repository: project.repositoryId === undefined ? undefined : formatProject(project),
       directory: view.directory,

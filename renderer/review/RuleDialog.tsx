@@ -83,6 +83,11 @@ function RuleForm({ request, offer, onSave, onClose }: Props & { offer: RuleOffe
             <PlainText text={offer.pushLimit} />
           </p>
         )}
+        {offer.followsCheckout && (
+          <p>
+            This request uses a path that it may replace first. The rule will ask again whenever that is so.
+          </p>
+        )}
         {offer.losesWork && <p>This request may lose work. The rule will ask again whenever that is so.</p>}
         {hasSandboxChoice(offer, scope) && (
           <p>

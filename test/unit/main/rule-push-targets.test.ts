@@ -145,3 +145,24 @@ test.each(
   if (expected === "ask") await save(command);
   expect(await getDecision(command)).toBe("allow");
 });
+
+test("a rule for another part of the chain does not widen the rule for a script", async () => {
+  const { save, runShell, getDecision } = openClone();
+  await save("npm run ship", "similar");
+  await save("cat README.md");
+  expect(await getDecision("cat README.md && npm run ship")).toBe("allow");
+  runShell("git remote set-url origin https://example.invalid/other.git");
+  expect(await getDecision("cat README.md && npm run ship")).toBe("ask");
+});
+
+test.each([
+  ["git push origin main", 1],
+  ["git push", 0],
+  ['rm -f "$TARGET"', 0],
+])("on the default branch, five allows of %s make %i suggestions", async (command, suggestionCount) => {
+  const { core, save, runShell, decide } = openClone();
+  await save("cat README.md");
+  runShell("git switch -q main");
+  for (let count = 0; count < 5; count++) await decide(command, {}, true);
+  expect(core.rules.listRules().suggestions).toHaveLength(suggestionCount);
+});
