@@ -1,5 +1,5 @@
 import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
-import { getPlaceholder, type Invocation, type ShellWord } from "../analysis/graph/model.ts";
+import { type FlowNode, getPlaceholder, type Invocation, type ShellWord } from "../analysis/graph/model.ts";
 import type { ShellValue } from "../analysis/graph/shell-state.ts";
 import { TEMPORARY_PATH_PREFIX, WordResolver } from "../analysis/paths/word-resolver.ts";
 import type { ArgumentFact } from "../protocol/request-facts.ts";
@@ -29,8 +29,10 @@ export class ArgumentExpander {
     const args = words.flatMap((word) => this.expandWord(word));
     const placeholder = getPlaceholder(invocation);
     if (placeholder === undefined) return args;
-    if (!args.some(({ text }) => text.includes(placeholder))) return [...args, ANY_ARGUMENTS];
-    const expandsTo = invocation.argumentSource!.kind === "call" ? "operand" : undefined;
+    const source = invocation.argumentSource!;
+    const expandsTo = source.kind === "call" || isFindOutput(source) ? "operand" : undefined;
+    if (!args.some(({ text }) => text.includes(placeholder)))
+      return [...args, { ...ANY_ARGUMENTS, expandsTo: expandsTo ?? "words" }];
     return args.map((word) =>
       word.text.includes(placeholder)
         ? { text: word.text, candidates: [word.text.replaceAll(placeholder, "*")], expandsTo }
@@ -74,6 +76,17 @@ export class ArgumentExpander {
         : { text: value };
     });
   }
+}
+
+/** Whether `node` carries only the paths that `find` prints, none of which starts with a dash. */
+function isFindOutput(node: FlowNode, depth = 0): boolean {
+  if (node.kind === "stream")
+    return depth < 4 && node.from.length === 1 && isFindOutput(node.from[0]!, depth + 1);
+  return (
+    node.kind === "call" &&
+    node.name === "find" &&
+    !node.args.some(({ text }) => /^-(?:f?printf|exec|ok|ls)/.test(text))
+  );
 }
 
 export function toScriptArgument(value: ShellValue): ArgumentFact {

@@ -65,11 +65,12 @@ git stash drop
   none: git stash push drop
 rm -rf
   certain: rm -r -f a ¦ rm -fR a ¦ rm --recursive --force a ¦ rm --rec --forc a ¦ find . -exec rm -rf {} +
-  possible: rm $A ¦ rm "$A" b
+  possible: rm $A ¦ rm "$A" b ¦ find . -printf %f | xargs rm
+  none: find . -name a | xargs rm -f
   none: rm -f "$A" ¦ rm -f a ¦ rm -f -- -r ¦ rm -f "$D/a" ¦ rm -f *.log ¦ find . -exec rm -f {} + ¦ T=$(mktemp); rm -f $T
 rm data/shop.db
   certain: rm ./data/shop.db ¦ rm data/{shop,a}.db
-  possible: rm data/*.db ¦ rm data/sho?.db ¦ rm "$D/shop.db"
+  possible: rm data/*.db ¦ rm data/sho?.db ¦ rm "$D/shop.db" ¦ find data | xargs rm
   none: rm data/*.log
 sudo rm -rf
   certain: sudo rm -fr a
