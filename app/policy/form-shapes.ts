@@ -4,7 +4,7 @@ import { BODY_FIELD, TEXT, UNSPECIFIC_FIX_TASK } from "../programs/forms/values.
 import { findProgramSpec, listForms } from "../programs/registry.ts";
 import type { CommandForm } from "../programs/rule-spec.ts";
 import { mayStartCommand } from "../programs/started-commands.ts";
-import { toRelativePath } from "../text/paths.ts";
+import { getParentPath, toRelativePath } from "../text/paths.ts";
 import { type CommandShape, NUMBER_PLACEHOLDER, rejectCommand, type Variation } from "./command-shape.ts";
 import { type FormArguments, type FormToken, parseFormArguments } from "./form-arguments.ts";
 import type { LaunchedTool } from "./launchers.ts";
@@ -88,13 +88,30 @@ function findTaskExcess(
   { rule, task }: CommandForm,
   verbWords: string[],
   tokens: FormToken[],
-  { taskReview = {} }: ResolvedCommand,
+  command: ResolvedCommand,
 ): string | undefined {
-  if (rule !== "format") return rule === "tasks" ? taskReview.excess : undefined;
-  if (taskReview.isFollowed || !task) return taskReview.excess ?? taskReview.formatExcess;
+  if (rule !== "tasks" && rule !== "format") return undefined;
+  const { taskReview = {} } = command;
+  const excess = taskReview.excess ?? findForeignManifest(command);
+  if (excess !== undefined || rule === "tasks") return excess;
+  if (taskReview.isFollowed || !task) return taskReview.formatExcess;
   const names = [...verbWords, ...tokens.flatMap((token) => (token.type === "operand" ? token.text : []))];
   const name = names.find((word) => UNSPECIFIC_FIX_TASK.test(word));
-  return taskReview.excess ?? (name && `${name} is not known to be a formatter`);
+  return name && `${name} is not known to be a formatter`;
+}
+
+/** Returns one clause if the nearest of the program's `manifestNames` is outside the project. */
+function findForeignManifest({ program, cwd, workspace }: ResolvedCommand): string | undefined {
+  const names = findProgramSpec(program)?.rules?.manifestNames ?? [];
+  for (
+    let directory = cwd;
+    names.length > 0 && directory.includes("/");
+    directory = getParentPath(directory)
+  ) {
+    const path = names.map((name) => `${directory}/${name}`).find((other) => workspace.disk.exists(other));
+    if (path) return workspace.contains(path) ? undefined : `${path} is outside the project`;
+  }
+  return undefined;
 }
 
 function isStoredWithPattern(
@@ -134,18 +151,19 @@ function isVaryingOperand(
     token.type === "operand" ? token.index === index : token.name !== "--",
   );
   return (
-    isOnlyOperand && BRANCH_PATTERN.test(text) && !pathExists(text, command) && !mayBeTracked(text, command)
+    isOnlyOperand &&
+    BRANCH_PATTERN.test(text) &&
+    !pathExists(text, command) &&
+    !namesOtherThanBranch(text, command)
   );
 }
 
-/** `git checkout` restores a deleted file or directory that has the name of no branch. */
-function mayBeTracked(path: string, { cwd, workspace }: ResolvedCommand): boolean {
+/** Given such a name, `git checkout` restores a deleted file or directory, or detaches `HEAD` at a tag or commit. */
+function namesOtherThanBranch(name: string, { cwd, workspace }: ResolvedCommand): boolean {
   const repository = workspace.disk.findRepository(cwd, workspace.home);
-  return (
-    typeof repository !== "string" &&
-    repository.isTracked(toRelativePath(joinPath(cwd, path), repository.rootPath).replace(/\/+$/, "")) ===
-      true
-  );
+  if (typeof repository === "string" || repository.resolveRevision(`refs/heads/${name}`)) return false;
+  const path = toRelativePath(joinPath(cwd, name), repository.rootPath).replace(/\/+$/, "");
+  return repository.isTracked(path) === true || repository.resolveRevision(name) !== undefined;
 }
 
 /** Whether a test runner that is given `operand` executes nothing but tests. */

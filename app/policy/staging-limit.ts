@@ -1,9 +1,15 @@
 // No allow rule stages or commits a credential file.
 import type { AssessmentFacts } from "../assessment/assessment.ts";
+import type { InvocationFact } from "../protocol/request-facts.ts";
 import { toRelativePath } from "../text/paths.ts";
 
 /** Returns one clause of raw text if a credential file is staged or committed, or if that could not be ruled out. */
-export function findStagingExcess({ operations, project }: AssessmentFacts): string | undefined {
+export function findStagingExcess(facts: AssessmentFacts): string | undefined {
+  const { operations, invocations, project, reads } = facts;
+  // Without the disk, git's commands have no operations.
+  const mayStage = ({ program, args }: InvocationFact): boolean =>
+    program === "git" && /^(?:add|stage|commit)$/.test(args[args[0]?.text === "-C" ? 2 : 0]?.text ?? "");
+  if (!reads && invocations.some(mayStage)) return "which files it stages could not be checked";
   for (const operation of operations) {
     if (operation.type !== "stage") continue;
     const verb = operation.subcommand === "add" ? "stages" : "commits";

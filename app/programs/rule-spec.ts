@@ -85,6 +85,8 @@ export interface RuleSpec {
   /** The first that applies is used. */
   forms?: readonly CommandForm[];
   launchers?: readonly Launcher[];
+  /** It uses the nearest file with one of these names, which may be above the project, and is not followed. */
+  manifestNames?: readonly string[];
   /** A pattern that names no existing file holds in every directory of the project. */
   ignoresDirectory?: true;
 }

@@ -43,7 +43,7 @@ const CREDENTIAL_PATH_PATTERN = combinePatterns(
   /^\/(?:etc\/(?:g?shadow|master\.passwd|ssh\/ssh_host_\w+_key$|ssl\/private)|proc\/[^/]+\/environ|(?:var\/)?run\/secrets)/,
 );
 const NON_CREDENTIAL_PATH_PATTERN =
-  /\.pub$|[._-](?:example|sample|template|dist|defaults)$|[._-](?:example|sample|template|schema)\.(?:jsonc?|ya?ml|toml|txt)$|\.ssh\/(?:known_hosts|config|authorized_keys)[^/]*$/;
+  /\.pub$|(?:^|\/)(?:cacert|ca-bundle|fullchain|chain|pub(?:lic)?[_-]?key)\.pem$|[._-](?:pub|public|crt)\.pem$|[._-](?:example|sample|template|dist|defaults)$|[._-](?:example|sample|template|schema)\.(?:jsonc?|ya?ml|toml|txt)$|\.ssh\/(?:known_hosts|config|authorized_keys)[^/]*$/;
 /** What editors and tools append to the name of a copy, as in `.env~` and `terraform.tfstate.1700000000.backup`. */
 const BACKUP_SUFFIX =
   /(?:~|#|\.~\d+~|[._-](?:bak|backup|old|orig|save|copy|tmp|sw[po]|\d{1,14})| copy(?: \d+)?){1,4}$/;

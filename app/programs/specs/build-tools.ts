@@ -33,7 +33,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
       { finding: "publishes", verbs: ["publish", "yank"], withoutOption: ["--dry-run"] },
       { finding: "installs-packages", verbs: ["install", "add"] },
     ],
-    rules: { forms: CARGO_FORMS },
+    rules: { forms: CARGO_FORMS, manifestNames: ["Cargo.toml"] },
     examples: {
       "cargo +nightly publish": "publish",
       "cargo publish --dry-run": "none",
@@ -52,7 +52,7 @@ export const listBuildPrograms = (): ProgramSpec[] => [
     effects: [{ access: "write", options: ["-o"] }],
     subcommands: [{ names: ["test", "build", "vet", "fmt"], valueOptions: ["-run", "-count", "-timeout"] }],
     risks: [{ finding: "installs-packages", verbs: ["install"] }],
-    rules: { forms: GO_FORMS },
+    rules: { forms: GO_FORMS, manifestNames: ["go.mod"] },
     examples: { "go install example.com/tool@latest": "installs", "go test ./...": "none" },
   },
   {

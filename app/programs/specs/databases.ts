@@ -199,7 +199,10 @@ export const listDatabasePrograms = (): ProgramSpec[] => [
     names: ["rake"],
     spellings: { takesSeveralGoals: true },
     risks: [RAILS_RESET, RAILS_ROLLBACK],
-    rules: { forms: PLAIN_TARGET_FORMS },
+    rules: {
+      forms: PLAIN_TARGET_FORMS,
+      manifestNames: ["Rakefile", "rakefile", "Rakefile.rb", "rakefile.rb"],
+    },
     examples: { "rake db:reset": "database", "rake test": "none" },
   },
   {

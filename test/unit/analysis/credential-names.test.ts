@@ -12,7 +12,7 @@ test.each(
   .terraformrc .sentryclirc .databrickscfg rclone.conf prod.kubeconfig gcp-key.json ~/.oci/config
   ~/.cache/huggingface/token playwright/.auth/user.json .vault_pass client.ovpn
   password.txt admin-passwords.csv api_key.txt private-key.json github_token.txt token.json .token .api-key
-  aws-credentials.json jwt.secret db_password.txt.bak`),
+  aws-credentials.json jwt.secret privkey.pem db_password.txt.bak`),
 )("%s is a credential file", (path) => {
   expect(isCredentialPath(path)).toBe(true);
 });
@@ -23,7 +23,7 @@ test.each(
   token.ts password-form.tsx private-key.go api_key.rs reset-password app/reset-password/page.tsx docs/secrets.md
   design-tokens.json tokens.json tokenizer.json locales/en/password.json reset-password.json external-secret.yaml
   .github/workflows/scan-secrets.yml .dev.vars.example cypress.env.example.json secrets/db.sample.yml
-  src/env.ts env.test.ts env.d.ts env.json environment.yml wp-config-sample.php server.crt ca.cer id_rsa.pub
+  src/env.ts env.test.ts env.d.ts env.json environment.yml wp-config-sample.php server.crt fullchain.pem jwt.pub.pem ca.cer id_rsa.pub
   keys.json src/auth/index.ts`),
 )("%s is not", (path) => {
   expect(isCredentialPath(path)).toBe(false);

@@ -106,6 +106,8 @@ test.each([
   ["printf 'test:\\n\\ttrue\\n' > ../Makefile", "make -C .. test"],
   ["printf 'test:\\n\\ttrue\\n' > ../Makefile", "make -f ../Makefile test"],
   ['echo \'{"scripts":{"test":"jest"}}\' > ../package.json', "npm --prefix .. test"],
+  ["touch ../Rakefile", "rake test"],
+  ["touch ../Cargo.toml", "cargo build"],
 ])("after `%s`, `%s` is not this project's task", async (setup, command) => {
   expect(await decideTask({}, command, setup)).toBe("ask");
 });
@@ -174,6 +176,12 @@ test.each([
   expect(await decideTask(files, command, "ln -s ../scripts/tool.js test/link.js")).toBe(expected);
 });
 
+test("a manifest in the project hides one above it", async () => {
+  expect(await decideTask({ "Cargo.toml": "" }, "cd src && cargo build", "touch ../Cargo.toml")).toBe(
+    "allow",
+  );
+});
+
 test("a task that exceeds the named rule gets a pattern, which holds beside that rule", async () => {
   const { save, decide, getDecision } = openRepositoryCore({
     "package.json": writeManifest({ test: "jest", lint: "eslint .", build: "tsc && git push" }),
@@ -196,10 +204,11 @@ test("the card says what the task does, and a pattern is offered although the na
   expect(await getDecision("npm run build")).toBe("allow");
 });
 
-test("the rule for branches does not restore a deleted directory", async () => {
+test("the rule for branches neither restores a deleted directory nor detaches HEAD", async () => {
   const { save, runShell, getDecision } = openRepositoryCore({ "lib/a.js": "1\n" });
   await save("git fetch origin");
-  runShell("git branch fix; rm -r lib");
+  runShell("git branch fix; git tag v1; rm -r lib");
   expect(await getDecision("git checkout fix")).toBe("allow");
   expect(await getDecision("git checkout lib")).toBe("ask");
+  expect(await getDecision("git checkout v1")).toBe("ask");
 });
