@@ -116,7 +116,7 @@ export function executeAssessJob(
     : textAssessment;
   const { facts, errors } = assessment;
   const reviewedFacts = addTaskReviews({ facts, textFacts });
-  const reviewedMatch = reviewedFacts !== textFacts && mayDecide(textMatch) && matchFacts(reviewedFacts);
+  const reviewedMatch = mayChangeMatch(reviewedFacts, textMatch) && matchFacts(reviewedFacts);
   const match = reviewedMatch
     ? { ...textMatch!, coverage: reviewedMatch.coverage, nearest: reviewedMatch.nearest }
     : textMatch;
@@ -174,6 +174,19 @@ function scanRequest(
 /** Every workspace of a job is on one `disk`, so that the job reads each status, setting and index once. */
 function createOpener(disk: Disk, { home }: Matching): WorkspaceOpener {
   return (directory) => openWorkspace(directory, disk, home);
+}
+
+/** Whether the `taskReview`s in `facts` can change `match`, which was found without them. */
+function mayChangeMatch({ staticCommands = [] }: AssessmentFacts, match: RuleMatch = NO_MATCH): boolean {
+  const reviews = staticCommands.flatMap(({ taskReview }) => taskReview ?? []);
+  if (!match.coverage) return reviews.length > 0 && mayDecide(match);
+  const formats = match.coverage.rules.some(
+    ({ pattern }) => pattern.type === "named" && pattern.name === "format",
+  );
+  return reviews.some(
+    ({ excess, formatExcess, testOperands }) =>
+      excess ?? ((formats && formatExcess) || testOperands === "executed"),
+  );
 }
 
 function mayDecide({ coverage, exactRules, restrictions, nearest }: RuleMatch = NO_MATCH): boolean {
