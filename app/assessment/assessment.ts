@@ -10,6 +10,7 @@ import type { ApprovalRequest } from "../protocol/request.ts";
 import type { Project } from "../workspace/project.ts";
 import type { ReadSet } from "../workspace/read-set.ts";
 import type { AssessedArgument } from "./arguments.ts";
+import type { CopyPlan } from "./copy-plan.ts";
 import type { AssessedPlan, AssessedQuestion } from "./dialogs.ts";
 import type { AssessedEdit, UnnamedValues } from "./edits/assess-edits.ts";
 import type { FileEdit } from "./edits/edit-plan.ts";
@@ -31,6 +32,7 @@ type ShallowValue =
   | FileDiff
   | StaticCommand
   | Pin
+  | CopyPlan
   | ReadSet;
 
 /** Makes every property and array of `Value` read-only. Of a `ShallowValue`, only its own properties are. */
@@ -67,6 +69,8 @@ export type AssessmentFacts = Immutable<{
   pins: Pin[];
   /** The real paths that it creates. */
   createdPaths: string[];
+  /** Set if the disk was read, and the request deletes, replaces or edits something. */
+  copyPlan?: CopyPlan;
   hasMasks: boolean;
   /** What the disk can add: nothing, only the targets of links among the files that are read, or more. */
   diskDependency: "none" | "reads" | "effects";

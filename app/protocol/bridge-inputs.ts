@@ -22,6 +22,11 @@ const settingsSchema = z.strictObject({
   /** How long a request waits at the desktop before it is posted to a chat. */
   chatDelaySeconds: z.number().check(z.gte(0), z.lte(86_400)),
   theme: z.enum(["system", "light", "dark"]),
+  snapshots: z.boolean(),
+  snapshotRetentionDays: z.number().check(z.gt(0), z.lte(36_500)),
+  snapshotMaxMegabytes: z.number().check(z.gt(0), z.lte(2 ** 30)),
+  /** The absolute paths of the directories of which no copy is saved. */
+  snapshotExcludedProjects: z.array(lineSchema).check(z.maxLength(1000)),
 });
 
 export const settingsChangeSchema = z.partial(settingsSchema);

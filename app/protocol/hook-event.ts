@@ -31,6 +31,15 @@ export type HookEvent =
       ignoresFindings?: boolean;
       /** For an agent whose escalated call does not come back as a request: the answer if a deny rule matches. */
       formatDenial?: (reason: string) => unknown;
+      /** Set if the hook has the mode `hold`, so that it can wait for a snapshot or a card. */
+      hold?: {
+        /** This is the hook's second request. */
+        isRepeated: boolean;
+        /** A body that is not empty, and leaves the call to the agent. */
+        passAnswer: unknown;
+        /** Set if the agent cannot ask, so that the hook waits for a card instead of escalating. */
+        card?: { request: ApprovalRequest; answer: (outcome: Outcome) => unknown };
+      };
     }
   /**
    * The agent no longer waits: remove the oldest pending request with this `call`, or all of the session's if it

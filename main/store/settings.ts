@@ -20,6 +20,10 @@ const DEFAULTS: Settings = {
   retentionDays: 90,
   chatDelaySeconds: 30,
   theme: "system",
+  snapshots: true,
+  snapshotRetentionDays: 7,
+  snapshotMaxMegabytes: 2048,
+  snapshotExcludedProjects: [],
 };
 
 /** The user's settings, kept in `settings.json`. */

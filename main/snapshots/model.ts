@@ -1,0 +1,143 @@
+// What a snapshot holds. Every path is a raw, absolute, real path. A `Manifest` is persisted, encrypted.
+import type { RemovedRef } from "../../app/assessment/copy-plan.ts";
+
+/** Where the bytes of a file are: in the store, or in the repository at `gitRoot`, under a branch or a tag. */
+export type Content = { blobId: string } | { objectId: string; gitRoot: string };
+
+/** `statusKey` is from `getStatusKey`, for the very bytes that were saved. */
+export type SavedEntry = { path: string } & (
+  | { type: "file"; mode: number; size: number; modifiedAt: number; statusKey: string; content: Content }
+  | { type: "link"; target: string }
+  | { type: "directory"; mode: number }
+  /** Nothing was there, so a restore removes what is there now. */
+  | { type: "absent" }
+);
+
+export type SkipReason =
+  | "too-large"
+  | "too-many"
+  | "store-full"
+  | "disk-full"
+  | "unreadable"
+  | "changing"
+  | "timeout"
+  | "git-directory"
+  /** The key is locked or lost, or the store cannot be opened. */
+  | "unavailable";
+
+/** For a directory, it stands for everything below it that the snapshot has no entry for. */
+export interface SkippedPath {
+  path: string;
+  reason: SkipReason;
+}
+
+export interface Manifest {
+  /** The root of the project. */
+  root: string;
+  entries: SavedEntry[];
+  skipped: SkippedPath[];
+  removedRefs?: RemovedRef[];
+  /**
+   * Set for a checkpoint. `entries` then has only what differs from `commitId`, which is under a branch or a tag, or
+   * is unset. Nothing is known about `excludedPaths`, which are build output and nested git directories.
+   */
+  checkpoint?: { commitId?: string; headId?: string; excludedPaths: string[] };
+}
+
+export interface StoreLimits {
+  maxStoreBytes: number;
+  retentionMs: number;
+}
+
+/** What every job that saves is given. */
+export interface SaveOptions {
+  root: string;
+  /** Opaque. The snapshots of one session get a quarter of the store. */
+  sessionKey: string;
+  limits: StoreLimits;
+  /** In epoch milliseconds. What is not saved by then is skipped. */
+  deadline: number;
+}
+
+export interface TargetsJob extends SaveOptions {
+  /** A directory includes everything below it. */
+  paths: string[];
+  excludedPaths: string[];
+  /** They are saved first. */
+  priorityPaths: string[];
+  /** The call may damage the repository, so no file is recorded by its object id. */
+  distrustsGit: boolean;
+  /** If it is complete, it stands in for a card, and is not evicted before it expires. */
+  isProtected: boolean;
+  removedRefs: RemovedRef[];
+}
+
+/** A snapshot is complete if it has an `id` and no `skipReason`. */
+export interface SnapshotSummary {
+  /** Undefined if there was nothing to save, or if nothing could be written. */
+  id?: string;
+  /** Why the first skipped path was skipped, or why nothing could be written. */
+  skipReason?: SkipReason;
+  fileCount: number;
+  hasCredentialFile: boolean;
+  /** The `statusKey` of each of `priorityPaths` that is a saved file. */
+  statusKeys: Map<string, string>;
+}
+
+export interface CheckpointJob extends SaveOptions {
+  /** The last checkpoint of `root`, whose unchanged entries are kept without reading their files. */
+  previousId?: string;
+  /** The paths of which no new copy may be made. */
+  withheldPaths: string[];
+}
+
+export interface PathChange {
+  path: string;
+  action: "created" | "changed" | "deleted";
+  /** Undefined where the snapshot has skipped it. */
+  before?: SavedEntry;
+  after?: SavedEntry;
+}
+
+export interface CheckpointSummary {
+  /** Equal to `previousId` if nothing has changed, which renews that checkpoint. Undefined if none could be written. */
+  id?: string;
+  skipReason?: SkipReason;
+  /** Since `previousId`. Empty without one. */
+  changes: PathChange[];
+}
+
+/** The state that a restore returns to. */
+export interface RestoreSource {
+  /** The targets of a call, or what a restore replaced. It takes precedence over `beforeId`. */
+  snapshotId?: string;
+  /** The checkpoints before and after. The paths that differ between them are restored. */
+  beforeId?: string;
+  afterId?: string;
+  /** When the call or turn ended, in epoch milliseconds. A file that was changed later is marked. */
+  finishedAt?: number;
+}
+
+export interface StoreUsage {
+  usedBytes: number;
+  /** What a new snapshot could take, after eviction and within the free space of the disk. */
+  availableBytes: number;
+  snapshotCount: number;
+}
+
+/** The jobs that the main thread can run on the store. */
+export interface SnapshotJobs {
+  saveTargets(job: TargetsJob): SnapshotSummary;
+  saveCheckpoint(job: CheckpointJob): CheckpointSummary;
+  getUsage(limits: StoreLimits): StoreUsage;
+  /** Returns when the newest snapshot that has a copy of one of `paths` was made, in epoch milliseconds. */
+  findLatestCopy(paths: string[]): number | undefined;
+  deleteExpired(limits: StoreLimits): void;
+  deleteAll(input: undefined): void;
+}
+
+/** Runs a job off the main thread. It rejects with an `InputError` if the store or its key cannot be opened. */
+export type SnapshotRunner = <Name extends keyof SnapshotJobs>(
+  name: Name,
+  input: Parameters<SnapshotJobs[Name]>[0],
+) => Promise<ReturnType<SnapshotJobs[Name]>>;
