@@ -1,4 +1,5 @@
 import type { HookEvent } from "../protocol/hook-event.ts";
+import type { ApprovalRequest } from "../protocol/request.ts";
 import type { SessionEvent } from "../protocol/sessions.ts";
 import type { AdapterEvent, AgentAdapter } from "./agent-adapter.ts";
 import { HOLD_OPTION } from "./hook-command.ts";
@@ -56,6 +57,13 @@ export function parseHookActivity(
 function attributeEvent(event: AdapterEvent, { id, readOnlyTools }: Agent): HookEvent {
   if (event.type === "unrecognized") return event;
   if (event.type === "answered-elsewhere") return { ...event, agent: id };
-  const subject = markReadOnlyTool(event.request.subject, readOnlyTools);
-  return { ...event, request: { ...event.request, subject, agent: id } };
+  const attributeRequest = (request: ApprovalRequest): ApprovalRequest => ({
+    ...request,
+    subject: markReadOnlyTool(request.subject, readOnlyTools),
+    agent: id,
+  });
+  const request = attributeRequest(event.request);
+  if (event.type === "ask" || !event.hold?.card) return { ...event, request };
+  const card = { ...event.hold.card, request: attributeRequest(event.hold.card.request) };
+  return { ...event, request, hold: { ...event.hold, card } };
 }

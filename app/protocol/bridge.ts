@@ -174,6 +174,12 @@ export interface RuleOffer {
   defaultScope: ScopeChoice;
 }
 
+/** Whether what a request destroys will be saved first, and if not, why. */
+export interface CopyNotice {
+  text: DisplayText;
+  isPromised: boolean;
+}
+
 export interface OpenedCard {
   card: Card;
   canSaveRule: boolean;
@@ -181,6 +187,7 @@ export interface OpenedCard {
   restrictionDraft?: { kind: RestrictionKind; text: DisplayText };
   /** Why a rule asks about this request, or why the nearest one did not apply. */
   ruleHint?: DisplayText;
+  copyNotice?: CopyNotice;
   /** Incremented each time that the card is rebuilt from the disk. */
   revision: number;
   /** What the disk adds is still being read, so the request cannot be allowed yet. */

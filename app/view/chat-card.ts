@@ -35,6 +35,8 @@ export interface ChatCard {
 export interface ChatCardInput {
   view: RequestView;
   sessionName: DisplayText;
+  /** Whether a copy will be saved. */
+  copyText?: DisplayText;
   markup: Markup;
   maxBodyLength: number;
 }
@@ -43,7 +45,7 @@ const MAX_OPTION_COUNT = 20;
 const MAX_LABEL_LENGTH = 48;
 const SEVERITY_LABELS = { danger: "Danger", caution: "Caution", note: "Note" } as const;
 
-export function renderChat({ view, sessionName, markup, maxBodyLength }: ChatCardInput): ChatCard {
+export function renderChat({ view, sessionName, copyText, markup, maxBodyLength }: ChatCardInput): ChatCard {
   const { card, summary, sharedText } = view;
   const maskRepeats = createRepeatMasker(view.secrets);
   let hasExtraMasks = sharedText.hasExtraMasks;
@@ -66,7 +68,7 @@ export function renderChat({ view, sessionName, markup, maxBodyLength }: ChatCar
   const rowText = maskReplacementRows(maskRepeats(rows.text), rows.replacements, unnamedValues);
   hasExtraMasks ||= !view.isUnchecked && rowText !== rows.text;
   const requestText = joinDisplayText([...questionTexts, rowText].filter(Boolean), "\n");
-  const details = joinDisplayText(listDetails(card, maskField), "\n");
+  const details = joinDisplayText(listDetails(card, copyText, maskField), "\n");
 
   // The prefix keeps a line of the request from being mistaken for a line of the card.
   const quoted = `│ ${requestText.replaceAll("\n", "\n│ ")}` as DisplayText;
@@ -153,6 +155,7 @@ function formatQuestion({ header, text, options, isMultiple }: QuestionView): Di
 /** Lists the lines below the request, the most important first. */
 function listDetails(
   { findings, effects, consequences, language, directory, description }: Card,
+  copyText: DisplayText | undefined,
   maskField: (text: DisplayText) => DisplayText,
 ): DisplayText[] {
   const formatEffect = ({ verb, names, more }: Card["effects"][number]): DisplayText => {
@@ -163,6 +166,7 @@ function listDetails(
     ...sortBySeverity([...findings]).map(
       ({ severity, message }) => formatDisplayText`${toDisplayText(SEVERITY_LABELS[severity])}: ${message}`,
     ),
+    ...(copyText ? [copyText] : []),
     ...effects.map(formatEffect),
     ...consequences.map(flattenRuns),
     ...(language ? [formatDisplayText`Language: ${language}`] : []),

@@ -97,7 +97,7 @@ export class ChatReview extends EventEmitter<{ unclosedCardsChanged: [] }> {
     const { view } = pending;
     const spec = CHAT_PLATFORMS[this.#platform];
     const sessionName = formatSessionName(this.#core.sessions.getCallerName(pending));
-    const card = renderChat({ view, sessionName, ...spec });
+    const card = renderChat({ view, sessionName, copyText: opened.copyNotice?.text, ...spec });
     if (!card.restriction) this.#review.readBlock({ id: pending.id, index: view.laterBlocks.length });
     const selections = card.questions?.map((): number[] => []) ?? [];
     const state = { pending, card, token: randomBytes(16).toString("base64url"), selections };

@@ -5,6 +5,7 @@ import { MAX_PENDING_BYTES, MAX_PENDING_REQUESTS } from "../../app/protocol/limi
 import type { ApprovalRequest, Outcome } from "../../app/protocol/request.ts";
 import type { AuditLog } from "./audit-log.ts";
 import { CallLog, getSessionKey, hadArrivedBy, type SettledCall } from "./call-log.ts";
+import { CallScreener, type Screening, type ScreeningOptions } from "./call-screener.ts";
 import { raceTimeout } from "../support/delay.ts";
 import type { PolicyService } from "./policy-service.ts";
 import {
@@ -15,15 +16,19 @@ import {
   receiveRequest,
   type Resolution,
 } from "./queue.ts";
+import type { ReleaseGate } from "./release-gate.ts";
 import { RequestError } from "./request-error.ts";
 import type { RequestPipeline } from "./request-pipeline.ts";
 import { describeDenial } from "./rule-wording.ts";
+import type { SnapshotService } from "./snapshot-service.ts";
 
 interface Dependencies {
   queue: Queue;
   pipeline: RequestPipeline;
   policy: PolicyService;
   auditLog: AuditLog;
+  gate: ReleaseGate;
+  snapshots: SnapshotService;
 }
 
 /** How long an outcome other than an allow waits for its history row, which waits for the disk. */
@@ -50,12 +55,17 @@ const QUIT: Resolution = { ending: "interrupted", by: "app", reason: "Plainsight
 export class ApprovalService extends EventEmitter<{
   arrived: [ApprovalRequest];
   resolved: [AssessedRequest, Resolution];
+  /** A watched call was passed or escalated, and its copy is saved. */
+  screened: [AssessedRequest, decision: "pass" | "ask"];
   lateDenial: [SettledCall];
 }> {
   readonly #queue: Queue;
   readonly #pipeline: RequestPipeline;
   readonly #policy: PolicyService;
   readonly #auditLog: AuditLog;
+  readonly #gate: ReleaseGate;
+  readonly #snapshots: SnapshotService;
+  readonly #screener: CallScreener;
   /** Requests that are queued or being assessed. Aborting with a `Resolution` resolves one. */
   readonly #activeRequests = new Map<ApprovalRequest, AbortController>();
   readonly #arrivalTimes = new WeakMap<ApprovalRequest, number>();
@@ -68,12 +78,21 @@ export class ApprovalService extends EventEmitter<{
   #isPaused = false;
   #isClosed = false;
 
-  constructor({ queue, pipeline, policy, auditLog }: Dependencies) {
+  constructor({ queue, pipeline, policy, auditLog, gate, snapshots }: Dependencies) {
     super();
     this.#queue = queue;
     this.#pipeline = pipeline;
     this.#policy = policy;
     this.#auditLog = auditLog;
+    this.#gate = gate;
+    this.#snapshots = snapshots;
+    const denyCall = (assessed: AssessedRequest, result: PolicyResult): string =>
+      this.#applyRuleDecision(assessed, result)!.reason!;
+    this.#screener = new CallScreener({ pipeline, policy, gate, snapshots, denyCall });
+    this.#screener.on("screened", (assessed, decision) => {
+      if (decision === "pass") this.#addCreatedPaths(assessed);
+      this.emit("screened", assessed, decision);
+    });
   }
 
   /** `disconnectSignal` is aborted when the caller disconnects. */
@@ -111,21 +130,9 @@ export class ApprovalService extends EventEmitter<{
     }
   }
 
-  /** With `ask`, the agent must escalate `request` to its own prompt. Nothing is queued, and only a `deny` is recorded. */
-  async screenCall(
-    request: ApprovalRequest,
-    { ignoresFindings = false, canDeny = false } = {},
-  ): Promise<{ decision: "pass" | "ask" } | { decision: "deny"; reason: string }> {
-    if (this.#isClosed || this.#isPaused) return { decision: "pass" };
-    const assessed = await this.#pipeline.screenRequest(request);
-    // A call that could not be checked must not run unasked.
-    if (!assessed) return { decision: "ask" };
-    const result = this.#policy.evaluateRequest(assessed, { isEscalationOnly: true, ignoresFindings });
-    if (result.decision === "deny" && canDeny)
-      return { decision: "deny", reason: this.#applyRuleDecision(assessed, result)!.reason! };
-    if (result.decision !== "pass") return { decision: "ask" };
-    this.#addCreatedPaths(assessed);
-    return { decision: "pass" };
+  /** Decides a watched call. Nothing is queued. */
+  async screenCall(request: ApprovalRequest, options: ScreeningOptions = {}): Promise<Screening> {
+    return this.#isClosed || this.#isPaused ? { decision: "pass" } : this.#screener.screenCall(request, options);
   }
 
   /** For `ReviewSession` only. Returns false if the request is no longer pending. */
@@ -140,7 +147,8 @@ export class ApprovalService extends EventEmitter<{
       await this.#pipeline.refreshRequest(pending);
       await this.#pipeline.matchRules(pending);
       this.expireOverdue();
-      const result = this.#policy.evaluateRequest(pending);
+      const result =
+        decision === "allow" ? await this.#gate.decideRequest(pending) : this.#policy.evaluateRequest(pending);
       if (!this.#queue.get(pending.id) || result.decision !== decision) continue;
       const resolution = this.#applyRuleDecision(pending, result);
       if (resolution) this.#queue.settle(pending.id, resolution);
@@ -256,10 +264,28 @@ export class ApprovalService extends EventEmitter<{
 
   async #resolveRequest(assessed: AssessedRequest, cancellation: AbortSignal): Promise<Resolution> {
     if (cancellation.aborted) return this.#recordResolution(assessed, cancellation.reason as Resolution);
-    const result = this.#policy.evaluateRequest(assessed, { isPaused: this.#isPaused });
+    const escalatedCopy = this.#snapshots.adoptEscalatedCopy(assessed);
+    const result = await this.#gate.decideRequest(assessed, { isPaused: this.#isPaused });
+    if (cancellation.aborted) return this.#recordResolution(assessed, cancellation.reason as Resolution);
     if (result.decision === "pass")
       return this.#recordResolution(assessed, result.reason === "paused" ? PAUSED : UNFLAGGED);
-    return this.#applyRuleDecision(assessed, result) ?? this.#waitForAnswer(assessed, cancellation);
+    const resolution = this.#applyRuleDecision(assessed, result);
+    if (resolution) return resolution;
+    // An agent that reports its calls asks in its own prompt at the same time, and Yes there bypasses the card.
+    if (assessed.request.hook?.call !== undefined && !escalatedCopy) void this.#saveUnanswered(assessed);
+    return this.#waitForAnswer(assessed, cancellation);
+  }
+
+  async #saveUnanswered(assessed: AssessedRequest): Promise<void> {
+    if (assessed.isLoading) await this.#pipeline.loadDisk(assessed);
+    await this.#gate.saveCall(assessed, "card");
+  }
+
+  /** A request that a person hands back may be run by its agent, so it is saved like one that is allowed. */
+  async #completeAnswer(pending: PendingRequest, resolution: Resolution): Promise<Resolution> {
+    if (resolution.by === "rule") return resolution;
+    if (resolution.ending === "handed-back" && resolution.by === "user") await this.#saveUnanswered(pending);
+    return this.#recordResolution(pending, resolution);
   }
 
   async #waitForAnswer(assessed: AssessedRequest, cancellation: AbortSignal): Promise<Resolution> {
@@ -277,9 +303,7 @@ export class ApprovalService extends EventEmitter<{
       });
     else this.#auditLog.recordArrival(pending);
     return new Promise((resolve) =>
-      this.#queue.add(pending, (resolution) =>
-        resolve(resolution.by === "rule" ? resolution : this.#recordResolution(pending, resolution)),
-      ),
+      this.#queue.add(pending, (resolution) => resolve(this.#completeAnswer(pending, resolution))),
     );
   }
 }

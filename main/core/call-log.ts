@@ -1,4 +1,6 @@
+import { hash } from "node:crypto";
 import type { RequestSummary } from "../../app/protocol/bridge.ts";
+import type { ApprovalRequest } from "../../app/protocol/request.ts";
 
 /** A settled hook request. It holds no raw text. */
 export interface SettledCall {
@@ -22,6 +24,18 @@ export function getSessionKey(
   remote = false,
 ): string {
   return JSON.stringify([agent, session, remote]);
+}
+
+/** For a subagent's request, returns the key of the session that started the subagent. */
+export function getRootSessionKey({ agent, session, remote, hook }: ApprovalRequest): string {
+  return getSessionKey(agent, hook?.parentSession ?? session, remote);
+}
+
+/** The hooks of one call share no id, so a call is identified by all that decides what it does. */
+export function getCallKey(request: ApprovalRequest): string {
+  const { agent, session, remote, subject, cwd, env, sandboxExit } = request;
+  const identity = [getSessionKey(agent, session, remote), subject, request.arguments, cwd, env, sandboxExit];
+  return hash("sha256", JSON.stringify(identity));
 }
 
 /** Whether a request received at `arrivedAt` could have been pending in the agent at `time`. */

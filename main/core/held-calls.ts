@@ -1,9 +1,11 @@
-import { hash } from "node:crypto";
 import type { ApprovalRequest, Outcome } from "../../app/protocol/request.ts";
-import { getSessionKey } from "./call-log.ts";
+import { BoundedMap } from "../../app/text/bounded-map.ts";
+import type { Screening } from "./call-screener.ts";
+import { getCallKey } from "./call-log.ts";
 
 /** How long after a held hook's answer the agent's own request for the same call is expected. */
 const FOLLOW_UP_TIMEOUT_MS = 60_000;
+const MAX_SCREENINGS = 200;
 
 /**
  * The outcomes of calls whose watch hook was held for a card. The agent may still ask about such a call, as under one
@@ -11,6 +13,19 @@ const FOLLOW_UP_TIMEOUT_MS = 60_000;
  */
 export class HeldCalls {
   readonly #outcomes = new Map<string, { outcome: Outcome; expiresAt: number }>();
+  readonly #screenings = new BoundedMap<string, Screening>(MAX_SCREENINGS);
+
+  /** Keeps the result of a hook's first request for its second. */
+  addScreening(request: ApprovalRequest, screening: Screening): void {
+    this.#screenings.set(getCallKey(request), screening);
+  }
+
+  takeScreening(request: ApprovalRequest): Screening | undefined {
+    const key = getCallKey(request);
+    const screening = this.#screenings.get(key);
+    this.#screenings.delete(key);
+    return screening;
+  }
 
   addOutcome(request: ApprovalRequest, outcome: Outcome): void {
     // An agent does not ask about a call that was denied.
@@ -33,11 +48,4 @@ export class HeldCalls {
     for (const [key, { expiresAt }] of this.#outcomes)
       if (expiresAt <= Date.now()) this.#outcomes.delete(key);
   }
-}
-
-/** The two hooks share no call id, so a call is identified by all that decides what it does. */
-function getCallKey(request: ApprovalRequest): string {
-  const { agent, session, remote, subject, cwd, env, sandboxExit } = request;
-  const identity = [getSessionKey(agent, session, remote), subject, request.arguments, cwd, env, sandboxExit];
-  return hash("sha256", JSON.stringify(identity));
 }

@@ -43,7 +43,7 @@ type JobPlan = Pick<AssessJob, "disk" | "card" | "matching"> & {
 };
 
 /** An agent runs a screened call if its hook has not answered after 2 seconds. */
-const SCREENING_TIMEOUT_MS = 1500;
+export const SCREENING_TIMEOUT_MS = 1500;
 /** A read from a stalled file system never returns, so its thread is ended after this time. */
 const JOB_TIMEOUT_MS = 5000;
 const TIMEOUT_MS_PER_MIB = 5000;
@@ -131,6 +131,13 @@ export class RequestPipeline {
     const refresh = Promise.resolve(this.#lastRefreshes.get(assessed)).then(() => this.#readDisk(assessed));
     this.#lastRefreshes.set(assessed, refresh);
     return refresh;
+  }
+
+  /** Has every front end open `pending` again, because something that its card said no longer holds. */
+  renewCard(pending: PendingRequest): void {
+    const { queue } = this.#dependencies;
+    this.#updateRequest(pending, { revision: pending.revision + 1 });
+    if (queue.get(pending.id)) queue.emit("updated", pending);
   }
 
   /** Calls `refreshRequest` unless every read that `pending` rests on is still current. Never rejects. */

@@ -8,11 +8,14 @@ import type { RequestView } from "../../app/view/request-view.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { ApprovalService } from "./approval-service.ts";
 import { waitForDelay } from "../support/delay.ts";
+import { describeCopy } from "./copy-notices.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
+import type { ReleaseGate } from "./release-gate.ts";
 import { dependsOnDisk, type RequestPipeline } from "./request-pipeline.ts";
 import type { RuleEditor, RuleProposal } from "./rule-editor.ts";
 import { draftRestriction, explainAsk } from "./rule-wording.ts";
+import type { SnapshotService } from "./snapshot-service.ts";
 
 /** A user interface through which a person answers requests. */
 export interface FrontEnd {
@@ -36,6 +39,8 @@ interface DisplayedRequest {
   isLastBlockRead: boolean;
   /** The rules that the front end was last offered. Only these can be saved. */
   proposal?: RuleProposal;
+  /** Its card says that a copy will be saved. */
+  promisesCopy?: boolean;
 }
 
 interface Dependencies {
@@ -44,6 +49,8 @@ interface Dependencies {
   policy: PolicyService;
   ruleEditor: RuleEditor;
   pipeline: RequestPipeline;
+  gate: ReleaseGate;
+  snapshots: SnapshotService;
 }
 
 const DEFAULT_RECHECK_INTERVAL_MS = 1000;
@@ -75,7 +82,7 @@ export class ReviewSession {
 
   /** Returns undefined if the request is resolved, closed or updated before its view is built. */
   async openRequest({ id, reveal }: ActionInputs["open"]): Promise<ActionResults["open"]> {
-    const { queue, pipeline, policy, ruleEditor } = this.#dependencies;
+    const { queue, pipeline, policy, ruleEditor, snapshots } = this.#dependencies;
     this.#displayed.delete(id);
     if (this.#displayed.size >= this.#frontEnd.maxDisplayedRequests) {
       const [oldestId] = this.#displayed.keys();
@@ -87,7 +94,9 @@ export class ReviewSession {
     this.#displayed.set(id, displayed);
     const view = reveal ? await pipeline.renderRevealedView(pending) : pending.view;
     if (!view) await pipeline.refreshRequest(pending);
+    const copyNotice = await describeCopy(pending, snapshots);
     if (this.#displayed.get(id) !== displayed) return undefined;
+    displayed.promisesCopy = copyNotice?.isPromised;
     displayed.view = view ?? pending.view;
     displayed.displayedAt = performance.now();
     displayed.isLastBlockRead = displayed.view.laterBlocks.length === 0;
@@ -99,6 +108,7 @@ export class ReviewSession {
       restrictionDraft:
         ruleEditor.isWritable && !isDialog(pending.request.subject) ? draftRestriction(pending) : undefined,
       ruleHint: explainAsk(pending, policy.evaluateRequest(pending)),
+      copyNotice,
       revision,
       isLoading,
       hasChanged,
@@ -145,9 +155,12 @@ export class ReviewSession {
     this.#displayed.clear();
   }
 
-  /** Assesses the request in full once more first. If the card would differ, the request is updated instead of allowed. */
+  /**
+   * Assesses the request in full once more, and saves what it destroys. If the card would differ, or the copy that it
+   * promised cannot be made, the request is updated instead of allowed.
+   */
   async allowRequest({ id, acknowledged, rule }: ActionInputs["allow"]): Promise<ActionResults["allow"]> {
-    const { approvals, ruleEditor, pipeline } = this.#dependencies;
+    const { queue, approvals, ruleEditor, pipeline, gate } = this.#dependencies;
     const rejection = { allowed: false, matching: 0 };
     const displayed = this.#displayed.get(id);
     if (!displayed || isDialog(displayed.pending.request.subject)) return rejection;
@@ -155,7 +168,12 @@ export class ReviewSession {
     await pipeline.refreshRequest(displayed.pending);
     approvals.expireOverdue();
     if (this.#displayed.get(id) !== displayed || !this.#isInFullView()) return rejection;
-    const { pending, proposal } = displayed;
+    const { pending, proposal, promisesCopy } = displayed;
+    const { revision } = pending;
+    const copy = await gate.saveCall(pending, "card");
+    // Without a copy to make, the settings have changed since the card was opened.
+    if (promisesCopy && (!copy || copy.skipReason)) pipeline.renewCard(pending);
+    if (pending.revision !== revision || !queue.get(id)) return rejection;
     if (rule && !(proposal && ruleEditor.saveRule(pending, proposal, rule))) return rejection;
     const allowed = this.#submitAnswer(id, "allowed");
     if (!rule) return { allowed, matching: 0 };

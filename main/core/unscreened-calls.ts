@@ -1,6 +1,5 @@
-import { hash } from "node:crypto";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
-import { getSessionKey } from "./call-log.ts";
+import { getCallKey } from "./call-log.ts";
 
 const MAX_CALL_COUNT = 100;
 
@@ -18,9 +17,4 @@ export class UnscreenedCalls {
     if (index >= 0) this.#keys.splice(index, 1);
     return index >= 0;
   }
-}
-
-/** A screened call has no `hook.call`, so it is identified by its content. */
-function getCallKey({ agent, session, remote, subject }: ApprovalRequest): string {
-  return hash("sha256", JSON.stringify([getSessionKey(agent, session, remote), subject]));
 }

@@ -2,6 +2,7 @@ import { findFailureFormatter, parseHookActivity, parseHookEvent } from "../../a
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { redactLine } from "../../app/display/redact.ts";
 import type { HookEvent } from "../../app/protocol/hook-event.ts";
+import type { Screening } from "../core/call-screener.ts";
 import type { Core } from "../core/core.ts";
 import { raceTimeout } from "../support/delay.ts";
 import type { RouteContext } from "./route-context.ts";
@@ -15,7 +16,7 @@ export async function answerHook(
   agent: string,
   { body, query, remote, origin, disconnectSignal }: RouteContext,
 ): Promise<unknown> {
-  const { approvals, sessions, editorSessions, heldCalls, unrecognizedPayloads } = core;
+  const { approvals, sessions, editorSessions, unrecognizedPayloads } = core;
   const event = parseHookEvent(agent, body, query);
   if (event?.type === "answered-elsewhere") approvals.applyReport(event, remote);
   const activity = parseHookActivity(agent, body, query);
@@ -24,15 +25,8 @@ export async function answerHook(
   switch (event?.type) {
     case "ask":
       return answerAskEvent(core, event, remote, disconnectSignal);
-    case "screen": {
-      const { request, escalation, ignoresFindings, formatDenial } = event;
-      // This is a new call, so the outcome of an identical earlier one does not apply to it.
-      heldCalls.takeOutcome({ ...request, remote });
-      const options = { ignoresFindings, canDeny: formatDenial !== undefined };
-      const result = await approvals.screenCall({ ...request, remote }, options);
-      if (result.decision === "deny") return formatDenial!(result.reason);
-      return result.decision === "ask" ? escalation : undefined;
-    }
+    case "screen":
+      return answerScreenEvent(core, event, remote, disconnectSignal);
     case "reply":
       return event.body;
     case "unrecognized":
@@ -42,6 +36,42 @@ export async function answerHook(
     case undefined:
       return undefined;
   }
+}
+
+/** The first answer to a hook that can be held is also what applies if its second request fails. */
+async function answerScreenEvent(
+  core: Core,
+  event: Extract<HookEvent, { type: "screen" }>,
+  remote: boolean,
+  disconnectSignal: AbortSignal,
+): Promise<unknown> {
+  const { approvals, heldCalls } = core;
+  const { escalation, ignoresFindings, formatDenial, hold } = event;
+  const request = { ...event.request, remote };
+  const screenCall = (): Promise<Screening> =>
+    approvals.screenCall(request, {
+      ignoresFindings,
+      canDeny: formatDenial !== undefined,
+      canWait: hold !== undefined,
+      awaitsCard: hold?.card !== undefined,
+    });
+  if (!hold?.isRepeated) {
+    // This is a new call, so the outcome of an identical earlier one does not apply to it.
+    heldCalls.takeOutcome(request);
+    const screening = await screenCall();
+    if (screening.decision === "pass" && !(hold && screening.completion)) return undefined;
+    if (hold) heldCalls.addScreening(request, screening);
+    if (screening.decision === "deny") return formatDenial!(screening.reason);
+    return screening.decision === "ask" ? escalation : hold!.passAnswer;
+  }
+  // A pause since the first request must not release a call that was flagged.
+  if (core.settings.current.paused) return undefined;
+  const screening = heldCalls.takeScreening(request) ?? (await screenCall());
+  if (screening.decision === "deny") return formatDenial!(screening.reason);
+  const { decision } = (await screening.completion) ?? screening;
+  if (decision === "pass") return hold.passAnswer;
+  if (!hold.card) return escalation;
+  return answerAskEvent(core, { type: "ask", ...hold.card, isHeld: true }, remote, disconnectSignal);
 }
 
 async function answerAskEvent(

@@ -122,6 +122,7 @@ export interface StoreUsage {
   usedBytes: number;
   /** What a new snapshot could take, after eviction and within the free space of the disk. */
   availableBytes: number;
+  limitedBy: "store-full" | "disk-full";
   snapshotCount: number;
 }
 
