@@ -35,7 +35,12 @@ async function startApp(): Promise<void> {
   if (!app.requestSingleInstanceLock()) return exitWhenReady(0);
 
   const runJob = createJobRunner(getAssetPath("main/worker.cjs"), logger.createScope("analysis"));
-  const core = createCore(dataDirectory, runJob, logger);
+  const core = createCore(
+    dataDirectory,
+    runJob,
+    () => Promise.reject(new Error("No snapshot store")),
+    logger,
+  );
   const chats = new Chats(core);
   const servers = [
     new SocketServer(getSocketPath("remote"), createRequestListener(core, true)),

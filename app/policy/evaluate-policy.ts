@@ -43,7 +43,7 @@ export type PolicyResult = {
   | { decision: "deny"; reason: "deny-rule" }
   | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" }
   | { decision: "ask"; reason: "loses-work" | "unchecked-loss" }
-  | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" }
+  | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" | "unsaved-loss" }
   /** `excess` is one clause of raw text. */
   | { decision: "ask"; reason: "exceeds-rule"; excess: string }
   | { decision: "ask"; reason: "pin-changed"; changedPin: ChangedPin }
@@ -57,6 +57,8 @@ export interface PolicyOptions {
   isEscalationOnly?: boolean;
   /** A screened request is passed even if it is flagged. */
   ignoresFindings?: boolean;
+  /** What the request destroys has been saved completely, and includes no credential file. */
+  hasCompleteCopy?: boolean;
 }
 
 export interface PolicyEnvironment extends PolicyOptions {

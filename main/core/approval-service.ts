@@ -132,7 +132,9 @@ export class ApprovalService extends EventEmitter<{
 
   /** Decides a watched call. Nothing is queued. */
   async screenCall(request: ApprovalRequest, options: ScreeningOptions = {}): Promise<Screening> {
-    return this.#isClosed || this.#isPaused ? { decision: "pass" } : this.#screener.screenCall(request, options);
+    return this.#isClosed || this.#isPaused
+      ? { decision: "pass" }
+      : this.#screener.screenCall(request, options);
   }
 
   /** For `ReviewSession` only. Returns false if the request is no longer pending. */
@@ -148,7 +150,9 @@ export class ApprovalService extends EventEmitter<{
       await this.#pipeline.matchRules(pending);
       this.expireOverdue();
       const result =
-        decision === "allow" ? await this.#gate.decideRequest(pending) : this.#policy.evaluateRequest(pending);
+        decision === "allow"
+          ? await this.#gate.decideRequest(pending)
+          : this.#policy.evaluateRequest(pending);
       if (!this.#queue.get(pending.id) || result.decision !== decision) continue;
       const resolution = this.#applyRuleDecision(pending, result);
       if (resolution) this.#queue.settle(pending.id, resolution);

@@ -57,7 +57,8 @@ export class CallScreener extends EventEmitter<{
 
     const completion = this.#saveAndDecide(assessed, options);
     const timelyDecision = await raceTimeout(completion, deadline - performance.now());
-    const isHarmless = result.decision === "pass" && snapshots.listLostPaths(assessed, "unasked").length === 0;
+    const isHarmless =
+      result.decision === "pass" && snapshots.listLostPaths(assessed, "unasked").length === 0;
     const decision = timelyDecision ?? (isHarmless ? "pass" : "ask");
     const reported = completion.then((lateDecision): Screening => {
       this.emit("screened", assessed, options.canWait ? lateDecision : decision);

@@ -36,7 +36,9 @@ export async function describeCopy(
   const plan = facts.copyPlan;
   const refuse = (text: DisplayText): CopyNotice => ({ text, isPromised: false });
   if (!plan) {
-    const hasLoss = facts.findings.some(({ code, severity }) => LOSS_CODES.includes(code) && severity !== "note");
+    const hasLoss = facts.findings.some(
+      ({ code, severity }) => LOSS_CODES.includes(code) && severity !== "note",
+    );
     if (!hasLoss || pending.isLoading || facts.project) return undefined;
     return refuse(
       request.remote
@@ -65,7 +67,8 @@ async function describeShred(paths: string[], snapshots: SnapshotService): Promi
     return null;
   });
   if (savedAt === undefined) return text;
-  if (savedAt === null) return formatDisplayText`${text} Whether an earlier copy exists could not be checked.`;
+  if (savedAt === null)
+    return formatDisplayText`${text} Whether an earlier copy exists could not be checked.`;
   const age = sanitizeText(formatDuration(Date.now() - savedAt));
   return formatDisplayText`${text} An earlier copy exists, saved ${age} ago: “Delete saved files” in Settings removes it.`;
 }

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { formatDisplayText } from "../../app/display/display-text.ts";
 import type { ActionInputs } from "../../app/protocol/bridge-inputs.ts";
 import type { ActionResults } from "../../app/protocol/bridge.ts";
+import type { SnapshotRunner } from "../snapshots/model.ts";
 import { History } from "../store/history.ts";
 import { Rules } from "../store/rules.ts";
 import { SettingsFile } from "../store/settings.ts";
@@ -17,10 +18,12 @@ import type { JobRunner } from "./job-runner.ts";
 import type { Logger } from "../support/logger.ts";
 import { PolicyService } from "./policy-service.ts";
 import { Queue, type ReadonlyQueue } from "./queue.ts";
+import { ReleaseGate } from "./release-gate.ts";
 import { RepositoryNames } from "./repository-names.ts";
 import { RequestPipeline } from "./request-pipeline.ts";
 import { type FrontEnd, ReviewSession } from "./review-session.ts";
 import { RuleEditor } from "./rule-editor.ts";
+import { SnapshotService } from "./snapshot-service.ts";
 import { UnrecognizedPayloads } from "./unrecognized-payloads.ts";
 
 /** The services that depend on neither Electron nor HTTP. Only a `ReviewSession` can answer a request. */
@@ -35,6 +38,7 @@ export interface Core {
   heldCalls: HeldCalls;
   policy: PolicyService;
   ruleEditor: RuleEditor;
+  snapshots: SnapshotService;
   store: Store;
   history: History;
   rules: Rules;
@@ -47,7 +51,12 @@ export interface Core {
 const MAX_QUEUE_LISTENERS = 20;
 const EXPIRY_INTERVAL_MS = 6 * 60 * 60 * 1000;
 
-export function createCore(dataDirectory: string, runJob: JobRunner, logger: Logger): Core {
+export function createCore(
+  dataDirectory: string,
+  runJob: JobRunner,
+  runSnapshotJob: SnapshotRunner,
+  logger: Logger,
+): Core {
   const queue = new Queue().setMaxListeners(MAX_QUEUE_LISTENERS);
   const store = new Store(dataDirectory, logger.createScope("store"));
   const settings = new SettingsFile(dataDirectory);
@@ -70,11 +79,25 @@ export function createCore(dataDirectory: string, runJob: JobRunner, logger: Log
     logger: logger.createScope("analysis"),
   });
   const ruleEditor = new RuleEditor(store, policy, pipeline);
+  const snapshots = new SnapshotService({
+    runJob: runSnapshotJob,
+    settings,
+    home: pathContext.home,
+    logger: logger.createScope("snapshots"),
+  });
+  const gate = new ReleaseGate({
+    policy,
+    snapshots,
+    waitForCheckpoint: () => undefined,
+    isAgentWork: () => false,
+  });
   const approvals = new ApprovalService({
     queue,
     pipeline,
     policy,
     auditLog: new AuditLog(store, history, policy),
+    gate,
+    snapshots,
   });
   const alerts = new Alerts();
 
@@ -104,13 +127,14 @@ export function createCore(dataDirectory: string, runJob: JobRunner, logger: Log
     queue,
     approvals,
     createReviewSession: (frontEnd) =>
-      new ReviewSession(frontEnd, { queue, approvals, policy, ruleEditor, pipeline }),
+      new ReviewSession(frontEnd, { queue, approvals, policy, ruleEditor, pipeline, gate, snapshots }),
     tryCommand: (input) => tryCommand(pipeline, policy, input),
     sessions,
     editorSessions,
     heldCalls: new HeldCalls(),
     policy,
     ruleEditor,
+    snapshots,
     store,
     history,
     rules,

@@ -87,6 +87,12 @@ export class PolicyService {
     });
   }
 
+  /** Like `evaluateRequest`, with the rules as they are now. Call it after waiting for anything. */
+  reevaluateRequest(assessed: AssessedRequest, options: PolicyOptions): PolicyResult {
+    const { request, match } = assessed;
+    return this.evaluateRequest({ ...assessed, match: this.completeMatch(request, match) }, options);
+  }
+
   /** Records `pins` as approved. */
   acceptPins(database: Database, project: Project | undefined, pins: Pin[] = []): void {
     if (project) this.#getPins(project).addPins(database, pins);

@@ -45,7 +45,10 @@ export class ReleaseGate {
   }
 
   /** Saves both layers. Returns undefined if there is nothing to wait for. The promise never rejects. */
-  saveCall(assessed: AssessedRequest, purpose: CopyPurpose): Promise<SnapshotSummary | undefined> | undefined {
+  saveCall(
+    assessed: AssessedRequest,
+    purpose: CopyPurpose,
+  ): Promise<SnapshotSummary | undefined> | undefined {
     const { snapshots, waitForCheckpoint } = this.#dependencies;
     const copy = snapshots.saveTargets(assessed, purpose);
     const checkpoint = waitForCheckpoint(assessed);
@@ -62,7 +65,8 @@ export class ReleaseGate {
       const result = policy.reevaluateRequest(assessed, {
         ...options,
         hasCompleteCopy: !copy?.hasCredentialFile,
-        ignoresFindings: options.ignoresFindings || (plan.canStandIn && isAgentWork(plan.lostPaths, copy?.statusKeys)),
+        ignoresFindings:
+          options.ignoresFindings || (plan.canStandIn && isAgentWork(plan.lostPaths, copy?.statusKeys)),
       });
       return result.decision === "allow" || result.decision === "pass" ? result : undefined;
     };

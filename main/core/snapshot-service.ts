@@ -60,7 +60,9 @@ export class SnapshotService {
   /** Returns the root of the project of `assessed`, unless that is too broad a directory to be one. */
   getProjectRoot({ facts: { project } }: AssessedRequest): string | undefined {
     const { home } = this.#dependencies;
-    return project && !isWithin(home, project.root) && isProjectPath(project.root, home) ? project.root : undefined;
+    return project && !isWithin(home, project.root) && isProjectPath(project.root, home)
+      ? project.root
+      : undefined;
   }
 
   /** Returns what is known to prevent a complete copy for `assessed`, which includes the failure of an earlier one. */
@@ -137,7 +139,8 @@ export class SnapshotService {
   #selectPaths(assessed: AssessedRequest, paths: readonly string[], purpose: CopyPurpose): string[] {
     const root = paths.length > 0 && purpose !== "card" ? this.getProjectRoot(assessed) : undefined;
     return paths.filter(
-      (path) => (purpose === "card" || (root !== undefined && isWithin(path, root))) && this.isEnabledFor(path),
+      (path) =>
+        (purpose === "card" || (root !== undefined && isWithin(path, root))) && this.isEnabledFor(path),
     );
   }
 

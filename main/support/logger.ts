@@ -1,7 +1,8 @@
 import { type DisplayText, formatDisplayText } from "../../app/display/display-text.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 
-export type LogScope = "analysis" | "chat" | "hooks" | "process" | "server" | "store" | "window";
+export type LogScope =
+  "analysis" | "chat" | "hooks" | "process" | "server" | "snapshots" | "store" | "window";
 
 export interface ScopedLogger {
   warn: (message: DisplayText) => void;

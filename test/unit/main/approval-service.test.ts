@@ -90,6 +90,13 @@ class Model {
   }
 }
 
+/** Nothing is ever to be saved, so the policy alone decides. */
+function createService(dependencies) {
+  const snapshots = { adoptEscalatedCopy() {} };
+  const decideRequest = async (assessed, options) => dependencies.policy.evaluateRequest(assessed, options);
+  return new ApprovalService({ ...dependencies, snapshots, gate: { decideRequest, saveCall() {} } });
+}
+
 test("in any interleaving, each request gets exactly one outcome, which is recorded before release", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
   await fc.assert(
@@ -103,7 +110,7 @@ test("in any interleaving, each request gets exactly one outcome, which is recor
       const jobResolvers = new Map();
       const disconnects = new Map();
       const getCallerId = ({ request }) => Number(request.agent);
-      const approvals = new ApprovalService({
+      const approvals = createService({
         queue,
         pipeline: createPipeline(
           (received) => new Promise((resolve) => jobResolvers.set(getCallerId(received), resolve)),
@@ -167,7 +174,7 @@ test("in any interleaving, each request gets exactly one outcome, which is recor
 test("a deadline that passed during system sleep takes precedence over a later allow", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
   const queue = new Queue();
-  const approvals = new ApprovalService({
+  const approvals = createService({
     queue,
     pipeline: createPipeline(),
     policy: { evaluateRequest: () => ({ decision: "ask" }) },

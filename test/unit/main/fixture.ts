@@ -29,12 +29,13 @@ const openUntimedDisk = () => openLocalDisk(Infinity, () => 0);
 export function openCore(
   home = createTemporaryDirectory(),
   runJob = async (job) => executeJob(job, openUntimedDisk),
+  runSnapshotJob = () => Promise.reject(new Error("No snapshot store")),
 ) {
   const data = join(home, "data");
   const project = join(home, "shop");
   for (const directory of [data, project]) mkdirSync(directory, { recursive: true });
   const { logger, logEntries } = createMemoryLogger();
-  const core = createCore(data, runJob, logger);
+  const core = createCore(data, runJob, runSnapshotJob, logger);
   onTestFinished(() => core.store.close());
   const request = (text: RawText, overrides: Partial<ApprovalRequest> = {}) => ({
     subject: { kind: "shell" as const, text },

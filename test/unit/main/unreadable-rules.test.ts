@@ -109,7 +109,10 @@ describe("while the app runs", () => {
       if (isFailing) throw new Error("The worker thread exited.");
       return executeJob(job);
     };
-    const core = { ...original, ...createCore(original.data, runJob, createMemoryLogger().logger) };
+    const core = {
+      ...original,
+      ...createCore(original.data, runJob, original.snapshots.runJob, createMemoryLogger().logger),
+    };
     onTestFinished(() => core.store.close());
     expect(await getWatchedDecision(core, "git gc")).toBe("ask");
     expect(await getWatchedDecision(core, "git fetch")).toBe("deny");

@@ -1,0 +1,12 @@
+import { ArchiveRestore, ArchiveX } from "lucide-react";
+import type { ReactNode } from "react";
+import type { CopyNotice } from "../../app/protocol/bridge.ts";
+
+export function CopyStatus({ text, isPromised }: CopyNotice): ReactNode {
+  return (
+    <p className={isPromised ? "copy-status" : "copy-status unsaved"} role="status">
+      {isPromised ? <ArchiveRestore aria-hidden /> : <ArchiveX aria-hidden />}
+      {text}
+    </p>
+  );
+}
