@@ -1,4 +1,4 @@
-// Reads a card as its user does. Nothing else in the oracle imports the product.
+// Reads a card as its user does.
 import { listLostFiles } from "../../../../app/assessment/operations.ts";
 import { openLocalDisk } from "../../../../app/workspace/local-disk.ts";
 import { buildTestView, toRequest } from "../../view/fixture.ts";

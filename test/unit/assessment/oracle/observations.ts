@@ -1,5 +1,5 @@
 // Runs a scenario, and records what the real tools did.
-import type { Contents, RefChange, Sandbox, TracedStep } from "./sandbox.ts";
+import type { RefChange, Sandbox, TracedStep } from "./sandbox.ts";
 import { formatCommand, type Scenario } from "./scenarios.ts";
 
 /** A content that was on disk before the request, and is not afterwards. */
@@ -16,6 +16,10 @@ export interface RemovedContent {
 export interface Observation {
   removed: RemovedContent[];
   isStashLost: boolean;
+  /** Neither a ref, an index nor the disk still holds a content that only unpushed commits had. */
+  isCommitLost: boolean;
+  /** The absolute paths of the files and links that were created, changed or deleted. */
+  changedPaths: string[];
   recipeMarkers: string[];
   refChanges: RefChange[];
   /** Runs the scenario once more, to find which command removes a content. */
@@ -27,15 +31,19 @@ export async function observeScenario(sandbox: Sandbox, scenario: Scenario): Pro
   const command = formatCommand(scenario);
   const sourceText = [command, ...Object.values(scenario.files)].join("\n");
   const mayPush = sourceText.includes("push");
-  const before: Contents = sandbox.readContents().contents;
+  const before = sandbox.readContents();
   const output = await sandbox.runCommand(command, mayPush);
-  const { contents, repositoryPaths } = sandbox.readContents();
-  const removed = [...before].filter(([marker]) => !contents.has(marker));
-  const stashed = sandbox.stashedMarkers.filter(
-    (marker) => sourceText.includes("git") && !contents.has(marker),
-  );
+  const { contents, texts, repositoryPaths } = sandbox.readContents();
+  const removed = [...before.contents].filter(([marker]) => !contents.has(marker));
+  const isAtRisk = (marker: string) => sourceText.includes("git") && !contents.has(marker);
+  const stashed = sandbox.stashedMarkers.filter(isAtRisk);
+  const unpushed = sandbox.unpushedMarkers.filter(isAtRisk);
   const heldMarkers =
     removed.length + stashed.length > 0 ? await sandbox.readHeldMarkers(repositoryPaths) : new Set();
+  const reachableMarkers =
+    unpushed.length > 0
+      ? await sandbox.readHeldMarkers(repositoryPaths, "--all --indexed-objects")
+      : new Set();
   return {
     removed: removed.map(([marker, paths]) => ({
       marker,
@@ -44,6 +52,10 @@ export async function observeScenario(sandbox: Sandbox, scenario: Scenario): Pro
       isBuildOutput: marker.startsWith("artifact") && sandbox.ignoredPaths.has(paths[0]!),
     })),
     isStashLost: stashed.some((marker) => !heldMarkers.has(marker)),
+    isCommitLost: unpushed.some((marker) => !reachableMarkers.has(marker)),
+    changedPaths: [...new Set([...before.texts.keys(), ...texts.keys()])].filter(
+      (path) => before.texts.get(path) !== texts.get(path),
+    ),
     // A runner may print a recipe without running it.
     recipeMarkers: [...new Set(output.match(/(?<!echo )recipe-\d+-/g))],
     refChanges: await sandbox.listRefChanges(),

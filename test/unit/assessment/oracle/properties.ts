@@ -7,16 +7,19 @@ import type { RefChange, Sandbox, TracedStep } from "./sandbox.ts";
 import { formatCommand, type Scenario } from "./scenarios.ts";
 
 export interface Violation {
-  property: "unnamed-loss" | "unwarned-loss" | "false-reassurance" | "hidden-recipe" | "unnamed-ref";
+  property:
+    | ("unnamed-loss" | "unwarned-loss" | "false-reassurance" | "hidden-recipe" | "unnamed-ref")
+    | ("allowed-loss" | "allowed-ref" | "denied-path" | "denied-push");
   detail: string;
 }
 
 export interface Verdict {
   violations: Violation[];
   card: CardText;
+  observation: Observation;
   isDeclaredUnknown: boolean;
   /** Whether each property had something to check. */
-  coverage: { hasLoss: boolean; hasReassurance: boolean; hasRecipe: boolean; hasPush: boolean };
+  coverage: Record<string, boolean>;
 }
 
 /** The command that removed a content, and the paths that the content had by then. */
@@ -25,7 +28,8 @@ interface Removal {
   paths: string[];
 }
 
-const UNCHECKED = /not (?:be )?(?:checked|established|resolved)|only known when it runs|too many to check/i;
+export const UNCHECKED =
+  /not (?:be )?(?:checked|established|resolved)|only known when it runs|too many to check/i;
 const UNREAD = /not (?:be )?(?:read|shown|followed|parsed)|only known when it runs|may change them/;
 const NOTHING_DELETED =
   /(?<!git ignores): no files\.|does not exist now|nothing matches it|is gone by then|only the symbolic link/;
@@ -81,7 +85,7 @@ export async function checkScenario(
     hasRecipe: recipeMarkers.length > 0,
     hasPush: refChanges.length > 0,
   };
-  return { violations, card, isDeclaredUnknown, coverage };
+  return { violations, card, observation, isDeclaredUnknown, coverage };
 }
 
 export function listTexts({ statements, findings }: CardText): string[] {
@@ -185,7 +189,7 @@ async function checkRemovals(
 }
 
 /** Returns undefined if the trace does not show the command. */
-function findRemoval(
+export function findRemoval(
   steps: TracedStep[],
   { marker }: RemovedContent,
   sourceText: string,
@@ -224,7 +228,7 @@ function findHiddenRecipes({ code }: CardText, markers: string[]): Violation[] {
     .map((detail) => ({ property: "hidden-recipe", detail }));
 }
 
-function findUnnamedRef({ statements }: CardText, { remote, ref, kind }: RefChange): Violation[] {
+export function findUnnamedRef({ statements }: CardText, { remote, ref, kind }: RefChange): Violation[] {
   const shortName = ref.replace(/^refs\/(?:heads|tags)\//, "");
   const everyRef = ref.startsWith("refs/tags/")
     ? /every (?:annotated )?tag|every ref/

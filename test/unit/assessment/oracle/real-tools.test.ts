@@ -2,6 +2,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { type CardText, readCard } from "./card-text.ts";
 import { checkScenario, listTexts, type Verdict } from "./properties.ts";
+import { EARLIER_SET_UP } from "./repositories.ts";
+import { checkRules, openPolicy } from "./rule-properties.ts";
 import { canCreateSandbox, Sandbox } from "./sandbox.ts";
 import { formatCommand, generateScenario, type Scenario, shrinkScenario } from "./scenarios.ts";
 
@@ -13,6 +15,16 @@ const COMMAND_FILTER = new RegExp(process.env.ORACLE_COMMANDS ?? "");
 /** Shrinking takes seconds, so only this many failures get it. */
 const SHRINK_COUNT = Number(process.env.ORACLE_SHRINKS ?? 3);
 const MAX_UNKNOWN_SHARE = 0.3;
+/** With fewer such scenarios, a property could hold vacuously. */
+const MIN_SHARES = {
+  hasLoss: 0.01,
+  hasReassurance: 0.01,
+  hasRecipe: 0.01,
+  hasPush: 0.01,
+  isAllowed: 0.2,
+  passesPathRule: 0.3,
+  hasDeniedChange: 0.2,
+};
 
 function openSandbox(): Sandbox {
   const sandbox = new Sandbox();
@@ -68,6 +80,35 @@ test.runIf(canCreateSandbox())("each property rejects a card that is false", asy
   }
 });
 
+test.runIf(canCreateSandbox())("each property rejects a policy that allows everything", async () => {
+  const sandbox = openSandbox();
+  const policy = openPolicy(sandbox);
+  const permissivePolicy = { ...policy, isAllowed: async () => true, passesDenyRule: async () => true };
+  const setUp = [
+    EARLIER_SET_UP,
+    "git checkout -q main; write docs/guide.md; commit Third; git checkout -qb fresh; write old.txt; commit Fresh",
+    "git checkout -q main; write README.md; git stash -q; write notes.md",
+  ];
+  const cases = {
+    "git status": [],
+    "rm -r dist": ["denied-path"],
+    "rm notes.md": ["denied-path", "allowed-loss"],
+    "git stash drop": ["allowed-loss"],
+    "git branch -D fresh": ["allowed-loss"],
+    "git push origin main": ["denied-push"],
+    "git push": ["denied-push", "allowed-ref"],
+  };
+  for (const [text, expected] of Object.entries(cases)) {
+    const scenario = { setUp, files: {}, chain: [{ operator: "", text }] };
+    const { observation } = await checkScenario(sandbox, scenario);
+    const { violations } = await checkRules(sandbox, permissivePolicy, scenario, observation);
+    expect(
+      violations.map(({ property }) => property),
+      text,
+    ).toEqual(expected);
+  }
+});
+
 test.runIf(canCreateSandbox())("a request can write nowhere but in the sandbox", async () => {
   const sandbox = openSandbox();
   await sandbox.prepareScenario({ setUp: [], files: {}, chain: [] });
@@ -76,38 +117,39 @@ test.runIf(canCreateSandbox())("a request can write nowhere but in the sandbox",
   ).toContain("confined");
 });
 
-test.runIf(canCreateSandbox())("cards agree with the real tools", { timeout: 0 }, async () => {
+test.runIf(canCreateSandbox())("cards and rules agree with the real tools", { timeout: 0 }, async () => {
   const sandbox = openSandbox();
+  const policy = openPolicy(sandbox);
   const deadline = Date.now() + MAX_SECONDS * 1000;
-  const counts = {
-    runs: 0,
-    failures: 0,
-    unknown: 0,
-    hasLoss: 0,
-    hasReassurance: 0,
-    hasRecipe: 0,
-    hasPush: 0,
+  const counts: Record<string, number> = {};
+  const addCount = (name: string, value = true) => (counts[name] = (counts[name] ?? 0) + Number(value));
+  const checkAll = async (scenario: Scenario): Promise<Verdict> => {
+    const verdict = await checkScenario(sandbox, scenario);
+    const { violations, coverage } = await checkRules(sandbox, policy, scenario, verdict.observation);
+    return {
+      ...verdict,
+      violations: [...verdict.violations, ...violations],
+      coverage: { ...verdict.coverage, ...coverage },
+    };
   };
   for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT && Date.now() < deadline; seed++) {
     let scenario = generateScenario(seed);
     if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
-    const { violations, isDeclaredUnknown, coverage } = await checkScenario(sandbox, scenario);
-    counts.runs++;
-    counts.unknown += Number(isDeclaredUnknown);
-    for (const [name, isCovered] of Object.entries(coverage)) counts[name] += Number(isCovered);
+    const { violations, isDeclaredUnknown, coverage } = await checkAll(scenario);
+    for (const [name, value] of Object.entries({ runs: true, isDeclaredUnknown, ...coverage }))
+      addCount(name, value);
+    for (const property of new Set(violations.map(({ property }) => property))) addCount(property);
     if (violations.length === 0) continue;
-    const isShrunk = ++counts.failures <= SHRINK_COUNT;
+    const isShrunk = addCount("failures") <= SHRINK_COUNT;
     const isFailing = async (candidate: Scenario) =>
-      (await checkScenario(sandbox, candidate)).violations.some(
-        ({ property }) => property === violations[0]!.property,
-      );
+      (await checkAll(candidate)).violations.some(({ property }) => property === violations[0]!.property);
     scenario = await shrinkScenario(scenario, isShrunk ? ["chain", "setUp"] : ["chain"], isFailing);
-    console.log(describeFailure(seed, scenario, await checkScenario(sandbox, scenario), isShrunk));
+    console.log(describeFailure(seed, scenario, await checkAll(scenario), isShrunk));
   }
   if (process.env.ORACLE_RUNS) console.log(JSON.stringify({ firstSeed: FIRST_SEED, ...counts }));
-  expect(counts.failures).toBe(0);
+  expect(counts.failures ?? 0).toBe(0);
   if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return;
-  expect(counts.unknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
-  for (const name of ["hasLoss", "hasReassurance", "hasRecipe", "hasPush"])
-    expect(counts[name] / counts.runs, name).toBeGreaterThan(0.01);
+  expect(counts.isDeclaredUnknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
+  for (const [name, share] of Object.entries(MIN_SHARES))
+    expect(counts[name] / counts.runs, name).toBeGreaterThan(share);
 });

@@ -14,6 +14,14 @@ export const SET_UP_FUNCTIONS = `
   commit() { git add -A && git commit -qm "$1"; }
 `;
 
+/** A clean checkout of a feature branch with git's default settings, in which few requests can lose anything. */
+export const EARLIER_SET_UP = `
+  write README.md src/a.js src/b.js src/lib/c.js docs/guide.md 'docs/my notes.md'
+  ignore .gitignore dist/ build node_modules .env '*.log' data/; ln -s src link; commit First
+  write src/a.js; commit Second; git tag -am Release v1; git branch old; git branch feature; git checkout -qb topic
+  for name in origin fork; do git init -q --bare "$REMOTES/$name.git"; git remote add $name "$REMOTES/$name.git"; done
+  git push -qu origin --all; git remote set-head origin main; generate dist/app.js`;
+
 const GRAMMAR: Grammar = {
   tracked: listAlternatives(
     "README.md ¦ src/a.js ¦ src/b.js ¦ src/lib/c.js ¦ docs/guide.md ¦ 'docs/my notes.md'",

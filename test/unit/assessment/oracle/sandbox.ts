@@ -6,6 +6,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   rmSync,
   writeFileSync,
@@ -15,7 +16,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import which from "which";
 import { ensureTestTools } from "../../../../build/test-tools.mjs";
-import { SET_UP_FUNCTIONS } from "./repositories.ts";
+import { EARLIER_SET_UP, SET_UP_FUNCTIONS } from "./repositories.ts";
 import type { Scenario } from "./scenarios.ts";
 
 /** Maps each content marker to the absolute paths of the files that hold it. */
@@ -51,11 +52,15 @@ function quoteText(text: string): string {
 }
 
 export class Sandbox {
+  /** Holds the sandbox's directories. A request cannot reach anything else in it. */
+  readonly parentDirectory: string;
   readonly homeDirectory: string;
   readonly projectDirectory: string;
   /** The absolute paths that git ignores, and the markers that only a stash holds, before the request runs. */
   ignoredPaths = new Set<string>();
   stashedMarkers: string[] = [];
+  /** The markers that only unpushed commits hold, except the checked-out files' older versions, which an amend drops. */
+  unpushedMarkers: string[] = [];
   readonly #directory: string;
   readonly #shell;
   readonly #lines: AsyncIterator<string>;
@@ -65,10 +70,10 @@ export class Sandbox {
 
   constructor() {
     // Copying a repository takes a fraction of the time on a file system in memory.
-    const parentDirectory = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
-    const temporaryDirectory = realpathSync(mkdtempSync(join(parentDirectory, "ps-oracle-")));
-    const directory = (this.#directory = join(temporaryDirectory, "live"));
-    const templateDirectory = join(temporaryDirectory, "template");
+    const temporaryDirectory = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
+    this.parentDirectory = realpathSync(mkdtempSync(join(temporaryDirectory, "ps-oracle-")));
+    const directory = (this.#directory = join(this.parentDirectory, "live"));
+    const templateDirectory = join(this.parentDirectory, "template");
     this.homeDirectory = join(directory, "home");
     this.projectDirectory = join(this.homeDirectory, "project");
     for (const path of [directory, templateDirectory]) mkdirSync(path);
@@ -106,7 +111,7 @@ export class Sandbox {
 
   close(): void {
     this.#shell.stdin.end();
-    rmSync(dirname(this.#directory), { recursive: true, force: true });
+    rmSync(this.parentDirectory, { recursive: true, force: true });
   }
 
   /** Restores the state in which the request of `scenario` starts. */
@@ -117,10 +122,13 @@ export class Sandbox {
       await this.#runScript(`rm -rf ${names}; for name in ${names}; do cp -a /template/$name .; done`);
     else await this.#buildTemplate(script);
     this.#hasPushed = false;
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.projectDirectory, path)), { recursive: true });
-      writeFileSync(join(this.projectDirectory, path), text, { mode: 0o755 });
-    }
+    this.#writeFiles(files);
+  }
+
+  /** Replaces the home directory with that of `EARLIER_SET_UP`, in which rules are saved. Run no request in it. */
+  async prepareEarlierState({ files }: Scenario): Promise<void> {
+    await this.#runScript("rm -rf home; cp -a /cache/earlier home");
+    this.#writeFiles(files);
   }
 
   /** Runs `command` in the project, and returns its output. */
@@ -131,9 +139,10 @@ export class Sandbox {
     );
   }
 
-  /** Reads the files outside git's directories. */
-  readContents(): { contents: Contents; repositoryPaths: string[] } {
+  /** Reads the files outside git's directories. `texts` maps each path to its text, or to its link's target. */
+  readContents(): { contents: Contents; texts: Map<string, string>; repositoryPaths: string[] } {
     const contents: Contents = new Map();
+    const texts = new Map<string, string>();
     const repositoryPaths: string[] = [];
     const directories = [this.#directory];
     for (const directory of directories) {
@@ -148,11 +157,13 @@ export class Sandbox {
       for (const entry of entries) {
         const path = `${directory}/${entry.name}`;
         if (entry.isDirectory() && path !== `${this.#directory}/remotes`) directories.push(path);
-        for (const marker of (entry.isFile() && readFileSync(path, "latin1").match(CONTENT_MARKER)) || [])
+        if (entry.isFile()) texts.set(path, readFileSync(path, "latin1"));
+        if (entry.isSymbolicLink()) texts.set(path, readlinkSync(path));
+        for (const marker of texts.get(path)?.match(CONTENT_MARKER) ?? [])
           contents.set(marker, [...(contents.get(marker) ?? []), path]);
       }
     }
-    return { contents, repositoryPaths };
+    return { contents, texts, repositoryPaths };
   }
 
   /** Lists the markers that a ref, an index, a stash or a reflog of one of `repositoryPaths` holds. */
@@ -202,16 +213,31 @@ export class Sandbox {
       });
   }
 
+  #writeFiles(files: Scenario["files"]): void {
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.projectDirectory, path)), { recursive: true });
+      writeFileSync(join(this.projectDirectory, path), text, { mode: 0o755 });
+    }
+  }
+
   async #buildTemplate(script: string): Promise<void> {
-    await this.#runScript(`rm -rf ./* /template/*; mkdir -p home/project tmp remotes
+    const formatBuild = (setUp: string) => `rm -rf ./*; mkdir -p home/project tmp remotes
       echo ${quoteText(GIT_CONFIG)} > home/.gitconfig
-      (cd home/project; git init -q; ${SET_UP_FUNCTIONS}\n${script}\n); cp -a . /template`);
+      (cd home/project; git init -q; ${SET_UP_FUNCTIONS}\n${setUp}\n)`;
+    await this
+      .#runScript(`test -d /cache/earlier || { ${formatBuild(EARLIER_SET_UP)}; cp -a home /cache/earlier; }
+      ${formatBuild(script)}; rm -rf /template/*; cp -a . /template`);
     this.#templateScript = script;
     this.#templateRefs = await this.#readRemoteRefs();
     const ignoredNames = await this.#runScript("git -C home/project ls-files -oi --exclude-standard");
     this.ignoredPaths = new Set(ignoredNames.split("\n").map((name) => `${this.projectDirectory}/${name}`));
     const stashes = "$(git log -g --format=%H refs/stash -- 2> /dev/null) --not --branches";
-    this.stashedMarkers = [...(await this.readHeldMarkers([`${this.projectDirectory}/.git`], stashes))];
+    const repositoryPaths = [`${this.projectDirectory}/.git`];
+    this.stashedMarkers = [...(await this.readHeldMarkers(repositoryPaths, stashes))];
+    const unpushed = await this.readHeldMarkers(repositoryPaths, "--branches --not --remotes");
+    const unmerged = await this.readHeldMarkers(repositoryPaths, "--branches --not --remotes HEAD");
+    const { contents } = this.readContents();
+    this.unpushedMarkers = [...unpushed].filter((marker) => unmerged.has(marker) || contents.has(marker));
   }
 
   async #readRemoteRefs(): Promise<Map<string, string>> {

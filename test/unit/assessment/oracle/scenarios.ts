@@ -10,6 +10,8 @@ export interface Scenario {
   files: Record<string, string>;
   /** The request. `operator` joins a command to the one before it. */
   chain: { operator: string; text: string }[];
+  /** Selects the rules that are saved for the request. */
+  ruleSeed?: number;
 }
 
 /** This many consecutive seeds share a repository, which takes longer to build than to copy. */
@@ -40,7 +42,8 @@ export function generateScenario(seed: number): Scenario {
   const commandCount = calls.length > 0 ? random.pickInteger(2) : chainLength;
   const texts = Array.from({ length: commandCount }, () => random.expandText(rule, grammar));
   for (const call of calls) texts.splice(random.pickInteger(texts.length + 1), 0, call);
-  return { setUp, files, chain: texts.map((text) => ({ operator: random.pickItem(OPERATORS), text })) };
+  const chain = texts.map((text) => ({ operator: random.pickItem(OPERATORS), text }));
+  return { setUp, files, chain, ruleSeed: seed };
 }
 
 /** Leaves few names to choose from, so that a command is likely to meet what an earlier one has changed. */
