@@ -5,7 +5,7 @@ import type { DirectoryChange, Invocation, Target } from "../analysis/graph/mode
 import { getInnermostCommand } from "../programs/command-line.ts";
 import { hasBehavior } from "../programs/conditions.ts";
 import { toAbsolutePath } from "../text/paths.ts";
-import { logCommandChanges } from "./consequences/command-changes.ts";
+import { logCommandChanges, logNamedPaths } from "./consequences/command-changes.ts";
 import { recordCheckedOutDirectories } from "./consequences/checkouts.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
@@ -236,6 +236,7 @@ export class ScriptWalk {
     const body = isWrapped ? undefined : this.#functions.get(invocation.program.text);
     if (body) {
       this.#calledFunctions.add(body);
+      logNamedPaths({ context, shellText, directories }, invocation);
       return shellText.runFunction(body, directories, () => this.#runInRegion(() => this.#walkSteps(body)));
     }
     if (invocation.name === "unset") for (const { text } of invocation.operands) this.#functions.delete(text);

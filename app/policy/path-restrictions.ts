@@ -58,7 +58,9 @@ export function matchPathChanges(
   const { root, isRootUncertain, isConfined } = scope;
   const anchored = getAnchoredPattern(pattern, scope);
   // A copy of a directory that is made outside the project changes none of its paths.
-  const changes = allChanges.filter(({ path, source }) => !source || anchored || isWithin(path, root));
+  const changes = allChanges.filter(
+    ({ path, source }) => !source || anchored || isWithin(collapseDotSegments(path), root),
+  );
   const isNamed = compilePathPattern(
     pattern,
     isRootUncertain && !anchored ? { ...scope, root: getParentPath(root) } : scope,

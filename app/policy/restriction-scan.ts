@@ -81,8 +81,8 @@ export function scanRestrictions(input: ScanInput): RestrictionScan {
   return { projects, pathMatches, isComplete };
 }
 
-function listChanges({ facts, changeLog }: ScanInput): PathChange[] {
-  const { changes, namedPaths, hasUnresolvedTarget } = changeLog;
+function listChanges({ project, facts, changeLog }: ScanInput): PathChange[] {
+  const { changes, namedPaths, hasUnresolvedTarget, hasUnresolvedTree } = changeLog;
   const changedPaths = listChangedPaths(facts.flatMap(({ operations }) => operations));
   return [
     ...changedPaths.map((path): PathChange => ({ path, certainty: "certain" })),
@@ -90,6 +90,9 @@ function listChanges({ facts, changeLog }: ScanInput): PathChange[] {
     ...[...(hasUnresolvedTarget ? namedPaths : [])].map((path): PathChange => ({
       path,
       certainty: "possible",
+      // Every command names its working directory.
+      contents:
+        hasUnresolvedTree && !isWithin(project.directory, collapseDotSegments(path)) ? "possible" : undefined,
     })),
   ];
 }

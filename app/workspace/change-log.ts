@@ -24,4 +24,6 @@ export class ChangeLog {
   readonly namedPaths = new Set<string>();
   /** Some write or deletion has a target that is computed at run time. */
   hasUnresolvedTarget = false;
+  /** Such a target may be a directory that is moved or deleted with its contents. */
+  hasUnresolvedTree = false;
 }

@@ -41,14 +41,11 @@ export function logCommandChanges(
   targets: Target[],
   isOpaque: boolean,
 ): void {
-  const { context, directories } = site;
+  const { context } = site;
   const log = context.workspace.changeLog;
   if (!log) return;
   const { name, args, argumentSource } = invocation;
-  const words = args.filter(({ text }) => text.length <= MAX_WORD_LENGTH).map(omitOptionPrefix);
-  for (const path of directories.paths) log.namedPaths.add(path);
-  for (const word of [invocation.program, ...words, ...(name === "git" ? listGitDirectoryValues(site) : [])])
-    for (const path of listNamedPaths(site, word)) log.namedPaths.add(path);
+  logNamedPaths(site, invocation);
 
   const formatter = findFormatter(name);
   const rewrite = formatter?.rewrites.find((condition) => matchesCondition(condition, invocation, 0));
@@ -60,6 +57,12 @@ export function logCommandChanges(
   const isMove = hasBehavior(invocation, "moves");
   if (argumentSource && (changesOperands || isMove || (isOpaque && !invocation.spec)))
     logComputedTarget(site, argumentSource);
+  log.hasUnresolvedTree ||=
+    log.hasUnresolvedTarget &&
+    (isMove || hasBehavior(invocation, "deletes-recursively")) &&
+    (argumentSource !== undefined ||
+      site.directories.certainty === "unknown" ||
+      args.some(({ isStatic }) => !isStatic));
   if (name === "find" && args.some(({ text }) => text === "-delete")) logSearch(site, invocation);
   logTreeChanges(site, invocation, targets);
   if (name === "git") logGitOutputs(site, invocation);
@@ -71,6 +74,15 @@ export function logCommandChanges(
   if (editsInPlace)
     logChanges(context, listExistingPaths(site, invocation.operands), { certainty: "certain" });
   if (isOpaque && !onlyChecks) logOpaqueCommand(site, invocation, targets);
+}
+
+export function logNamedPaths(site: CommandSite, { name, program, args }: Invocation): void {
+  const log = site.context.workspace.changeLog;
+  if (!log) return;
+  const words = args.filter(({ text }) => text.length <= MAX_WORD_LENGTH).map(omitOptionPrefix);
+  for (const path of site.directories.paths) log.namedPaths.add(path);
+  for (const word of [program, ...words, ...listDirectoryValues(site, name)])
+    for (const path of listNamedPaths(site, word)) log.namedPaths.add(path);
 }
 
 /** Logs each path that `invocation` names, apart from its `targets` and the arguments of what it starts. */
@@ -155,8 +167,9 @@ function runsScriptFile(invocation: Invocation): boolean {
   );
 }
 
-function listGitDirectoryValues({ shellText }: CommandSite): ShellWord[] {
-  return ["GIT_DIR", "GIT_WORK_TREE"].flatMap(
+/** Lists the values of the variables that select a directory for `program`. */
+function listDirectoryValues({ shellText }: CommandSite, program: string): ShellWord[] {
+  return (program === "git" ? ["GIT_DIR", "GIT_WORK_TREE"] : program === "cd" ? ["CDPATH"] : []).flatMap(
     (name) => shellText.graph.assignments.findLast((item) => item.name === name)?.value ?? [],
   );
 }

@@ -1,6 +1,9 @@
 // Logs which files a target may denote that is computed at run time, as by `find`, `xargs` or `$(…)`.
 import { getEmbeddedCommands, getSearchRoots } from "../../analysis/effects/search.ts";
 import type { FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
+import { resolveStaticText } from "../../analysis/graph/static-text.ts";
+import { unescapeGlob } from "../../text/globs.ts";
+import { toAbsolutePath } from "../../text/paths.ts";
 import type { PathChange } from "../../workspace/change-log.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
@@ -51,6 +54,8 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
   const listers = listUpstreamCalls(flow).filter(({ name }) => name === "find" || FILE_LISTER.test(name));
   const isFiltered = listers.length > 1 || listUpstreamCalls(flow)[0] !== listers[0];
   log.hasUnresolvedTarget ||= listers.length === 0;
+  for (const text of listCandidateTexts(site, flow))
+    for (const directory of directories.paths) log.namedPaths.add(toAbsolutePath(directory, text));
   for (const lister of listers) {
     if (lister.name === "find") {
       logSearch(site, lister, isFiltered);
@@ -79,6 +84,15 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
       directories.paths.map((path) => `${path}/${prefix}`),
       { contents: "possible", names },
     );
+}
+
+/** Lists the literal texts that `flow` may yield, such as a variable's default value or the input of `read`. */
+function listCandidateTexts({ shellText: { words, graph } }: CommandSite, flow: FlowNode): string[] {
+  const guesses = flow.kind === "value" ? words.resolveWord(flow).guesses.map(unescapeGlob) : [];
+  const inputs = listUpstreamCalls(flow).flatMap((call) =>
+    call.stdin ? resolveStaticText(call.stdin, graph, call).texts : [],
+  );
+  return [...guesses, ...inputs.map(({ text }) => text.trim())].filter((text) => /\w/.test(text));
 }
 
 /** Logs a change to the results of the `find` command `search`. With `isFiltered`, only some of them are changed. */

@@ -171,10 +171,11 @@ function applyPair(
     const isRefused = isWithin(realTarget, realSource);
     const mayBeMissing = overlay.listEntries(realSource).some(({ type }) => type === "absent");
     hasSources &&= !isRefused && !mayBeMissing;
+    // `cp` has copied some of the files by the time that it refuses.
+    if (isTree && (!isRefused || kind === "copy"))
+      logChanges(context, [realTarget], { certainty: "certain", contents: "certain", source: realSource });
     if (isRefused) continue;
     if (kind === "move") logChanges(context, [realSource], { certainty: "certain", contents: "certain" });
-    if (isTree)
-      logChanges(context, [realTarget], { certainty: "certain", contents: "certain", source: realSource });
     // An earlier program may create a source that is missing now.
     if (mayBeMissing) context.recordChange(realTarget, UNKNOWN_FILE, false);
     const mutation: Mutation = { type: kind === "copy" ? "copy" : "move", source: realSource };

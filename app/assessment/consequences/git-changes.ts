@@ -13,6 +13,8 @@ import { listUntrackedFiles } from "./untracked-files.ts";
 const FILE_PRESERVING_SUBCOMMAND =
   /^(?:add|commit|push|fetch|tag|branch|config|remote|reflog|update-ref|mv|clone|init|gc|repack|prune|maintenance|update-index|symbolic-ref|lfs|credential)$/;
 
+const MAX_REVISIONS = 8;
+
 /** Logs a git command whose repository is not known, or that runs in none. */
 export function logUnlocatedGitChanges(
   site: CommandSite,
@@ -39,12 +41,14 @@ export function logUnlocatedGitChanges(
 /** Logs the output of a subcommand that otherwise only reads. */
 export function logGitOutputs(site: CommandSite, invocation: Invocation): void {
   const { subcommand } = splitGitArguments(invocation);
-  if (subcommand !== "format-patch" && subcommand !== "bundle") return;
+  const hasOwnOutput = subcommand === "format-patch" || subcommand === "bundle";
+  const option = hasOwnOutput ? /^(?:-o|--output|--output-directory|create)$/ : /^--output$/;
+  const optionPrefix = hasOwnOutput ? /^(?:--output(?:-directory)?=|-o(?=.))/ : /^--output=/;
   const { args } = invocation;
   const words = args.flatMap((word, index) => {
-    const prefix = /^(?:--output-directory=|-o(?=.))/.exec(word.text)?.[0];
+    const prefix = optionPrefix.exec(word.text)?.[0];
     if (prefix) return sliceWord(word, prefix.length);
-    return /^(?:-o|--output-directory|create)$/.test(args[index - 1]?.text ?? "") ? word : [];
+    return option.test(args[index - 1]?.text ?? "") ? word : [];
   });
   logChanges(
     site.context,
@@ -59,17 +63,7 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
   const log = context.workspace.changeLog;
   log?.namedPaths.add(directory);
   const site: CommandSite = { ...shellSite, directories: { paths: [directory], certainty: "exact" } };
-  if (
-    log &&
-    (subcommand === "clone" ||
-      subcommand === "init" ||
-      (subcommand === "worktree" && /^(?:add|move)$/.test(operands[0]?.text ?? "")))
-  )
-    logChanges(
-      context,
-      operands.slice(Number(subcommand !== "init")).flatMap((word) => resolveWordPaths(site, word)),
-      { certainty: "possible" },
-    );
+  if (log) logNewRepository(site, command);
   if (!log || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
   const { overlay } = context;
   const startTime = overlay.time;
@@ -131,12 +125,39 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
     if (/^(?:checkout|restore|clean)$/.test(subcommand)) logPathspecs(site, operands);
     if (isOpaque && subcommand === "clean") logChanges(context, [directory], { contents: "possible" });
     else if (isOpaque)
-      logTrackedFiles(
-        command,
-        "possible",
-        subcommand === "restore" ? command.compilePathspecs(operands) : undefined,
-      );
+      logUnknownCheckout(command, subcommand === "restore" ? command.compilePathspecs(operands) : undefined);
   }
+}
+
+/** Logs the directory in which `command` makes a repository or a working tree. */
+function logNewRepository(
+  site: CommandSite,
+  { context, subcommand, operands, repository }: GitCommand,
+): void {
+  const verb = subcommand === "worktree" ? operands[0]?.text : subcommand;
+  const isWorktree = subcommand === "worktree" && (verb === "add" || verb === "move");
+  if (!isWorktree && verb !== "clone" && verb !== "init") return;
+  const paths = operands.slice(Number(verb !== "init")).flatMap((word) => resolveWordPaths(site, word));
+  logChanges(context, paths, { certainty: "possible", contents: verb === "move" ? "possible" : undefined });
+  if (isWorktree)
+    logChanges(context, paths, {
+      contents: "possible",
+      source: repository.rootPath,
+      skipsDependencies: true,
+    });
+}
+
+/** Logs the tracked files, and those that `HEAD` or a revision which `command` names would bring back. */
+export function logUnknownCheckout(command: GitCommand, isSelected: PathSelector = () => true): void {
+  const { context, repository, operands } = command;
+  if (!context.workspace.changeLog) return;
+  logTrackedFiles(command, "possible", isSelected);
+  const words = [...operands, ...command.getOptionValues("-s", "--source")].slice(0, MAX_REVISIONS);
+  const revisions = new Set(["HEAD", ...words.flatMap((word) => command.getText(word) ?? [])]);
+  for (const revision of revisions)
+    for (const [path, isInRevision] of repository.compareIndex(revision) ?? [])
+      if (isInRevision && isSelected(path))
+        logChanges(context, [`${repository.rootPath}/${path}`], { certainty: "possible" });
 }
 
 function logPathspecs(site: CommandSite, words: ShellWord[]): void {

@@ -1,6 +1,7 @@
 // The git commands that replace tracked files.
 import type { ShellWord } from "../../analysis/graph/model.ts";
 import { type DiscardOperation, listLostFiles, type Uncertainty } from "../operations.ts";
+import { logUnknownCheckout } from "./git-changes.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
 import { findObstacle, listUnindexedPaths, ReplacedFiles } from "./replaced-files.ts";
@@ -111,6 +112,8 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
   const comparison = revision === undefined ? undefined : compareWithRevision(command, revision);
   if (comparison && "kind" in comparison) uncertainties.push(comparison);
   if (comparison && "kind" in comparison) changes.changedBy.files ??= command.name;
+  if ((comparison && "kind" in comparison) || uncertainties.some(({ risksWork }) => risksWork))
+    logUnknownCheckout(command, isSelected);
   const differences = comparison && !("kind" in comparison) ? comparison : new Map<string, boolean>();
   const files = isSelected && collectReplacedFiles(command, discard, isSelected, differences);
   if (!files) {

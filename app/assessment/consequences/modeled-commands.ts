@@ -17,7 +17,7 @@ const MODELED_OPTIONS: Record<string, string> = {
   rm: `${VERBOSITY_OPTIONS} -f --force -r -R --recursive -d --dir -i -I --interactive --one-file-system --preserve-root --no-preserve-root`,
   unlink: "",
   cp: `${COPY_OPTIONS} -r -R --recursive -a --archive -p --preserve --no-preserve -P -d --no-dereference -u --update -c --reflink --remove-destination`,
-  mv: `${COPY_OPTIONS} -u --update`,
+  mv: COPY_OPTIONS,
   ln: `${COPY_OPTIONS} -s --symbolic -h --no-dereference -r --relative`,
   install: `${VERBOSITY_OPTIONS} -t --target-directory -T --no-target-directory -m --mode -o --owner -g --group -p -c -s -D`,
   tee: "-a --append -i -p",

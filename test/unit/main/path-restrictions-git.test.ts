@@ -30,6 +30,9 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
         possible: [
           "git pull",
           "git filter-branch x",
+          "git worktree add tmp",
+          "git worktree move ../worktree ../moved",
+          "git reset other && git checkout .",
           "git --work-tree=. reset --hard",
           "git checkout $(cat branch)",
         ],
@@ -39,11 +42,33 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
           "git stash -u",
           "git stash && npm test; git stash pop",
           "git fetch",
+          "git reset other && git checkout -- src",
           "git push",
           "git worktree add ../other",
         ],
       },
       "echo y > src/a.js && echo y > src/b.js",
+    ));
+
+  test("matches an output file", () =>
+    expectMatches("migrations", {
+      certain: ["git log --output db/migrations/1.sql", "git show --output=db/migrations/2.sql"],
+      none: ["git log --output src/a.js", "git log db/migrations", "git ls-files -o db/migrations"],
+    }));
+
+  test("matches a checkout that is not modeled, of a revision that brings it back", () =>
+    expectMatches(
+      "migrations",
+      {
+        possible: [
+          "git checkout -m sql",
+          "git fetch && git reset --hard origin/sql",
+          "git read-tree -mu sql",
+        ],
+        none: ["git checkout -m js", "git read-tree -mu js", "git reset --soft sql"],
+      },
+      `git branch sql && git update-ref refs/remotes/origin/sql sql &&
+       git rm -qr db/migrations backup && git commit -qm x && git branch js`,
     ));
 
   test("matches the revisions and stashes that change it", () =>

@@ -56,6 +56,22 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
       ],
     }));
 
+  test("matches a computed target that may be a directory which holds it", () =>
+    expectMatches("migrations", {
+      certain: ["cp -r db db/seeds"],
+      possible: [
+        'rm -rf "${1:-db}"',
+        'name=db; rm -rf "${name:-dist}"',
+        'name=db/; mv "${name%/}" old',
+        'read -r name <<< db; rm -rf "$name"',
+        'printf -v name db; rm -rf "$name"',
+        'rm() { command rm -r "$@"; }; rm db',
+        "CDPATH=db; cd seeds && rm -rf *",
+        'echo x > "${1:-db/migrations/1.sql}"',
+      ],
+      none: ['rm -rf "${1:-src}"', 'rm -rf "$name"', 'ls db > "$name"', 'ls db; rm -f "$name"'],
+    }));
+
   test("matches a formatter", () =>
     expectMatches("migrations", {
       certain: [

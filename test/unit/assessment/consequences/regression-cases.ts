@@ -13,6 +13,7 @@ export const STATEMENTS: [kind: string, change: string, cases: Record<string, st
     {
       "git mv -f notes.md README.md; rm notes.md": "Deletes notes.md: an untracked file",
       "unlink missing/../notes.md; rm -f ./notes.md": "Deletes ./notes.md: an untracked file",
+      "mv -u notes.md old.txt; rm notes.md": "Deletes notes.md: an untracked file",
       "mv -f *.{md,txt} copy; rm old.txt": "Deletes old.txt: an untracked file",
     },
   ],
