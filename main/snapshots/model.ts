@@ -1,10 +1,13 @@
 // What a snapshot holds. Every path is a raw, absolute, real path. A `Manifest` is persisted, encrypted.
 import type { RemovedRef } from "../../app/assessment/copy-plan.ts";
 
-/** Where the bytes of a file are: in the store, or in the repository at `gitRoot`, under a branch or a tag. */
+/** Where the bytes of a file are: in the store, or under a branch or a tag of the git directory `gitRoot`. */
 export type Content = { blobId: string } | { objectId: string; gitRoot: string };
 
-/** `statusKey` is from `getStatusKey`, for the very bytes that were saved. */
+/**
+ * `statusKey` is from `getStatusKey`, for the very bytes that were saved. For a file that a checkpoint has only through
+ * a `BaseCommit`, it is empty and `modifiedAt` is zero.
+ */
 export type SavedEntry = { path: string } & (
   | { type: "file"; mode: number; size: number; modifiedAt: number; statusKey: string; content: Content }
   | { type: "link"; target: string }
@@ -29,6 +32,28 @@ export type SkipReason =
 export interface SkippedPath {
   path: string;
   reason: SkipReason;
+  /** Set for a file that a checkpoint has skipped, so that a change to it is noticed. */
+  status?: { size: number; statusKey: string };
+}
+
+/** A commit under a branch or a tag. Below `path`, a checkpoint records only what differs from its tree. */
+export interface BaseCommit {
+  /** The root of the working tree. */
+  path: string;
+  gitRoot: string;
+  commitId: string;
+  /** The permission bits that the files and directories of the tree lack. */
+  umask: number;
+}
+
+export interface CheckpointDetails {
+  /** Of the project and of the repositories within it. */
+  bases: BaseCommit[];
+  headId?: string;
+  /** Nothing is known about these: build output, git directories, mounts, special files and withheld paths. */
+  excludedPaths: string[];
+  /** When the scan started, in epoch milliseconds. */
+  startedAt: number;
 }
 
 export interface Manifest {
@@ -37,11 +62,8 @@ export interface Manifest {
   entries: SavedEntry[];
   skipped: SkippedPath[];
   removedRefs?: RemovedRef[];
-  /**
-   * Set for a checkpoint. `entries` then has only what differs from `commitId`, which is under a branch or a tag, or
-   * is unset. Nothing is known about `excludedPaths`, which are build output and nested git directories.
-   */
-  checkpoint?: { commitId?: string; headId?: string; excludedPaths: string[] };
+  /** Set for a checkpoint, whose paths are looked up through `CheckpointReader`. */
+  checkpoint?: CheckpointDetails;
 }
 
 export interface StoreLimits {
@@ -93,10 +115,13 @@ export interface CheckpointJob extends SaveOptions {
 
 export interface PathChange {
   path: string;
-  action: "created" | "changed" | "deleted";
+  /** `unknown`: it is a skipped directory, or could not be examined, so it may or may not have changed. */
+  action: "created" | "changed" | "deleted" | "unknown";
   /** Undefined where the snapshot has skipped it. */
   before?: SavedEntry;
   after?: SavedEntry;
+  /** Why `before` or `after` is undefined. */
+  skipReason?: SkipReason;
 }
 
 export interface CheckpointSummary {
