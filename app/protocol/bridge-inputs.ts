@@ -118,6 +118,11 @@ export const actionInputSchemas = {
   replaceStore: noInputSchema,
   dismissAlert: z.strictObject({ alertId: z.int() }),
   changeSettings: settingsChangeSchema,
+  getSnapshotStatus: noInputSchema,
+  excludeProject: z.strictObject({ path: lineSchema }),
+  /** `index` is that of one of the `excludedProjects`. */
+  includeProject: z.strictObject({ index: z.int() }),
+  deleteSavedFiles: noInputSchema,
   pairChat: z.strictObject({ platform, botToken: token, appToken: z.optional(token) }),
   confirmChatAccount: z.strictObject({ platform }),
   disconnectChat: z.strictObject({ platform }),

@@ -273,12 +273,15 @@ export interface PlanView {
 export interface Problem {
   message: DisplayText;
   canReplaceStore?: boolean;
+  /** It announces something, and reports no failure. */
+  isNotice?: boolean;
   /** Set if the message can be dismissed. */
   alertId?: number;
 }
 
 export interface Status {
-  settings: Settings;
+  /** Paths are raw text, so they are left out. */
+  settings: Omit<Settings, "snapshotExcludedProjects">;
   problems: Problem[];
   chats: ChatView[];
   /** `settings.shortcut` if it is registered; undefined if it is empty or registration failed. */
@@ -339,6 +342,11 @@ export interface ActionResults {
   replaceStore: void;
   dismissAlert: void;
   changeSettings: void;
+  /** `usedBytes` is undefined if the store cannot be opened. */
+  getSnapshotStatus: { usedBytes?: number; excludedProjects: DisplayText[] };
+  excludeProject: Result<void>;
+  includeProject: void;
+  deleteSavedFiles: Result<void>;
   pairChat: void;
   confirmChatAccount: Result<void>;
   disconnectChat: void;

@@ -45,8 +45,10 @@ export class SnapshotService {
   }
 
   get limits(): StoreLimits {
-    const { snapshotMaxMegabytes, snapshotRetentionDays } = this.#dependencies.settings.current;
-    return { maxStoreBytes: snapshotMaxMegabytes * 2 ** 20, retentionMs: snapshotRetentionDays * DAY_MS };
+    const { current, isUnread } = this.#dependencies.settings;
+    // An unreadable file may specify a longer retention than the default.
+    const retentionMs = isUnread ? Number.MAX_SAFE_INTEGER : current.snapshotRetentionDays * DAY_MS;
+    return { maxStoreBytes: current.snapshotMaxMegabytes * 2 ** 20, retentionMs };
   }
 
   /** Whether the settings permit copies of what is at the real path `path`. */

@@ -1,7 +1,11 @@
 import { app, powerMonitor } from "electron";
-import type { Status } from "../../app/protocol/bridge.ts";
+import { formatDisplayText } from "../../app/display/display-text.ts";
+import { sanitizeText } from "../../app/display/sanitize.ts";
+import type { Settings, Status } from "../../app/protocol/bridge.ts";
+import { formatCount } from "../../app/text/counts.ts";
 import type { Chats } from "../chat/chats.ts";
 import type { Core } from "../core/core.ts";
+import { SNAPSHOTS_VERSION } from "../store/schema.ts";
 import { showTerminal } from "../terminal/terminals.ts";
 import { connectWindow } from "../window/actions.ts";
 import { hardenSession } from "../window/hardening.ts";
@@ -27,7 +31,7 @@ export function openDesktop(core: Core, chats: Chats): void {
   const preferences = new Preferences(() => activator.focusOldest());
   const getStatus = (): Status => ({
     activeShortcut: preferences.activeShortcut,
-    settings: settings.current,
+    settings: omitPaths(settings.current),
     chats: chats.listViews(),
     problems: [
       store.problem ?? [],
@@ -70,7 +74,14 @@ export function openDesktop(core: Core, chats: Chats): void {
   history.erasure.on("problem", sendStatus);
   alerts.on("changed", sendStatus);
   chats.on("changed", sendStatus);
-  alerts.on("added", (message) => notifier.showWarning(message));
+  alerts.on("added", (message, isNotice) => notifier.showWarning(message, isNotice));
+  if (settings.current.snapshots && (store.migratedFromVersion ?? Infinity) < SNAPSHOTS_VERSION) {
+    const retention = sanitizeText(formatCount(settings.current.snapshotRetentionDays, "day"));
+    alerts.addAlert(
+      formatDisplayText`Plainsight now keeps encrypted copies of the files that agents delete or overwrite, secrets included, for ${retention}. History restores them, and Settings can turn this off.`,
+      { isNotice: true },
+    );
+  }
 
   powerMonitor.prependListener("resume", () => approvals.expireOverdue());
   app.on("second-instance", (_event, argv) => {
@@ -80,4 +91,8 @@ export function openDesktop(core: Core, chats: Chats): void {
   app.on("will-quit", () => tray.destroy());
   if (!shouldStartHidden()) focusWindow();
   else if (queue.size > 0) activator.showForRequest();
+}
+
+function omitPaths({ snapshotExcludedProjects: _paths, ...settings }: Settings): Status["settings"] {
+  return settings;
 }

@@ -66,9 +66,10 @@ export class Notifier {
   }
 
   /** Shows `message` in a separate notification, for when the window is closed. */
-  showWarning(message: DisplayText): void {
+  showWarning(message: DisplayText, isNotice = false): void {
     this.#warning?.close();
-    this.#warning = this.#showNotification(toDisplayText("Plainsight needs attention"), message);
+    const title = toDisplayText(isNotice ? "New in Plainsight" : "Plainsight needs attention");
+    this.#warning = this.#showNotification(title, message);
   }
 
   #addRequest(pending: PendingRequest): void {

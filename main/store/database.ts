@@ -42,6 +42,8 @@ export function classifyError(
 export class Database {
   /** The identity of each open file, by its suffix. */
   readonly fileIdentities = new Map<string, string | undefined>();
+  /** Set if opening it upgraded an earlier schema version. */
+  migratedFromVersion: number | undefined;
   readonly #file: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
@@ -159,6 +161,7 @@ export class Database {
     if (version === MIGRATIONS.length) return;
     try {
       this.#migrateFrom(version);
+      this.migratedFromVersion = version || undefined;
     } catch (error) {
       if (version === 0 || !["full", "unwritable"].includes(classifyError(error))) throw error;
       // A migration can take seconds. Repeated at each read, it would make watched calls time out and run.

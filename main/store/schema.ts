@@ -79,5 +79,7 @@ export const MIGRATIONS = [
 export const MASKED_ROWS_VERSION = 6;
 /** The migration to this version runs `convertVersion1Rules`, after which every rule has a typed `pattern` and a `project`. */
 export const CONVERTED_RULES_VERSION = 7;
+/** No release before this version of the store saved copies of files. */
+export const SNAPSHOTS_VERSION = 8;
 /** Exists from the commit of that migration until `eraseLegacyText` has finished, so that a crash cannot skip it. */
 export const ERASURE_MARKER_TABLE = "pendingErasure";

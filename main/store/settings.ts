@@ -50,8 +50,13 @@ export class SettingsFile extends EventEmitter<{ changed: [Partial<Settings>] }>
       const effect = isDanglingLink(this.#file)
         ? toDisplayText("The link is left as it is.")
         : toDisplayText("Changing a setting replaces the file.");
-      this.problem = formatDisplayText`settings.json cannot be read (${cause}). Defaults apply, and no history expires. ${effect}`;
+      this.problem = formatDisplayText`settings.json cannot be read (${cause}). Defaults apply, and no history or saved file expires. ${effect}`;
     }
+  }
+
+  /** The file could not be read, so `current` may differ from what the user chose. */
+  get isUnread(): boolean {
+    return this.#unmergedChanges !== undefined;
   }
 
   applyChange(change: Partial<Settings>): void {

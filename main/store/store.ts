@@ -46,6 +46,8 @@ const RESTRICTIONS_UNREAD = toDisplayText(
 
 /** History and rules on disk. On failure, `read` and `write` return `undefined` and `problem` gives the cause. */
 export class Store extends EventEmitter<{ written: []; problem: []; restored: [DisplayText] }> {
+  /** Set if this process has upgraded the store from an earlier schema version. */
+  migratedFromVersion: number | undefined;
   readonly #file: string;
   readonly #keyFile: string;
   readonly #logger: ScopedLogger;
@@ -143,6 +145,7 @@ export class Store extends EventEmitter<{ written: []; problem: []; restored: [D
     if (statSync(this.#file, { throwIfNoEntry: false })?.size === 0 && existsSync(this.#keyFile))
       throw new UnrecoverableStoreError("damaged");
     const database = new Database(this.#file);
+    this.migratedFromVersion ??= database.migratedFromVersion;
     try {
       eraseLegacyText(database, this.#file);
       let key = readKeyFile(this.#keyFile);

@@ -9,6 +9,7 @@ import { hasAmbiguousClient } from "../terminal/daemon-client.ts";
 import { canShowTerminal, showTerminal } from "../terminal/terminals.ts";
 import { captureResult, registerActionHandlers } from "./ipc.ts";
 import { forwardCoreEvents } from "./events.ts";
+import { createSnapshotSettingsActions } from "./snapshot-settings.ts";
 import type { AppWindow } from "./window.ts";
 
 /** Registers the window's IPC actions, and forwards the core's events to it. */
@@ -79,6 +80,7 @@ export function connectWindow(
     replaceStore: () => store.replaceDatabase(),
     dismissAlert: ({ alertId }) => core.alerts.dismissAlert(alertId),
     changeSettings: (change) => settings.applyChange(change),
+    ...createSnapshotSettingsActions(core),
     pairChat: async ({ platform, ...credentials }) =>
       (await chats.loadService()).startPairing(platform, credentials),
     confirmChatAccount: ({ platform }) =>

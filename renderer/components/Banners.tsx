@@ -1,4 +1,4 @@
-import { Pause } from "lucide-react";
+import { Info, Pause } from "lucide-react";
 import type { ReactNode } from "react";
 import { bridge } from "../bridge.ts";
 import { useAppStore } from "../state.ts";
@@ -17,9 +17,13 @@ export function Banners(): ReactNode {
           <button onClick={() => void bridge.changeSettings({ paused: false })}>Resume</button>
         </div>
       )}
-      {problems.map(({ message, canReplaceStore, alertId }) => (
-        <div key={message} className="banner caution" role="alert">
-          <RiskIcon severity="caution" />
+      {problems.map(({ message, canReplaceStore, isNotice, alertId }) => (
+        <div
+          key={message}
+          className={isNotice ? "banner" : "banner caution"}
+          role={isNotice ? "status" : "alert"}
+        >
+          {isNotice ? <Info aria-hidden /> : <RiskIcon severity="caution" />}
           <p>
             <PlainText text={message} />
           </p>

@@ -15,6 +15,7 @@ export function HistoryPage(): ReactNode {
   const [filter, setFilter] = useState<HistoryFilter>({});
   const [pageCount, setPageCount] = useState(1);
   const [isClearing, setIsClearing] = useState(false);
+  const [deletesSavedFiles, setDeletesSavedFiles] = useState(true);
   const [notice, setNotice] = useState("");
   const [clearError, setClearError] = useState("");
   // The main process lists the cause of a failed clear in `status.problems` until it is resolved.
@@ -60,9 +61,10 @@ export function HistoryPage(): ReactNode {
   };
   const clearHistory = async (): Promise<void> => {
     setIsClearing(false);
-    const result = await bridge.clearHistory();
-    setNotice("");
-    setClearError("error" in result ? `Clearing did not finish: ${result.error}` : "");
+    const deletion = deletesSavedFiles ? await bridge.deleteSavedFiles() : { value: undefined };
+    const clearing = await bridge.clearHistory();
+    setNotice("error" in deletion ? `Saved files were not deleted: ${deletion.error}` : "");
+    setClearError("error" in clearing ? `Clearing did not finish: ${clearing.error}` : "");
   };
 
   return (
@@ -113,6 +115,14 @@ export function HistoryPage(): ReactNode {
           }
         >
           <p>Every entry is erased, whatever the filters show, and cannot be brought back. Rules are kept.</p>
+          <label className="check">
+            <input
+              type="checkbox"
+              checked={deletesSavedFiles}
+              onChange={({ target }) => setDeletesSavedFiles(target.checked)}
+            />
+            Delete saved files too. Without their entries, they cannot be restored.
+          </label>
         </Dialog>
       )}
     </PageFrame>

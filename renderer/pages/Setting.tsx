@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Settings } from "../../app/protocol/bridge.ts";
 import { bridge } from "../bridge.ts";
+import { Dialog } from "../components/Dialog.tsx";
 import { useAppStore } from "../state.ts";
 
 export function changeSettings(settings: Partial<Settings>): void {
@@ -36,5 +37,65 @@ export function Setting({
       </div>
       {children}
     </li>
+  );
+}
+
+interface LimitSettingProps {
+  name: "retentionDays" | "snapshotRetentionDays" | "snapshotMaxMegabytes";
+  label: string;
+  description: string;
+  /** 0 stands for no limit. */
+  options: number[];
+  formatOption: (value: number) => string;
+  confirmLabel: string;
+  warning: string;
+}
+
+/** Confirms a lower limit, because that deletes data immediately and one arrow key can select it. */
+export function LimitSetting({
+  options,
+  formatOption,
+  confirmLabel,
+  warning,
+  ...setting
+}: LimitSettingProps): ReactNode {
+  const { name, label } = setting;
+  const value = useAppStore((state) => state.status.settings[name]);
+  const [pendingValue, setPendingValue] = useState<number>();
+  const selectValue = (selected: number): void =>
+    (selected || Infinity) < (value || Infinity)
+      ? setPendingValue(selected)
+      : changeSettings({ [name]: selected });
+  const confirmValue = (): void => {
+    changeSettings({ [name]: pendingValue });
+    setPendingValue(undefined);
+  };
+  return (
+    <Setting {...setting}>
+      <select
+        {...getControlProps(name)}
+        value={value}
+        onChange={({ target }) => selectValue(Number(target.value))}
+      >
+        {[...new Set([...options, value])].map((option) => (
+          <option key={option} value={option}>
+            {formatOption(option)}
+          </option>
+        ))}
+      </select>
+      {pendingValue !== undefined && (
+        <Dialog
+          title={`${label} ${formatOption(pendingValue)}?`}
+          onClose={() => setPendingValue(undefined)}
+          buttons={
+            <button className="destructive" onClick={confirmValue}>
+              {confirmLabel}
+            </button>
+          }
+        >
+          <p>{warning}</p>
+        </Dialog>
+      )}
+    </Setting>
   );
 }

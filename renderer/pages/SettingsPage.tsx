@@ -1,12 +1,12 @@
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import type { Settings } from "../../app/protocol/bridge.ts";
 import { getKeyChord, formatKeyLabel } from "../keys.ts";
 import { formatCount } from "../format-count.ts";
-import { Dialog } from "../components/Dialog.tsx";
 import { useAppStore } from "../state.ts";
 import { ChatSettings } from "./chat/ChatSettings.tsx";
 import { PageFrame } from "./PageFrame.tsx";
-import { changeSettings, getControlProps, Setting } from "./Setting.tsx";
+import { changeSettings, getControlProps, LimitSetting, Setting } from "./Setting.tsx";
+import { SnapshotSettings } from "./SnapshotSettings.tsx";
 
 const SWITCHES = [
   [
@@ -65,7 +65,15 @@ export function SettingsPage(): ReactNode {
             onKeyDown={recordShortcut}
           />
         </Setting>
-        <RetentionSetting days={settings.retentionDays} />
+        <LimitSetting
+          name="retentionDays"
+          label="Keep history for"
+          description="Older entries are erased. Rules are kept."
+          options={RETENTION_DAY_OPTIONS}
+          formatOption={(days) => (days === 0 ? "Ever" : formatCount(days, "day"))}
+          confirmLabel="Erase older entries"
+          warning="Anything older is erased now, and cannot be brought back."
+        />
         <Setting name="theme" label="Theme" description="Light, dark, or as the system is.">
           <select
             {...getControlProps("theme")}
@@ -78,53 +86,9 @@ export function SettingsPage(): ReactNode {
           </select>
         </Setting>
       </ul>
+      <SnapshotSettings />
       <ChatSettings />
     </PageFrame>
-  );
-}
-
-/** Confirms a shorter retention, because it deletes history immediately and one arrow key can select it. */
-function RetentionSetting({ days }: { days: number }): ReactNode {
-  const [pendingDays, setPendingDays] = useState<number>();
-  const selectRetention = (selectedDays: number): void =>
-    (selectedDays || Infinity) < (days || Infinity)
-      ? setPendingDays(selectedDays)
-      : changeSettings({ retentionDays: selectedDays });
-  const confirmRetention = (): void => {
-    changeSettings({ retentionDays: pendingDays });
-    setPendingDays(undefined);
-  };
-  return (
-    <Setting
-      name="retentionDays"
-      label="Keep history for"
-      description="Older entries are erased. Rules are kept."
-    >
-      <select
-        {...getControlProps("retentionDays")}
-        value={days}
-        onChange={({ target }) => selectRetention(Number(target.value))}
-      >
-        {[...new Set([...RETENTION_DAY_OPTIONS, days])].map((option) => (
-          <option key={option} value={option}>
-            {option === 0 ? "Ever" : formatCount(option, "day")}
-          </option>
-        ))}
-      </select>
-      {pendingDays !== undefined && (
-        <Dialog
-          title={`Keep history for ${formatCount(pendingDays, "day")}?`}
-          onClose={() => setPendingDays(undefined)}
-          buttons={
-            <button className="destructive" onClick={confirmRetention}>
-              Erase older entries
-            </button>
-          }
-        >
-          <p>Anything older is erased now, and cannot be brought back.</p>
-        </Dialog>
-      )}
-    </Setting>
   );
 }
 
