@@ -1,6 +1,7 @@
 import type { DisplayText } from "../display/display-text.ts";
 import type { CallReport, HookEvent } from "../protocol/hook-event.ts";
 import type { Outcome } from "../protocol/request.ts";
+import type { ConnectChoices } from "./agent-manifest.ts";
 import type { HookCommand, HookMode } from "./hook-command.ts";
 import type { SessionEventTable } from "./session-events.ts";
 
@@ -35,8 +36,8 @@ export interface AgentAdapter {
   nextSteps: string[];
   /** What Plainsight never sees of this agent. */
   limitations: string[];
-  /** `isOptionEnabled` is the value of the manifest's `connectOption`. */
-  getConfigPatches: (buildHook: HookBuilder, isOptionEnabled: boolean) => ConfigPatch[];
+  /** With `watch`, one hook must name that option on its route, unless the manifest's `formerMode` is `always`. */
+  getConfigPatches: (buildHook: HookBuilder, choices: ConnectChoices) => ConfigPatch[];
   /** Returns undefined for a payload that it deliberately ignores. Throws a zod error for one that it does not understand. */
   parseHookPayload: (payload: unknown, query: URLSearchParams) => AdapterEvent | undefined;
   /** For an agent that runs a call unless its hook objects: the answer to a call that could not be checked. */

@@ -30,13 +30,20 @@ export interface AgentManifest {
   permissionRules?: PermissionRuleSources;
   /** An allow from its hook outranks its own deny rules, so a rule for every agent leaves it out unless chosen. */
   allowOutranksDenyRules?: true;
-  /**
-   * Set if its hook also receives the calls that it approves by itself. `optional`: only if `connectOption` is enabled.
-   * `gap` follows the agent's name in a sentence, and says when even that hook does not run.
-   */
-  watch?: { mode: "always" | "optional"; gap?: string };
-  /** Its boolean option of `plainsight connect`, if it has one. */
-  connectOption?: ConnectOption;
+  /** Set if the calls that it approves by itself can be watched. It then has the `watch` option of `plainsight connect`. */
+  watch?: {
+    /** Follows the agent's name in a sentence, and says when even the watch hook does not run. */
+    gap?: string;
+    /**
+     * How release 0.2.0, which recorded no decline, watched it. `always`: its hook watches without naming `watch`.
+     * `by-default`: an install from that release without the watch hook was declined.
+     */
+    formerMode?: "always" | "by-default";
+    /** In place of the sentences of `WATCH_OPTION`. */
+    summaries?: Partial<ConnectOption["summaries"]>;
+  };
+  /** Set if it has the `all` option of `plainsight connect`, which requires `watch`. */
+  allCallsOption?: ConnectOption;
 }
 
 /** JSON files with `permissions.ask` and `permissions.deny`, each a list of `Tool` or `Tool(specifier)`. */
@@ -53,18 +60,36 @@ export interface PermissionRuleSources {
   readTool: string;
 }
 
+/** The value of each option of `plainsight connect`. One that the agent does not have is false. */
+export interface ConnectChoices {
+  watch: boolean;
+  all: boolean;
+}
+
 export interface ConnectOption {
-  /** The CLI flag without its dashes, and the query parameter on the hook's route. One lowercase word. */
-  name: string;
+  /** The CLI flag without its dashes, and the query parameter on the hook's route. */
+  name: keyof ConnectChoices;
   /** The checkbox label on the Agents page. */
   label: string;
   /** The description in `plainsight connect --help`. */
   help: string;
   /** The sentence of the connect summary for each value. */
   summaries: { enabled: string; disabled: string };
-  /** Its value for a new connection. An existing connection keeps the installed value. */
-  isEnabledByDefault?: true;
 }
+
+/** Enabled unless the user has declined it. */
+export const WATCH_OPTION: ConnectOption = {
+  name: "watch",
+  label: "Watch what it approves by itself: ask about any command or edit with a caution or danger finding",
+  help: "also check the calls that the agent would approve by itself (the default)",
+  summaries: {
+    enabled:
+      "Watching is on: Plainsight checks each command and edit first. One with a caution or danger finding asks you, " +
+      "even if the agent would have approved it by itself.",
+    disabled:
+      "Watching is off: what the agent approves by itself gets no card and no copy, and deny rules do not stop it.",
+  },
+};
 
 /** For an agent that calls its hook whether or not it would have prompted. */
 export const ALL_CALLS_OPTION: ConnectOption = {
@@ -78,3 +103,9 @@ export const ALL_CALLS_OPTION: ConnectOption = {
       "Only a call with a caution or danger finding asks you here. The agent handles the rest as before.",
   },
 };
+
+export function listConnectOptions({ watch, allCallsOption }: AgentManifest): ConnectOption[] {
+  if (!watch) return [];
+  const watchOption = { ...WATCH_OPTION, summaries: { ...WATCH_OPTION.summaries, ...watch.summaries } };
+  return allCallsOption ? [watchOption, allCallsOption] : [watchOption];
+}

@@ -3,8 +3,9 @@ import { join, resolve } from "node:path";
 import { getClientSocketPath } from "../platform/locations.ts";
 import { isReadError } from "../text/errors.ts";
 import type { ConfigPatch } from "./agent-adapter.ts";
+import type { ConnectChoices } from "./agent-manifest.ts";
 import { resolveConfigDirectory } from "./config-directory.ts";
-import { buildHookCommand } from "./hook-command.ts";
+import { buildHookCommand, DECLINED_OPTION } from "./hook-command.ts";
 import { type Agent, getConfigDirectory } from "./registry.ts";
 import type { ConfigEditor } from "./settings/editor.ts";
 import { readSettings, withFileErrorContext } from "./settings/files.ts";
@@ -23,7 +24,7 @@ export interface ConfigFileState {
 
 /** The inputs that determine what `connect` writes. They do not affect `isInstalled`. */
 export interface PatchOptions {
-  isOptionEnabled?: boolean;
+  choices?: ConnectChoices;
   /** The argv that starts the CLI, which is the hook on Windows. */
   cli?: string[];
 }
@@ -41,12 +42,15 @@ export function createEditor(patch: ConfigPatch): ConfigEditor {
 export function buildConfigPatches(
   agent: Agent,
   socket: string,
-  { isOptionEnabled = false, cli = [] }: PatchOptions,
+  { choices = { watch: true, all: false }, cli = [] }: PatchOptions,
 ): ConfigPatch[] {
   return agent.adapter.getConfigPatches((mode, option, variables) => {
-    const route = option ? `${agent.id}?${option}` : agent.id;
-    return buildHookCommand({ socket, route, mode, variables }, cli);
-  }, isOptionEnabled);
+    const query = [option, agent.watch && !choices.watch && DECLINED_OPTION].filter(Boolean).join("&");
+    return buildHookCommand(
+      { socket, route: query ? `${agent.id}?${query}` : agent.id, mode, variables },
+      cli,
+    );
+  }, choices);
 }
 
 /** Returns an absolute path, since a hook runs in the agent's working directory. */

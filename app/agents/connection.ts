@@ -1,6 +1,7 @@
 // Plans and applies `connect` and `disconnect`.
 import { checkSocketPath } from "../platform/privacy.ts";
 import { InputError } from "../text/errors.ts";
+import type { ConnectChoices } from "./agent-manifest.ts";
 import { planFileInstall, planFileRemoval } from "./config-changes.ts";
 import {
   buildConfigPatches,
@@ -11,6 +12,7 @@ import {
   readConnectedProfiles,
   readInactiveProfiles,
 } from "./config-files.ts";
+import { getDefaultChoices, mergeChoices, readInstalledChoices } from "./connect-choices.ts";
 import { summarizeConnect, summarizeDisconnect } from "./plan-summary.ts";
 import { requireAgent } from "./registry.ts";
 import {
@@ -23,7 +25,7 @@ import {
 } from "./settings/files.ts";
 import { TextEditBuffer } from "./settings/text-edit-buffer.ts";
 import { readUndoRecord, saveUndoRecord } from "./settings/undo-records.ts";
-import { isAgentInstalled, isConnectOptionEnabled, isCurlMissing } from "./status.ts";
+import { isAgentInstalled, isCurlMissing } from "./status.ts";
 import type { ConfigFileChange, ConnectionPlan } from "./types.ts";
 
 function planChanges(
@@ -39,19 +41,19 @@ function planChanges(
   );
 }
 
-/** `choice` is the value of the manifest's `connectOption`, and defaults to `isConnectOptionEnabled`. */
+/** An option that `choices` omits keeps its installed value. Watching is on unless it was declined. */
 export function planConnect(
   id: string,
-  { choice, cli }: { choice?: boolean; cli: string[] },
+  { choices, cli }: { choices?: Partial<ConnectChoices>; cli: string[] },
 ): ConnectionPlan {
   const agent = requireAgent(id);
   checkSocketPath(getHookSocketPath());
-  const options = { isOptionEnabled: choice ?? isConnectOptionEnabled(agent), cli };
+  const options = { choices: mergeChoices(agent, readInstalledChoices(agent).choices, choices), cli };
   const inactiveFiles = readConnectedProfiles(agent, options).flatMap(({ files }) => files);
   const files = [...readConfigFiles(agent, options), ...inactiveFiles];
   const changes = planChanges(files, planFileInstall);
   return {
-    summary: summarizeConnect(agent, changes, files, options.isOptionEnabled),
+    summary: summarizeConnect(agent, changes, files, options.choices),
     changes,
     nextSteps: [
       ...(isCurlMissing() ? ["Install curl, which the hook runs."] : []),
@@ -64,14 +66,16 @@ export function planConnect(
 
 /**
  * Returns the files that connect an agent on another machine, with paths relative to its settings directory.
- * `isOptionEnabled` defaults as for a new connection, whatever is installed on this machine.
+ * `requested` defaults as for a new connection, whatever is installed on this machine.
  */
 export function renderRemoteSettings(
   id: string,
   socket: string,
-  isOptionEnabled = requireAgent(id).connectOption?.isEnabledByDefault === true,
+  requested?: Partial<ConnectChoices>,
 ): { file: string; text: string }[] {
-  return buildConfigPatches(requireAgent(id), socket, { isOptionEnabled }).map((patch) => {
+  const agent = requireAgent(id);
+  const choices = mergeChoices(agent, getDefaultChoices(agent), requested);
+  return buildConfigPatches(agent, socket, { choices }).map((patch) => {
     const buffer = new TextEditBuffer("");
     createEditor(patch).add(buffer);
     return { file: patch.file, text: buffer.text };

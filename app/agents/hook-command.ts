@@ -31,6 +31,12 @@ export interface HookTarget {
 /** The query parameter of the second request of a `hold` hook. */
 export const HOLD_OPTION = "hold";
 
+/** The query parameter of both requests of a `hold` hook. */
+const CAN_HOLD_OPTION = "canhold";
+
+/** The query parameter that records, in each installed hook, that the user has declined watching. */
+export const DECLINED_OPTION = "declined";
+
 /** How long an agent lets a hook wait for the user's decision. */
 export const APPROVAL_TIMEOUT_SECONDS = 86_400;
 
@@ -61,9 +67,18 @@ const ORIGIN_OPTIONS = [
   .map((header) => `-H "${header}"`)
   .join(" ");
 
+function addRouteOption(route: string, option: string): string {
+  return `${route}${route.includes("?") ? "&" : "?"}${option}`;
+}
+
 /** Returns the route of the second request of a `hold` hook, without its variables. */
 export function getHoldRoute(route: string): string {
-  return `${route}${route.includes("?") ? "&" : "?"}${HOLD_OPTION}`;
+  return addRouteOption(route, HOLD_OPTION);
+}
+
+/** Returns undefined unless `query` is that of a `hold` hook. */
+export function parseHoldQuery(query: URLSearchParams): { isRepeated: boolean } | undefined {
+  return query.has(CAN_HOLD_OPTION) ? { isRepeated: query.has(HOLD_OPTION) } : undefined;
 }
 
 function buildCurlHook({ socket, route, mode, variables = [] }: HookTarget): HookCommand {
@@ -123,16 +138,21 @@ export function buildHookCommand(
   cli: string[],
   platform = process.platform,
 ): HookCommand {
-  return platform === "win32" ? buildWindowsHook(target, cli) : buildCurlHook(target);
+  const route = target.mode === "hold" ? addRouteOption(target.route, CAN_HOLD_OPTION) : target.route;
+  return platform === "win32"
+    ? buildWindowsHook({ ...target, route }, cli)
+    : buildCurlHook({ ...target, route });
 }
 
-const ROUTE_PATTERN = /(?:http:\/\/plainsight\/v1\/hooks\/|'hook' ')[\w-]+(?:\?(\w+))?/;
+const ROUTE_PATTERN = /(?:http:\/\/plainsight\/v1\/hooks\/|'hook' ')[\w-]+(?:\?([\w=&]+))?/;
 
 /** Whether `command` comes from `buildHookCommand`, in any version and for any socket. */
 export function isPlainsightHook(command: unknown): command is string {
   return typeof command === "string" && ROUTE_PATTERN.test(command);
 }
 
-export function getHookOption(command: string): string | undefined {
-  return ROUTE_PATTERN.exec(command)?.[1];
+/** Returns the query parameters of all hook commands in `text`. */
+export function listHookOptions(text: string): string[] {
+  const routes = [...text.matchAll(new RegExp(ROUTE_PATTERN, "g"))];
+  return routes.flatMap(([, query]) => [...new URLSearchParams(query).keys()]);
 }

@@ -21,6 +21,7 @@ export const toolPayloadSchema = z.extend(eventPayloadSchema, {
   cwd: z.optional(z.string()),
   tool_name: z.string(),
   tool_input: toolInputSchema,
+  tool_use_id: z.catch(z.optional(z.string()), undefined),
 });
 
 export function describePayload(

@@ -1,25 +1,38 @@
 // Describes a connection plan in plain sentences, from its changes and the agent's manifest.
 import { homedir } from "node:os";
 import { sep } from "node:path";
-import type { AgentManifest } from "./agent-manifest.ts";
+import { type AgentManifest, type ConnectChoices, listConnectOptions } from "./agent-manifest.ts";
 import type { ConfigFileState } from "./config-files.ts";
 import type { ConfigFileChange } from "./types.ts";
 
-/** `files` is the state before `changes`. `isOptionEnabled` is the value of the manifest's `connectOption`. */
+const COPIES_NOTICE =
+  "Plainsight keeps encrypted copies of the files that an agent is about to delete or overwrite, secrets included, " +
+  "for a limited time (7 days by default); you can turn that off in Settings.";
+
+/** Without watching, `all` has no effect to describe. */
+export function summarizeChoices(manifest: AgentManifest, choices: ConnectChoices): string[] {
+  return listConnectOptions(manifest)
+    .filter(({ name }) => choices.watch || name === "watch")
+    .map(({ name, summaries }) => summaries[choices[name] ? "enabled" : "disabled"]);
+}
+
+/** `files` is the state before `changes`. */
 export function summarizeConnect(
-  { name, connectOption }: AgentManifest,
+  manifest: AgentManifest,
   changes: ConfigFileChange[],
   files: ConfigFileState[],
-  isOptionEnabled: boolean,
+  choices: ConnectChoices,
 ): string[] {
   if (changes.length === 0) return [];
+  const { name } = manifest;
   const installedPaths = new Set(files.filter(({ isInstalled }) => isInstalled).map(({ path }) => path));
   const createdFiles = changes.filter(({ before }) => before === undefined);
   const editedFiles = changes.filter(({ path, before }) => before !== undefined && !installedPaths.has(path));
   const updatedFiles = changes.filter(({ path }) => installedPaths.has(path));
   return [
     `${name} will send its approval requests to Plainsight. While the app is not running, ${name} works as before.`,
-    connectOption?.summaries[isOptionEnabled ? "enabled" : "disabled"],
+    ...summarizeChoices(manifest, choices),
+    COPIES_NOTICE,
     `${name} will also report session activity: when a session starts, each prompt, and when it ends.`,
     describeFiles(createdFiles, (paths) => `This creates ${paths}. Disconnecting undoes that.`),
     describeFiles(

@@ -36,6 +36,8 @@ const NEW_SESSION_SOURCES = ["startup", "clear"];
 /** A message that the agent itself injects, such as the result of a background task. */
 const INJECTED_PROMPT_PATTERN = /^\s*<(?:task-notification|system-reminder|local-command-\w+)>/;
 
+const CALL_END_PATTERN = /^(?:PostToolUse(?:Failure)?|AfterTool)$/i;
+
 const optionalString = z.catch(z.optional(z.string()), undefined);
 const sessionPayloadSchema = z.object({
   hook_event_name: optionalString,
@@ -46,6 +48,7 @@ const sessionPayloadSchema = z.object({
   source: optionalString,
   notification_type: optionalString,
   tool_name: optionalString,
+  tool_use_id: optionalString,
   session_title: optionalString,
   prompt: optionalString,
   submitted_prompt: optionalString,
@@ -53,6 +56,12 @@ const sessionPayloadSchema = z.object({
 
 export function listEventNames(events: SessionEventTable): string[] {
   return [...new Set(Object.keys(events).map((key) => key.split(":")[0]!))];
+}
+
+/** The end of a call implies its success only for an agent that has another event for failures. */
+function getFailureState(name: string, events: SessionEventTable): boolean | undefined {
+  if (name.endsWith("Failure")) return true;
+  return Object.hasOwn(events, `${name}Failure`) ? false : undefined;
 }
 
 /** Returns undefined if `payload` is not one of `events`, or names no session. */
@@ -77,6 +86,9 @@ export function parseSessionEvent(
     isFromSubagent: fields.agent_id !== undefined,
     isResumed:
       activity === "started" && fields.source ? !NEW_SESSION_SOURCES.includes(fields.source) : undefined,
+    finishedCall: CALL_END_PATTERN.test(name)
+      ? { toolUseId: fields.tool_use_id, hasFailed: getFailureState(name, events) }
+      : undefined,
     cwd: fields.cwd,
     title: fields.session_title,
     prompt: INJECTED_PROMPT_PATTERN.test(prompt ?? "") ? undefined : prompt,

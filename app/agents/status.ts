@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import which from "which";
 import { isReadError } from "../text/errors.ts";
+import { type ConnectChoices, listConnectOptions } from "./agent-manifest.ts";
 import { isFullyInstalled, readConfigFiles, readConnectedProfiles } from "./config-files.ts";
-import { getHookOption } from "./hook-command.ts";
+import { getDefaultChoices, readInstalledChoices } from "./connect-choices.ts";
 import { type Agent, AGENTS, getConfigDirectory, requireAgent } from "./registry.ts";
 import { withFileErrorContext } from "./settings/files.ts";
 import type { AgentStatus } from "./types.ts";
@@ -27,33 +28,26 @@ export function listInstalledHooks(id: string): (string | string[])[] {
   );
 }
 
-/** Whether an installed hook has the manifest's `connectOption` on its route. With no hook installed, its default. */
-export function isConnectOptionEnabled({ id, connectOption }: Agent): boolean {
-  if (!connectOption) return false;
-  const hooks = listInstalledHooks(id);
-  if (hooks.length === 0) return connectOption.isEnabledByDefault === true;
-  return hooks.flat().map(getHookOption).includes(connectOption.name);
-}
-
 function getStatus(agent: Agent): AgentStatus {
-  const { id, name, connectOption: option, watch } = agent;
-  const buildStatus = (connected: boolean, chosen: boolean): AgentStatus => ({
+  const { id, name, watch } = agent;
+  const buildStatus = (connected: boolean, choices: ConnectChoices, isWatching: boolean): AgentStatus => ({
     id,
     name,
     installed: isAgentInstalled(agent),
     connected,
-    isWatched: connected && (watch?.mode === "always" || (watch?.mode === "optional" && chosen)),
+    isWatched: connected && isWatching,
     ...(watch?.gap && { watchGap: watch.gap }),
-    ...(option && { choice: { flag: `--${option.name}`, label: option.label, chosen } }),
+    options: listConnectOptions(agent).map(({ name, label }) => ({ name, label, isEnabled: choices[name] })),
   });
   try {
-    const status = buildStatus(isFullyInstalled(readConfigFiles(agent)), isConnectOptionEnabled(agent));
+    const { choices, isWatching } = readInstalledChoices(agent);
+    const status = buildStatus(isFullyInstalled(readConfigFiles(agent)), choices, isWatching);
     if (status.connected) return status;
     const connectedProfiles = readConnectedProfiles(agent).map(({ directory }) => directory);
     return connectedProfiles.length > 0 ? { ...status, connectedProfiles } : status;
   } catch (error) {
     if (!isReadError(error)) throw error;
-    return { ...buildStatus(false, false), problem: error.message };
+    return { ...buildStatus(false, getDefaultChoices(agent), false), problem: error.message };
   }
 }
 
@@ -68,7 +62,7 @@ export function listAgents(): AgentStatus[] {
 /** Whether the installed files differ from what `planConnect` would write. False if none is installed. */
 export function isOutdated(id: string, cli: string[]): boolean {
   const agent = requireAgent(id);
-  const options = { isOptionEnabled: isConnectOptionEnabled(agent), cli };
+  const options = { choices: readInstalledChoices(agent).choices, cli };
   const activeFiles = readConfigFiles(agent, options);
   const installedFiles = activeFiles.some(({ isInstalled }) => isInstalled) ? activeFiles : [];
   const inactiveFiles = readConnectedProfiles(agent, options).flatMap(({ files }) => files);

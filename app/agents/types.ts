@@ -1,3 +1,4 @@
+import type { ConnectChoices } from "./agent-manifest.ts";
 import type { UndoRecord } from "./settings/undo-records.ts";
 
 export interface AgentStatus {
@@ -14,8 +15,8 @@ export interface AgentStatus {
   connectedProfiles?: string[];
   /** Why its settings could not be read, if so. */
   problem?: string;
-  /** The manifest's `connectOption`, with its installed value, or its default if no hook is installed. */
-  choice?: { flag: string; label: string; chosen: boolean };
+  /** Its options of `connect`, each with the value that `connect` keeps if the option is not given. */
+  options: { name: keyof ConnectChoices; label: string; isEnabled: boolean }[];
 }
 
 /** `undefined` stands for a file that does not exist. */

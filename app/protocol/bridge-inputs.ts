@@ -128,7 +128,11 @@ export const actionInputSchemas = {
   disconnectChat: z.strictObject({ platform }),
   describeRestrictionGaps: noInputSchema,
   listAgents: noInputSchema,
-  planConnection: z.strictObject({ id, connect: z.boolean(), choice: z.boolean() }),
+  planConnection: z.strictObject({
+    id,
+    connect: z.boolean(),
+    choices: z.strictObject({ watch: z.optional(z.boolean()), all: z.optional(z.boolean()) }),
+  }),
   applyConnection: noInputSchema,
 };
 

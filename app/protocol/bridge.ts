@@ -254,7 +254,7 @@ export interface AgentView {
   /** The installed hook or plugin differs from what this version installs. */
   outdated?: boolean;
   problem?: DisplayText;
-  choice?: { label: DisplayText; chosen: boolean };
+  options: { name: "watch" | "all"; label: DisplayText; isEnabled: boolean }[];
   /** It is known only from the ACP proxy, and has no hook to connect. */
   isEditorOnly?: boolean;
   /** The hook payloads and ACP messages that could not be parsed since the app started: their count, and the last one. */

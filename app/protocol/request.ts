@@ -70,6 +70,8 @@ interface HookCapabilities {
   sessionRecordPath?: string;
   /** The name of the tool in the agent's own permission rules. */
   toolName?: string;
+  /** The agent's own id for the call, which `SessionEvent.finishedCall` repeats. */
+  toolUseId?: string;
 }
 
 /** A request for approval. Every string in it is raw, untrusted caller input. */

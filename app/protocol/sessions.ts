@@ -38,6 +38,8 @@ export interface SessionEvent {
   isFromSubagent?: boolean;
   /** Set on `started`: whether the session existed before. Undefined if the agent does not say. */
   isResumed?: boolean;
+  /** Set on every event that follows a tool call. `hasFailed` is undefined if the agent does not say. */
+  finishedCall?: { toolUseId?: string; hasFailed?: boolean };
   cwd?: string;
   title?: string;
   prompt?: string;

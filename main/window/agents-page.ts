@@ -27,14 +27,14 @@ function buildAgentView({
   connected,
   connectedProfiles,
   problem,
-  choice,
+  options,
 }: AgentStatus): AgentView {
   const view: AgentView = {
     id,
     name: redactLine(name),
     installed,
     connected,
-    choice: choice && { label: redactLine(choice.label), chosen: choice.chosen },
+    options: options.map((option) => ({ ...option, label: redactLine(option.label) })),
   };
   if (problem !== undefined) return { ...view, problem: redactLine(problem) };
   try {
@@ -62,6 +62,7 @@ export function listAgentViews(unrecognizedPayloads: UnrecognizedPayloads): Agen
       name: formatLabel(name),
       installed: true,
       connected: false,
+      options: [],
       isEditorOnly: true,
       unrecognized: unrecognizedPayloads.getSummary(name),
     }));
@@ -82,9 +83,9 @@ export function describeRestrictionGaps(): DisplayText | undefined {
   return gaps.length > 0 ? redactLine(`This rule cannot stop ${gaps.join(", or ")}.`) : undefined;
 }
 
-export function buildPlanView({ id, connect, choice }: ActionInputs["planConnection"]): PlanView {
+export function buildPlanView({ id, connect, choices }: ActionInputs["planConnection"]): PlanView {
   displayedPlan = undefined;
-  const plan = connect ? planConnect(id, { choice, cli: getCliCommand() }) : planDisconnect(id);
+  const plan = connect ? planConnect(id, { choices, cli: getCliCommand() }) : planDisconnect(id);
   const writer = new CardWriter();
   for (const { path, before, after } of plan.changes) {
     writer.writeHeading(

@@ -63,6 +63,8 @@ export function AgentsPage(): ReactNode {
                   ) : agent.connected ? (
                     <>
                       <Check aria-hidden /> Connected
+                      {agent.options.some(({ name, isEnabled }) => name === "watch" && !isEnabled) &&
+                        ", not watched"}
                     </>
                   ) : agent.isEditorOnly ? (
                     "Runs in an editor"
@@ -83,7 +85,7 @@ export function AgentsPage(): ReactNode {
                   Update
                 </button>
               )}
-              {agent.connected && agent.choice && renderButton(agent, true, "Change")}
+              {agent.connected && agent.options.length > 0 && renderButton(agent, true, "Change")}
               {!agent.isEditorOnly &&
                 renderButton(agent, !agent.connected, agent.connected ? "Disconnect" : "Connect")}
             </li>

@@ -12,17 +12,17 @@ interface Props {
   onClose: () => void;
 }
 
-export function ConnectDialog({
-  agent: { id, name, choice: offeredChoice },
-  connect,
-  onClose,
-}: Props): ReactNode {
-  const [choice, setChoice] = useState(offeredChoice?.chosen ?? false);
+export function ConnectDialog({ agent: { id, name, options }, connect, onClose }: Props): ReactNode {
+  const [choices, setChoices] = useState(() =>
+    Object.fromEntries(options.map(({ name, isEnabled }) => [name, isEnabled])),
+  );
   const [applyResult, setApplyResult] = useState<Result<void>>();
   const planResult = useAsyncValue(
-    useCallback(() => bridge.planConnection({ id, connect, choice }), [id, connect, choice]),
+    useCallback(() => bridge.planConnection({ id, connect, choices }), [id, connect, choices]),
     undefined,
   );
+  const setChoice = (optionName: string, isEnabled: boolean): void =>
+    setChoices({ ...choices, ...(choices.all && !isEnabled && { all: false }), [optionName]: isEnabled });
   const verb = connect ? "Connect" : "Disconnect";
   const failure = [applyResult, planResult].find((result) => result && "error" in result);
   if (failure && "error" in failure) {
@@ -71,12 +71,18 @@ export function ConnectDialog({
           ))}
         </ul>
       )}
-      {connect && offeredChoice && (
-        <label className="check">
-          <input type="checkbox" checked={choice} onChange={({ target }) => setChoice(target.checked)} />
-          {offeredChoice.label}
-        </label>
-      )}
+      {connect &&
+        options.map((option) => (
+          <label className="check" key={option.name}>
+            <input
+              type="checkbox"
+              checked={choices[option.name]}
+              disabled={option.name === "all" && !choices.watch}
+              onChange={({ target }) => setChoice(option.name, target.checked)}
+            />
+            {option.label}
+          </label>
+        ))}
       {rows.length > 0 && <ExactChange rows={rows} />}
     </Dialog>
   );

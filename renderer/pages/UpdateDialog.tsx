@@ -10,10 +10,9 @@ export interface Update {
   result: Result<PlanView>;
 }
 
-/** Reinstalls the hook of `agent`, preserving its current `choice`. */
+/** Reinstalls the hook of `agent`, preserving the options that the user chose. */
 export async function updateAgent(agent: AgentView): Promise<Update> {
-  const choice = agent.choice?.chosen ?? false;
-  const planned = await bridge.planConnection({ id: agent.id, connect: true, choice });
+  const planned = await bridge.planConnection({ id: agent.id, connect: true, choices: {} });
   if ("error" in planned) return { agent, result: planned };
   const applied = await bridge.applyConnection();
   return { agent, result: "error" in applied ? applied : planned };
@@ -31,6 +30,7 @@ export function UpdateDialog({ agent, result, onClose }: Update & { onClose: () 
   }
   return (
     <Dialog title={`${agent.name} is updated`} closeLabel="Done" onClose={onClose}>
+      <BulletList title="What this change does" items={result.value.summary ?? []} />
       <BulletList title="What is left to do" items={result.value.nextSteps} />
       <BulletList title="What Plainsight will not see" items={result.value.limits} />
     </Dialog>

@@ -154,14 +154,14 @@ export const adapter: AgentAdapter = {
     "Whatever Claude Code approves by itself: read-only commands, your allow rules, and most calls in auto mode, " +
       "its default. With the watch on, those with a caution or danger finding do come here.",
   ],
-  getConfigPatches(buildHook, isWatchEnabled) {
+  getConfigPatches(buildHook, { watch }) {
     const timeout = NOTIFY_TIMEOUT_SECONDS * 5;
     const notifyGroup = createHookGroup(undefined, buildHook("notify").line, timeout);
     const groups = {
       PermissionRequest: createHookGroup("*", buildHook("ask").line, APPROVAL_TIMEOUT_SECONDS),
       ...Object.fromEntries([...CALL_END_EVENTS, ...TURN_END_EVENTS].map((event) => [event, notifyGroup])),
       ...createSessionHookGroups(SESSION_ONLY_EVENTS, buildHook, { timeout }),
-      ...(isWatchEnabled && {
+      ...(watch && {
         PreToolUse: createHookGroup(
           `^(?:${MCP_TOOL_PREFIX}.*|${Object.keys(TOOL_PARSERS).join("|")})$`,
           buildHook("hold", "watch", Object.values(SESSION_VARIABLES)).line,

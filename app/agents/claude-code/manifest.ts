@@ -26,18 +26,11 @@ export const CLAUDE_CODE: AgentManifest = {
     shellTool: "Bash",
     readTool: "Read",
   },
-  watch: { mode: "optional" },
-  connectOption: {
-    name: "watch",
-    label: "Watch auto mode: ask about any command or edit with a caution or danger finding",
-    help: "also ask about flagged calls that auto mode would approve",
+  watch: {
+    formerMode: "by-default",
     summaries: {
-      enabled:
-        "Watching is on: Plainsight checks each command and edit first. One with a caution or danger finding asks you, " +
-        "even if auto mode or an allow rule would have let it through.",
       disabled:
         "Watching is off: you see only what Claude Code asks about, which in auto mode, its default, is very little.",
     },
-    isEnabledByDefault: true,
   },
 };

@@ -47,7 +47,7 @@ export const adapter: AgentAdapter = {
     "Whether a command is detached, or runs in a shell that an earlier command moved to another folder.",
     "Your deny rules, such as --deny-tool: it asks Plainsight first, and an Allow here overrides them.",
   ],
-  getConfigPatches(buildHook, asksAboutAllCalls) {
+  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
     const { line } = buildHook("ask", asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined);
     const shell = process.platform === "win32" ? "powershell" : "bash";
     // Its payloads do not name their event, so the route does.

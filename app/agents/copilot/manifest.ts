@@ -11,6 +11,6 @@ export const COPILOT: AgentManifest = {
   approvalBypassArguments: ["--yolo", "--allow-all*"],
   readOnlyTools: ["view", "glob", "grep", "web_fetch"],
   allowOutranksDenyRules: true,
-  watch: { mode: "always" },
-  connectOption: ALL_CALLS_OPTION,
+  watch: { formerMode: "always" },
+  allCallsOption: ALL_CALLS_OPTION,
 };

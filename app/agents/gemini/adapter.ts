@@ -60,7 +60,7 @@ export const adapter: AgentAdapter = {
     "Your answer to its own prompt: Plainsight can deny a call, but after an allow Gemini CLI still applies its policy.",
     "That you cancelled a call in its terminal: it keeps waiting until the card is answered.",
   ],
-  getConfigPatches(buildHook, asksAboutAllCalls) {
+  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
     const { line } = buildHook("ask", asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined);
     // Without a name, its terminal shows the whole command while it waits.
     const groups = {

@@ -10,6 +10,6 @@ export const GEMINI: AgentManifest = {
   otherSettingsPaths: ["gemini-cli/settings.json"],
   approvalBypassArguments: ["--yolo", "-y", "yolo", "--approval-mode=yolo"],
   readOnlyTools: ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "web_fetch"],
-  watch: { mode: "always", gap: "in a directory that it does not trust" },
-  connectOption: ALL_CALLS_OPTION,
+  watch: { formerMode: "always", gap: "in a directory that it does not trust" },
+  allCallsOption: ALL_CALLS_OPTION,
 };

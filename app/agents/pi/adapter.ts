@@ -50,7 +50,7 @@ export const adapter: AgentAdapter = {
     "Sessions started with --no-extensions, and commands that you type after `!`.",
     "What another extension does, including a later change to a call's arguments.",
   ],
-  getConfigPatches(buildHook, asksAboutAllCalls) {
+  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
     const askOption = asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined;
     const content = embedHookCommands(extension, (mode, option) =>
       buildHook(mode, option ?? askOption),

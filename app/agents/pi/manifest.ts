@@ -16,8 +16,8 @@ export const PI: AgentManifest = {
   credentialPaths: [".pi/agent/auth.json", ".pi/agent/mcp-auth.json", ".pi/agent/models.json"],
   approvalBypassArguments: ["--no-extensions", "-ne"],
   readOnlyTools: ["read", "grep", "find", "ls"],
-  watch: { mode: "always" },
-  connectOption: {
+  watch: { formerMode: "always" },
+  allCallsOption: {
     ...ALL_CALLS_OPTION,
     summaries: {
       enabled: `Every call asks you, reads included. ${HAND_BACK_SUMMARY}`,

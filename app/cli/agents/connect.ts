@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
+import { type ConnectChoices, WATCH_OPTION } from "../../agents/agent-manifest.ts";
 import { applyPlan, planConnect, planDisconnect, renderRemoteSettings } from "../../agents/connection.ts";
-import { requireAgent } from "../../agents/registry.ts";
-import { describeAgent, listInstalledHooks } from "../../agents/status.ts";
+import { describeAgent } from "../../agents/status.ts";
 import type { AgentStatus, ConnectionPlan } from "../../agents/types.ts";
 import { getCliCommand } from "../../platform/installation.ts";
 import { getClientSocketPath } from "../../platform/locations.ts";
@@ -10,23 +10,23 @@ import { writeOutput } from "../output.ts";
 import { printChange } from "./print-change.ts";
 import { printList } from "./layout.ts";
 
-/** Commander also sets a boolean for each `connectOption` flag that is given. */
-interface ConnectOptions {
+const OPT_OUT_HINT = "`--watch` is the default. Add `--no-watch` to connect without it.";
+
+interface ConnectOptions extends Partial<ConnectChoices> {
   yes?: boolean;
   print?: string;
 }
 
 export async function runConnectCommand(
   id: string,
-  { yes, print: socket, ...flags }: ConnectOptions,
+  { yes, print: socket, ...choices }: ConnectOptions,
 ): Promise<void> {
   const agent = describeAgent(id);
-  const choice = getOptionValue(agent, flags);
-  if (socket !== undefined) return printSettings(agent, socket, choice);
-  const plan = planConnect(id, { choice, cli: getCliCommand() });
+  if (socket !== undefined) return printSettings(agent, socket, choices);
+  const plan = planConnect(id, { choices, cli: getCliCommand() });
   if (plan.changes.length === 0) console.log(`${agent.name} is already connected.`);
   else if (
-    await confirmAndApplyPlan(plan, `Connect ${agent.name}?`, yes, describeDefaultOption(agent, choice))
+    await confirmAndApplyPlan(plan, `Connect ${agent.name}?`, yes, describeDefaultWatch(agent, choices))
   )
     console.log(`${agent.name} is connected.`);
   else return;
@@ -37,7 +37,7 @@ export async function runConnectCommand(
     "Check the connection with `plainsight doctor`.",
   ]);
   printList("What Plainsight will not see", plan.limits);
-  printOptionHint(describeAgent(id));
+  printOptionHints(describeAgent(id));
 }
 
 export async function runDisconnectCommand(id: string, { yes }: ConnectOptions): Promise<void> {
@@ -49,46 +49,39 @@ export async function runDisconnectCommand(id: string, { yes }: ConnectOptions):
 }
 
 /** File names go to standard error, so that one file's settings can be piped. */
-function printSettings({ id, name }: AgentStatus, socket: string, choice?: boolean): void {
+function printSettings(
+  { id, name, options }: AgentStatus,
+  socket: string,
+  choices: Partial<ConnectChoices>,
+): void {
   if (process.platform === "win32")
     throw new Error("--print is for a forwarded socket, which Windows does not have.");
   if (!/^\/\P{C}+$/u.test(socket))
     throw new Error("--print needs the socket's absolute path on the other machine.");
-  for (const { file, text } of renderRemoteSettings(id, socket, choice)) {
+  for (const { file, text } of renderRemoteSettings(id, socket, choices)) {
     console.error(`${file}, in the settings directory of ${name}:`);
     writeOutput(text);
   }
-  const option = requireAgent(id).connectOption;
-  if (choice === undefined && option?.isEnabledByDefault)
-    console.error(`${option.summaries.enabled} ${formatOptOutHint(option.name)}`);
+  if (options.length > 0 && choices.watch === undefined)
+    console.error(`${WATCH_OPTION.summaries.enabled} ${OPT_OUT_HINT}`);
 }
 
-function formatOptOutHint(optionName: string): string {
-  return `\`--${optionName}\` is the default. Add \`--no-${optionName}\` to connect without it.`;
+/** Returns how to decline watching, if this change turns it on without being asked to. */
+function describeDefaultWatch(
+  { isWatched, options }: AgentStatus,
+  choices: Partial<ConnectChoices>,
+): string[] {
+  const isDefault = options.some(({ name, isEnabled }) => name === "watch" && isEnabled);
+  return isDefault && !isWatched && choices.watch === undefined ? [OPT_OUT_HINT] : [];
 }
 
-/** Returns how to decline an option that is on only by default. `choice` is the value from the command line. */
-function describeDefaultOption({ id }: AgentStatus, choice: boolean | undefined): string[] {
-  const option = requireAgent(id).connectOption;
-  const isDefaulted =
-    choice === undefined && option?.isEnabledByDefault && listInstalledHooks(id).length === 0;
-  return isDefaulted ? [formatOptOutHint(option.name)] : [];
-}
-
-function printOptionHint({ id, choice }: AgentStatus): void {
-  if (!choice) return;
-  const currentState = choice.chosen ? "on" : "off";
-  const oppositeState = choice.chosen ? "off" : "on";
-  const flag = choice.chosen ? choice.flag.replace("--", "--no-") : choice.flag;
-  printList(`An option, now ${currentState}`, [
-    `${choice.label}. Turn it ${oppositeState} with \`plainsight connect ${id} ${flag}\`.`,
-  ]);
-}
-
-function getOptionValue({ name, choice }: AgentStatus, flags: Record<string, boolean>): boolean | undefined {
-  const unsupportedName = Object.keys(flags).find((flagName) => `--${flagName}` !== choice?.flag);
-  if (unsupportedName) throw new Error(`--${unsupportedName} is not an option for ${name}.`);
-  return Object.values(flags)[0];
+function printOptionHints({ id, options }: AgentStatus): void {
+  for (const { name, label, isEnabled } of options) {
+    const command = `plainsight connect ${id} --${isEnabled ? "no-" : ""}${name}`;
+    printList(`An option, now ${isEnabled ? "on" : "off"}`, [
+      `${label}. Turn it ${isEnabled ? "off" : "on"} with \`${command}\`.`,
+    ]);
+  }
 }
 
 /** The summary follows the diff, which would otherwise scroll it off the screen before `question` is asked. */

@@ -43,7 +43,7 @@ async function checkApp(): Promise<CheckResult> {
 }
 
 function checkAgent(
-  { id, installed, connected, connectedProfiles, problem }: AgentStatus,
+  { id, installed, connected, connectedProfiles, problem, isWatched, options }: AgentStatus,
   isAppRunning: boolean,
 ): CheckResult {
   const connectCommand = `\`plainsight connect ${id}\``;
@@ -71,7 +71,11 @@ function checkAgent(
       };
     const diagnosis = diagnoseAgentConfig(requireAgent(id));
     if (diagnosis) return { state: "note", text: `Connected, but ${diagnosis}` };
-    return { state: "ok", text: "Connected. Its hook reached the app and brought the answer back." };
+    const watchNote = isWatched || options.length === 0 ? "" : " Watching is off.";
+    return {
+      state: "ok",
+      text: `Connected. Its hook reached the app and brought the answer back.${watchNote}`,
+    };
   }
   if (isCurlMissing()) return { state: "FAIL", text: "Its hook needs curl, which is not installed." };
   if (!isCurrent)

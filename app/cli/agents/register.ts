@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { ALL_CALLS_OPTION, listConnectOptions, WATCH_OPTION } from "../../agents/agent-manifest.ts";
 import { AGENT_MANIFESTS } from "../../agents/manifests.ts";
 
 const AGENT_IDS = AGENT_MANIFESTS.map(({ id }) => id);
@@ -44,19 +45,12 @@ export function registerAgentCommands(program: Command): void {
     .action(async (route: string, options) => (await import("./hook.ts")).runHookCommand(route, options));
 }
 
-/** Adds `--NAME` and `--no-NAME` for each distinct `connectOption` of the manifests. */
 function registerConnectOptions(command: Command): void {
-  const options = new Map(
-    AGENT_MANIFESTS.flatMap(({ connectOption }) =>
-      connectOption ? [[connectOption.name, connectOption]] : [],
-    ),
-  );
-  for (const [name, { help, isEnabledByDefault }] of options) {
-    const agentIds = AGENT_MANIFESTS.filter(({ connectOption }) => connectOption?.name === name).map(
-      ({ id }) => id,
-    );
-    const defaultNote = isEnabledByDefault ? " (the default for a new connection)" : "";
-    command.option(`--${name}`, `${agentIds.join(", ")}: ${help}${defaultNote}`);
+  for (const { name, help } of [WATCH_OPTION, ALL_CALLS_OPTION]) {
+    const agentIds = AGENT_MANIFESTS.filter((manifest) =>
+      listConnectOptions(manifest).some((option) => option.name === name),
+    ).map(({ id }) => id);
+    command.option(`--${name}`, `${agentIds.join(", ")}: ${help}`);
     command.option(`--no-${name}`, `turn --${name} off`);
   }
 }

@@ -15,8 +15,11 @@ import { describeAgent, isOutdated } from "../../../app/agents/status.ts";
 import { useTemporaryHome } from "./temporary-home.ts";
 
 const home = useTemporaryHome();
-const buildConnectPlan = (id: string, choice?: boolean) => planConnect(id, { choice, cli: [] });
-const connect = (id: string, choice?: boolean) => applyPlan(buildConnectPlan(id, choice));
+const buildConnectPlan = (id: string, watch?: boolean) =>
+  planConnect(id, { choices: watch === undefined ? {} : { watch }, cli: [] });
+const connect = (id: string, watch?: boolean) => applyPlan(buildConnectPlan(id, watch));
+const listEnabledOptions = (id: string) =>
+  describeAgent(id).options.flatMap(({ name, isEnabled }) => (isEnabled ? name : []));
 const disconnect = (id: string) => applyPlan(planDisconnect(id));
 const readText = (path: string) => readFileSync(path, "utf8");
 const deleteUndoRecords = () => rmSync(home.path("plainsight"), { recursive: true });
@@ -166,22 +169,35 @@ describe.each(AGENTS.map(({ id }) => id))("%s in an empty home", (id) => {
   });
 });
 
-test.each(["claude-code", "copilot", "gemini"])("%s keeps its connect option until it is set again", (id) => {
-  connect(id, true);
+const WATCHABLE_IDS = AGENTS.filter(({ watch }) => watch).map(({ id }) => id);
+
+test.each(WATCHABLE_IDS)("%s is watched until that is declined, and an update keeps the decline", (id) => {
   connect(id);
-  expect(describeAgent(id).choice?.chosen).toBe(true);
+  expect(describeAgent(id).isWatched).toBe(true);
   connect(id, false);
-  expect(describeAgent(id).choice?.chosen).toBe(false);
+  vi.stubEnv("PLAINSIGHT_SOCKET", home.path("other.sock"));
+  connect(id);
+  expect(describeAgent(id).isWatched).toBe(false);
+  expect(listEnabledOptions(id)).toEqual([]);
+  connect(id, true);
+  expect(describeAgent(id).isWatched).toBe(true);
+});
+
+test.each(["copilot", "gemini", "pi"])("%s keeps --all, which requires watching", (id) => {
+  connect(id, false);
+  applyPlan(planConnect(id, { choices: { all: true }, cli: [] }));
+  connect(id);
+  expect(listEnabledOptions(id)).toEqual(["watch", "all"]);
+  connect(id, false);
+  expect(listEnabledOptions(id)).toEqual([]);
+  expect(() => planConnect(id, { choices: { all: true, watch: false }, cli: [] })).toThrow("--no-watch");
 });
 
 describe("the connect option", () => {
   const file = ".claude/settings.json";
   const isWatching = () => readText(home.path(file)).includes("claude-code?watch");
 
-  test("of a new connection is on for Claude Code only, also after a disconnect", () => {
-    expect(AGENTS.filter(({ id }) => describeAgent(id).choice?.chosen).map(({ id }) => id)).toEqual([
-      "claude-code",
-    ]);
+  test("of a new connection is on, also after a disconnect", () => {
     connect("claude-code", false);
     expect(isWatching()).toBe(false);
     disconnect("claude-code");
@@ -194,15 +210,22 @@ describe("the connect option", () => {
     const { Stop, PreToolUse } = parseValidJson(readText(home.path(file))).hooks;
     home.write(file, JSON.stringify({ hooks: { Stop, PreToolUse } }));
     expect(isOutdated("claude-code", [])).toBe(true);
-    expect(describeAgent("claude-code").choice?.chosen).toBe(choice);
+    expect(listEnabledOptions("claude-code").includes("watch")).toBe(choice);
     connect("claude-code");
     expect(isWatching()).toBe(choice);
   });
 
-  test("stays off when an install of version 1 without it is updated", () => {
+  test("is turned on when an install of release 0.1.0 without it is updated", () => {
     const fixture = `${import.meta.dirname}/../../fixtures/version-1/claude-code/settings.connected.json`;
     const { hooks } = parseValidJson(readText(fixture));
     home.write(file, JSON.stringify({ hooks: { ...hooks, PreToolUse: undefined } }));
+    connect("claude-code");
+    expect(isWatching()).toBe(true);
+  });
+
+  test("stays off when an install of release 0.2.0 without it is updated", () => {
+    connect("claude-code", false);
+    home.write(file, readText(home.path(file)).replace(/[?&]declined/g, ""));
     connect("claude-code");
     expect(isWatching()).toBe(false);
   });
@@ -210,7 +233,9 @@ describe("the connect option", () => {
   test("for another machine defaults as for a new connection", () => {
     connect("claude-code", false);
     expect(renderRemoteSettings("claude-code", "/run/far.sock")[0].text).toContain("?watch");
-    expect(renderRemoteSettings("claude-code", "/run/far.sock", false)[0].text).not.toContain("?watch");
+    expect(renderRemoteSettings("claude-code", "/run/far.sock", { watch: false })[0].text).not.toContain(
+      "?watch",
+    );
   });
 });
 
@@ -228,7 +253,9 @@ describe("the summary", () => {
   });
 
   test("states the option, the session reports and the kind of change", () => {
-    expect(getSummary("claude-code")).toMatch(/Watching is on[^]*session activity[^]*This creates/);
+    expect(getSummary("claude-code")).toMatch(
+      /Watching is on[^]*encrypted copies[^]*secrets included[^]*Settings[^]*session activity[^]*This creates/,
+    );
     home.write(".claude/settings.json", formattedSettings);
     expect(getSummary("claude-code", false)).toMatch(/Watching is off[^]*keeps your other settings/);
     connect("claude-code");

@@ -99,7 +99,7 @@ describe.each(["/bin/sh", "/bin/bash", "/bin/zsh"].filter(existsSync))("the hook
       );
       const payload = JSON.stringify({ command: "\u200b%s\\n*".repeat(100_000) });
       const hook = startHook({ mode: "hold", env: { KIND: "sdk-cli&a=[1-2] $(id)" } });
-      const out = `/v1/hooks/codex?all&hold&KIND=sdk-cli ${payload}`;
+      const out = `/v1/hooks/codex?all&canhold&hold&KIND=sdk-cli ${payload}`;
       expect(await runHookToExit(hook, payload)).toEqual({ ...EMPTY_RESULT, out });
     });
 

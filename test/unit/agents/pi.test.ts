@@ -70,7 +70,7 @@ test("the terminal prompt has no control character of the call", () => {
 });
 
 test.each([true, false])("the extension records --all as %s", (isEnabled) => {
-  const { text } = renderRemoteSettings("pi", "/tmp/app.sock", isEnabled)[0]!;
+  const { text } = renderRemoteSettings("pi", "/tmp/app.sock", { all: isEnabled })[0]!;
   expect(text).toContain(`const ASKS_ABOUT_ALL_CALLS = ${isEnabled};`);
   expect(text.includes("hooks/pi?all")).toBe(isEnabled);
 });
