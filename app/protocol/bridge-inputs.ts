@@ -38,6 +38,8 @@ const resolutionStatusSchema = z.enum([
   "timed-out",
   "withdrawn",
   "in-terminal",
+  "unasked",
+  "restored",
   "interrupted",
 ]);
 

@@ -244,6 +244,12 @@ export interface HistoryEntry {
   rule: DisplayText | null;
   reason: DisplayText | null;
   text: DisplayText;
+  /** Set if the agent reported how the call ended. */
+  result?: "ran" | "failed";
+  /** It links to a snapshot that can be restored, unless that was evicted. */
+  hasSavedFiles?: true;
+  /** A complete copy replaced its card. */
+  hasStandIn?: true;
 }
 
 export interface AgentView {

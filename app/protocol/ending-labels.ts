@@ -9,6 +9,8 @@ export const ENDING_LABELS: Record<ResolutionStatus, string> = {
   withdrawn: "Withdrawn",
   "in-terminal": "Answered in terminal",
   interrupted: "Interrupted",
+  unasked: "Not asked",
+  restored: "Restored",
 };
 
 /** In place of the label of `allowed`. */

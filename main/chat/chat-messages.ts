@@ -1,5 +1,6 @@
 // The wording and the buttons of chat messages.
 import type { RequestKind, ResolutionStatus } from "../../app/protocol/bridge.ts";
+import { ENDING_LABELS } from "../../app/protocol/ending-labels.ts";
 import { CHAT_PLATFORMS, type ChatPlatformId } from "../../app/protocol/chat.ts";
 import type { ChatCard, ChatQuestion, ChatRestriction } from "../../app/view/chat-card.ts";
 import type { PendingRequest, Resolution } from "../core/queue.ts";
@@ -26,10 +27,8 @@ const RESTRICTION_CAUSES: Record<ChatRestriction, string> = {
   "needs-text": "it needs a typed answer",
 };
 const OUTCOMES: Record<ResolutionStatus, string> = {
-  allowed: "Allowed",
-  denied: "Denied",
+  ...ENDING_LABELS,
   "handed-back": "Handed back to the agent",
-  "timed-out": "Timed out",
   withdrawn: "Withdrawn by the agent",
   "in-terminal": "Answered in the terminal",
   interrupted: "Interrupted: Plainsight stopped",

@@ -9,6 +9,7 @@ import type {
 } from "../../app/protocol/bridge.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import type { RequestTranscript } from "../../app/view/transcript.ts";
+import type { RestoreSource } from "../snapshots/model.ts";
 import { waitForDelay } from "../support/delay.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
@@ -21,7 +22,14 @@ const PAGE_SIZE = 50;
 const BATCH_SIZE = 2000;
 const LATE_DENIAL_REASON =
   "Your denial came too late: this was already approved in the terminal, and it ran.";
-const COLUMNS = `id, arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, rule, reason, text`;
+const COLUMNS = `id, arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, rule, reason, text,
+  result, hasStandIn, snapshotId IS NOT NULL OR beforeId <> afterId AS hasSavedFiles`;
+
+type EntryRow = Omit<HistoryEntry, "result" | "hasStandIn" | "hasSavedFiles"> & {
+  result: HistoryEntry["result"] | null;
+  hasStandIn: number;
+  hasSavedFiles: number | null;
+};
 
 /** What a row is written from. The object's identity links it to its row. */
 interface HistoryRequest {
@@ -64,6 +72,51 @@ export class History {
 
   getRowId(pending: HistoryRequest): number | undefined {
     return this.#rowIds.get(pending);
+  }
+
+  /** Returns undefined unless the entry `entryId` exists and has saved files. */
+  getRestoreSource(entryId: number): RestoreSource | undefined {
+    const [row] =
+      this.#store.read((database) =>
+        database.queryRows<Record<keyof RestoreSource, never>>(
+          `SELECT snapshotId, iif(beforeId <> afterId, beforeId, NULL) AS beforeId,
+             iif(beforeId <> afterId, afterId, NULL) AS afterId, finishedAt
+           FROM history WHERE id = ? AND (snapshotId IS NOT NULL OR beforeId <> afterId)`,
+          entryId,
+        ),
+      ) ?? [];
+    return row && Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null));
+  }
+
+  /**
+   * Adds the entry of a restore, in the directory of the entry `sourceEntryId`. `snapshotId` holds what it replaces.
+   * Returns the id of the new entry, or undefined if it could not be written.
+   */
+  addRestore(sourceEntryId: number, text: DisplayText, snapshotId: string | undefined): number | undefined {
+    const result = this.#store.write((database) =>
+      database.run(
+        `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, text, snapshotId)
+         SELECT ?1, ?1, 'edit', 'Plainsight', folder, repository, branch, 0, 'none', 'restored', 'user', 'window', ?2, ?3
+         FROM history WHERE id = ?4`,
+        Date.now(),
+        text,
+        snapshotId ?? null,
+        sourceEntryId,
+      ),
+    );
+    return result?.changeCount ? result.id : undefined;
+  }
+
+  /** Records that the restore `entryId` has written its last file. With `text`, replaces its text. */
+  finishRestore(entryId: number, text?: DisplayText): void {
+    this.#store.write((database) =>
+      database.run(
+        "UPDATE history SET finishedAt = ?, text = coalesce(?, text) WHERE id = ?",
+        Date.now(),
+        text ?? null,
+        entryId,
+      ),
+    );
   }
 
   /** Rewrites a denial that the agent ignored. The user's own reason is kept after the correction. */
@@ -145,10 +198,10 @@ export class History {
     const maxId = this.#queryBoundaryId("max");
     for (let upperId = Math.min(before, maxId + 1); maxId > 0 && upperId > minId; await waitForDelay()) {
       const rows = this.#store.read((database) =>
-        database.queryRows<HistoryEntry>(sql, upperId, upperId - BATCH_SIZE, ...values),
+        database.queryRows<EntryRow>(sql, upperId, upperId - BATCH_SIZE, ...values),
       );
       if (!rows) throw new Error("History could not be read.");
-      for (const row of rows) yield { ...row, remote: Boolean(row.remote) };
+      for (const row of rows) yield toEntry(row);
       upperId = rows.length > PAGE_SIZE ? rows.at(-1)!.id : upperId - BATCH_SIZE;
     }
   }
@@ -203,4 +256,14 @@ export class History {
       await waitForDelay();
     }
   }
+}
+
+function toEntry({ result, hasStandIn, hasSavedFiles, ...row }: EntryRow): HistoryEntry {
+  return {
+    ...row,
+    remote: Boolean(row.remote),
+    ...(result && { result }),
+    ...(hasStandIn ? { hasStandIn: true } : undefined),
+    ...(hasSavedFiles ? { hasSavedFiles: true } : undefined),
+  };
 }

@@ -73,6 +73,36 @@ export const MIGRATIONS = [
   `
   -- No table changes. See CONVERTED_RULES_VERSION.
   `,
+  `
+  -- A keyed hash of the agent's session, or of its parent for a subagent. Null without one, and for older rows.
+  ALTER TABLE history ADD COLUMN session TEXT;
+  ALTER TABLE history ADD COLUMN turnId TEXT;
+  -- 'ran' or 'failed'. Null unless the agent reported it.
+  ALTER TABLE history ADD COLUMN result TEXT;
+  -- 1 if a complete copy replaced the card.
+  ALTER TABLE history ADD COLUMN hasStandIn INTEGER NOT NULL DEFAULT 0;
+  -- The fields of RestoreSource.
+  ALTER TABLE history ADD COLUMN snapshotId TEXT;
+  ALTER TABLE history ADD COLUMN beforeId TEXT;
+  ALTER TABLE history ADD COLUMN afterId TEXT;
+  ALTER TABLE history ADD COLUMN finishedAt INTEGER;
+  CREATE INDEX history_turn ON history (turnId) WHERE turnId IS NOT NULL;
+
+  -- "endedAt" is null while the turn lasts, and if the app stopped during it.
+  CREATE TABLE turns (id TEXT PRIMARY KEY, session TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER) STRICT, WITHOUT ROWID;
+  CREATE INDEX turns_session ON turns (session, startedAt);
+  -- One row for each working tree of a turn. "project" is a keyed hash of its root, which the manifests name.
+  CREATE TABLE turnCheckpoints (
+    turnId TEXT NOT NULL,
+    project TEXT NOT NULL,
+    firstId TEXT NOT NULL,
+    lastId TEXT NOT NULL,
+    PRIMARY KEY (turnId, project)
+  ) STRICT, WITHOUT ROWID;
+
+  -- The files that agents' calls created, and the status in which the last such call left each. Both are keyed hashes.
+  CREATE TABLE agentFiles (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, status TEXT NOT NULL) STRICT;
+  `,
 ];
 
 /** The migration to this version runs `maskLegacyRows` in its transaction. */

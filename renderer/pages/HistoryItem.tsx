@@ -1,4 +1,14 @@
-import { Ban, Check, CircleSlash, type LucideIcon, SquareTerminal, TimerOff, Undo2 } from "lucide-react";
+import {
+  Ban,
+  Check,
+  CircleSlash,
+  Eye,
+  type LucideIcon,
+  RotateCcw,
+  SquareTerminal,
+  TimerOff,
+  Undo2,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { ResolutionStatus, HistoryEntry } from "../../app/protocol/bridge.ts";
 import { ALLOWED_LABELS, ENDING_LABELS } from "../../app/protocol/ending-labels.ts";
@@ -17,6 +27,8 @@ const ENDING_ICONS: Record<ResolutionStatus, LucideIcon> = {
   withdrawn: CircleSlash,
   "in-terminal": SquareTerminal,
   interrupted: CircleSlash,
+  unasked: Eye,
+  restored: RotateCcw,
 };
 
 export function HistoryItem({ entry }: { entry: HistoryEntry }): ReactNode {

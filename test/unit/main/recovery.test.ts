@@ -44,7 +44,11 @@ function downgradeToVersion1(directory: string, request, type = "exact") {
     );
   for (const column of ["effect", "reason", "project", "scopeOptions"])
     database.exec(`ALTER TABLE rules DROP COLUMN ${column}`);
-  for (const column of ["frontEnd", "repository", "branch"])
+  database.exec(
+    "DROP INDEX history_turn; DROP TABLE turns; DROP TABLE turnCheckpoints; DROP TABLE agentFiles",
+  );
+  const callColumns = "session turnId result hasStandIn snapshotId beforeId afterId finishedAt".split(" ");
+  for (const column of ["frontEnd", "repository", "branch", ...callColumns])
     database.exec(`ALTER TABLE history DROP COLUMN ${column}`);
   database.exec("DROP TABLE keyCheck; DROP TABLE pins; PRAGMA user_version = 1");
   database.close();

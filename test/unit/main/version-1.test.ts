@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { MIGRATIONS } from "../../../main/store/schema.ts";
+import { CONVERTED_RULES_VERSION, MIGRATIONS } from "../../../main/store/schema.ts";
 import { createTemporaryDirectory, openCore } from "./fixture.ts";
 import { evaluateReleasedRules } from "./released-rules.ts";
 
@@ -64,8 +64,11 @@ test.each([
 test.each(MIGRATIONS.slice(1).map((_sql, index) => index + 1))(
   "a store opens whole after its process was killed inside migration %i",
   async (step) => {
-    const committed = MIGRATIONS.slice(1, step).join(";");
-    const sql = `BEGIN; ${committed}; PRAGMA user_version = ${step}; COMMIT; BEGIN; ${MIGRATIONS[step]}`;
+    // SQL alone cannot reach `CONVERTED_RULES_VERSION`, whose transaction also converts the rules.
+    const version = Math.min(step, CONVERTED_RULES_VERSION - 1);
+    const committed = MIGRATIONS.slice(1, version).join(";");
+    const uncommitted = MIGRATIONS.slice(version, step + 1).join(";");
+    const sql = `BEGIN; ${committed}; PRAGMA user_version = ${version}; COMMIT; BEGIN; ${uncommitted}`;
     const script = `const { DatabaseSync } = require("node:sqlite");
       new DatabaseSync(process.argv[1]).exec("PRAGMA cache_spill = 1;" + process.argv[2]);
       process.kill(process.pid, "SIGKILL");`;
