@@ -6,6 +6,7 @@ import { readBytes } from "./git-files.ts";
 import {
   DIRECTORY_MODE,
   getEntryId,
+  getEntryStats,
   type GitIndex,
   GITLINK_MODE,
   type IndexEntry,
@@ -17,6 +18,10 @@ import { listTreeFiles, type PathChange } from "./trees.ts";
 const MAX_INDEX_BYTES = 64 * 1024 * 1024;
 const MAX_CACHED_INDEXES = 4;
 const MAX_CACHED_COMPARISONS = 8;
+/** `FileStatus` holds times as doubles, which are less precise than the index's nanoseconds. */
+const TIME_TOLERANCE_MS = 0.001;
+
+export type StatData = Pick<FileStatus, "inode" | "size" | "modifiedAt" | "changedAt">;
 
 /** How a file equals its entry's blob: byte for byte, or once CRLF is replaced in what git detects as text or binary. */
 export type ContentMatch = "identical" | "text-crlf" | "binary-crlf" | "none";
@@ -69,8 +74,21 @@ export function loadIndex(
 }
 
 /** Returns a text that changes whenever a file does, provided that `status.isSettled`. */
-export function getStatusKey({ inode, size, modifiedAt, changedAt }: FileStatus): string {
+export function getStatusKey({ inode, size, modifiedAt, changedAt }: StatData): string {
   return `${inode} ${size} ${modifiedAt} ${changedAt}`;
+}
+
+/** Whether `status` proves that a file is as it was when git recorded `entry`. */
+export function matchesStatData(index: LoadedIndex, entry: IndexEntry, status: StatData): boolean {
+  const recorded = getEntryStats(index, entry);
+  return (
+    recorded.size === status.size % 2 ** 32 &&
+    (recorded.inode === 0 || recorded.inode === status.inode % 2 ** 32) &&
+    Math.abs(recorded.modifiedAt - status.modifiedAt) < TIME_TOLERANCE_MS &&
+    Math.abs(recorded.changedAt - status.changedAt) < TIME_TOLERANCE_MS &&
+    // A file that was changed in the same clock tick as the index may differ although its stat data is equal.
+    recorded.modifiedAt <= index.modifiedAt - TIME_TOLERANCE_MS
+  );
 }
 
 /** Git stores a name in NFC where the file system may list it in NFD. */

@@ -1,4 +1,6 @@
-import { inflateSync } from "node:zlib";
+import { createHash, type Hash } from "node:crypto";
+import { constants, inflateSync } from "node:zlib";
+import { BoundedMap } from "../../text/bounded-map.ts";
 import { InputError } from "../../text/errors.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import type { Disk } from "../disk.ts";
@@ -14,11 +16,30 @@ const OFFSET_DELTA = 6;
 const REF_DELTA = 7;
 const PACKED_TYPES = ["", "commit", "tree", "blob", "tag"];
 const PACK_INDEX_SIGNATURE = "ff744f6300000002";
+const INDEX_PAGE_BYTES = 8 * 1024;
+const MAX_INDEX_PAGE_COUNT = 2048;
+/** Enough of a zlib stream for the header of an object or a delta. */
+const COMPRESSED_HEADER_BYTES = 512;
 
 export interface GitObject {
   /** `commit`, `tree`, `blob` or `tag`. */
   type: string;
   content: Buffer;
+}
+
+interface PackHeader {
+  type: number;
+  /** Of the inflated data, which for a delta is not the object's content. */
+  size: number;
+  dataOffset: number;
+  /** One of these is set for a delta. */
+  baseOffset?: number;
+  baseId?: string;
+}
+
+/** Returns a hash that gives a blob's id once it is updated with the blob's `size` bytes. */
+export function createBlobHash(hashLength: number, size: number): Hash {
+  return createHash(hashLength === 20 ? "sha1" : "sha256").update(`blob ${size}\0`);
 }
 
 /** Reads loose and packed objects: https://git-scm.com/docs/gitformat-pack. It never fetches a missing one. */
@@ -29,12 +50,22 @@ export class ObjectStore {
   /** Without their extension. */
   readonly #packPaths: string[];
   readonly #rewrittenIds: ReadonlySet<string>;
+  readonly #maxObjectBytes: number;
+  readonly #indexPages = new BoundedMap<string, Buffer>(MAX_INDEX_PAGE_COUNT);
+  readonly #looseNames = new Map<string, Set<string>>();
 
   /** Git would not use the stored content of `rewrittenIds`. Throws if an object directory cannot be read. */
-  constructor(disk: Disk, directory: string, hashLength: number, rewrittenIds: ReadonlySet<string>) {
+  constructor(
+    disk: Disk,
+    directory: string,
+    hashLength: number,
+    rewrittenIds: ReadonlySet<string>,
+    maxObjectBytes = MAX_OBJECT_BYTES,
+  ) {
     this.hashLength = hashLength;
     this.#disk = disk;
     this.#rewrittenIds = rewrittenIds;
+    this.#maxObjectBytes = maxObjectBytes;
     this.#directories = [directory];
     // The loop visits what it appends.
     for (const path of this.#directories)
@@ -52,18 +83,16 @@ export class ObjectStore {
   readObject(id: string, depth = 0): GitObject {
     if (depth === 0 && this.#rewrittenIds.has(id))
       throw new InputError(`Object ${id} is replaced or grafted`);
-    for (const packPath of this.#packPaths) {
-      const offset = this.#findPackOffset(`${packPath}.idx`, Buffer.from(id, "hex"));
-      if (offset !== undefined) return this.#readPackedObject(`${packPath}.pack`, offset, depth);
-    }
+    const packed = this.#findPackedObject(id);
+    if (packed) return this.#readPackedObject(packed.path, packed.offset, depth);
     for (const directory of this.#directories) {
       this.#checkLimits(depth);
       const compressed = readBytes(
         this.#disk,
         `${directory}/${id.slice(0, 2)}/${id.slice(2)}`,
-        MAX_OBJECT_BYTES,
+        this.#maxObjectBytes,
       );
-      const bytes = compressed && inflateSync(compressed, { maxOutputLength: MAX_OBJECT_BYTES });
+      const bytes = compressed && inflateSync(compressed, { maxOutputLength: this.#maxObjectBytes });
       if (!bytes) continue;
       return {
         type: bytes.toString("latin1", 0, bytes.indexOf(" ")),
@@ -71,6 +100,29 @@ export class ObjectStore {
       };
     }
     throw new InputError(`Object ${id} is missing`);
+  }
+
+  /** Whether the object `id` is stored here. A partial clone lacks some. */
+  hasObject(id: string): boolean {
+    return (this.#findLoosePath(id) ?? this.#findPackedObject(id)) !== undefined;
+  }
+
+  /** Returns the size of the content of the object `id`, from its header. Throws if it is missing or malformed. */
+  readObjectSize(id: string): number {
+    const inflateStart = (path: string, position: number): Buffer =>
+      inflateSync(readRange(this.#disk, path, position, COMPRESSED_HEADER_BYTES), {
+        finishFlush: constants.Z_SYNC_FLUSH,
+      });
+    const packed = this.#findPackedObject(id);
+    if (packed) {
+      const { size, dataOffset, baseOffset, baseId } = this.#readPackHeader(packed.path, packed.offset);
+      if ((baseOffset ?? baseId) === undefined) return size;
+      return readResultSize(inflateStart(packed.path, dataOffset)).value;
+    }
+    const path = this.#findLoosePath(id);
+    const digits = path && /^\w+ (\d+)\0/.exec(inflateStart(path, 0).toString("latin1", 0, 32))?.[1];
+    if (!digits) throw new InputError(`Object ${id} is missing or malformed`);
+    return Number(digits);
   }
 
   /** Returns the ids that start with the lower-case `prefix`: all of them, or at least two. */
@@ -93,14 +145,44 @@ export class ObjectStore {
       throw new InputError("MAX_DELTA_DEPTH or the timeout is exceeded");
   }
 
+  #findLoosePath(id: string): string | undefined {
+    for (const directory of this.#directories) {
+      const path = `${directory}/${id.slice(0, 2)}`;
+      if (!this.#looseNames.has(path)) this.#looseNames.set(path, new Set(listNames(this.#disk, path)));
+      if (this.#looseNames.get(path)!.has(id.slice(2))) return `${path}/${id.slice(2)}`;
+    }
+    return undefined;
+  }
+
+  #findPackedObject(id: string): { path: string; offset: number } | undefined {
+    const idBytes = Buffer.from(id, "hex");
+    for (const packPath of this.#packPaths) {
+      const offset = this.#findPackOffset(`${packPath}.idx`, idBytes);
+      if (offset !== undefined) return { path: `${packPath}.pack`, offset };
+    }
+    return undefined;
+  }
+
+  /** Reads through a cache of pages, which overlap by the longest `length`: that of the header. */
+  #readIndexRange(indexPath: string, position: number, length: number): Buffer {
+    const start = position % INDEX_PAGE_BYTES;
+    const key = `${position - start} ${indexPath}`;
+    let page = this.#indexPages.get(key);
+    if (!page) {
+      page = readRange(this.#disk, indexPath, position - start, INDEX_PAGE_BYTES + IDS_OFFSET);
+      this.#indexPages.set(key, page);
+    }
+    return page.subarray(start, start + length);
+  }
+
   #readPackId(indexPath: string, index: number): Buffer {
-    return readRange(this.#disk, indexPath, IDS_OFFSET + index * this.hashLength, this.hashLength);
+    return this.#readIndexRange(indexPath, IDS_OFFSET + index * this.hashLength, this.hashLength);
   }
 
   /** Returns the index of the first id that is not less than `id`. */
   #searchPackIndex(indexPath: string, id: Buffer): { index: number; objectCount: number; isFound: boolean } {
     this.#checkLimits(0);
-    const header = readRange(this.#disk, indexPath, 0, IDS_OFFSET);
+    const header = this.#readIndexRange(indexPath, 0, IDS_OFFSET);
     if (header.toString("hex", 0, FANOUT_OFFSET) !== PACK_INDEX_SIGNATURE)
       throw new InputError(`Pack index ${indexPath} is not of version 2`);
     const readFanout = (byte: number): number =>
@@ -121,34 +203,38 @@ export class ObjectStore {
     const { index, objectCount, isFound } = this.#searchPackIndex(indexPath, id);
     if (!isFound) return undefined;
     const offsetsStart = IDS_OFFSET + objectCount * (id.length + 4);
-    const offset = readRange(this.#disk, indexPath, offsetsStart + index * 4, 4).readUInt32BE();
+    const offset = this.#readIndexRange(indexPath, offsetsStart + index * 4, 4).readUInt32BE();
     if (offset < 2 ** 31) return offset;
     const position = offsetsStart + objectCount * 4 + (offset - 2 ** 31) * 8;
-    return Number(readRange(this.#disk, indexPath, position, 8).readBigUInt64BE());
+    return Number(this.#readIndexRange(indexPath, position, 8).readBigUInt64BE());
+  }
+
+  #readPackHeader(packPath: string, offset: number): PackHeader {
+    const header = readRange(this.#disk, packPath, offset, 64);
+    const type = (header[0]! >> 4) & 7;
+    const { value, end } = header[0]! & 0x80 ? readSizeVarint(header, 1) : { value: 0, end: 1 };
+    const size = (header[0]! & 15) + value * 16;
+    if (type === OFFSET_DELTA) {
+      const distance = readOffsetVarint(header, end);
+      return { type, size, dataOffset: offset + distance.end, baseOffset: offset - distance.value };
+    }
+    if (type !== REF_DELTA) return { type, size, dataOffset: offset + end };
+    const idEnd = end + this.hashLength;
+    return { type, size, dataOffset: offset + idEnd, baseId: header.toString("hex", end, idEnd) };
   }
 
   #readPackedObject(packPath: string, offset: number, depth: number): GitObject {
     this.#checkLimits(depth);
-    const header = readRange(this.#disk, packPath, offset, 64);
-    const type = (header[0]! >> 4) & 7;
-    const sizeRest = header[0]! & 0x80 ? readSizeVarint(header, 1) : { value: 0, end: 1 };
-    const size = (header[0]! & 15) + sizeRest.value * 16;
-    if (size > MAX_OBJECT_BYTES) throw new InputError(`Object size ${size} exceeds MAX_OBJECT_BYTES`);
-    let dataStart = sizeRest.end;
+    const { type, size, dataOffset, baseOffset, baseId } = this.#readPackHeader(packPath, offset);
+    if (size > this.#maxObjectBytes) throw new InputError(`Object size ${size} exceeds maxObjectBytes`);
     let base: GitObject | undefined;
-    if (type === OFFSET_DELTA) {
-      const distance = readOffsetVarint(header, dataStart);
-      base = this.#readPackedObject(packPath, offset - distance.value, depth + 1);
-      dataStart = distance.end;
-    } else if (type === REF_DELTA) {
-      base = this.readObject(header.toString("hex", dataStart, dataStart + this.hashLength), depth + 1);
-      dataStart += this.hashLength;
-    }
+    if (baseOffset !== undefined) base = this.#readPackedObject(packPath, baseOffset, depth + 1);
+    else if (baseId !== undefined) base = this.readObject(baseId, depth + 1);
     // A pack does not store the compressed size, so this reads its upper bound.
-    const compressed = readRange(this.#disk, packPath, offset + dataStart, size + (size >> 3) + 128);
-    const data = inflateSync(compressed, { maxOutputLength: MAX_OBJECT_BYTES });
+    const compressed = readRange(this.#disk, packPath, dataOffset, size + (size >> 3) + 128);
+    const data = inflateSync(compressed, { maxOutputLength: this.#maxObjectBytes });
     return base
-      ? { type: base.type, content: applyDelta(base.content, data) }
+      ? { type: base.type, content: applyDelta(base.content, data, this.#maxObjectBytes) }
       : { type: PACKED_TYPES[type] ?? "", content: data };
   }
 }
@@ -162,9 +248,14 @@ function readSizeVarint(bytes: Buffer, start: number): { value: number; end: num
   }
 }
 
-function applyDelta(base: Buffer, delta: Buffer): Buffer {
-  const resultSize = readSizeVarint(delta, readSizeVarint(delta, 0).end);
-  if (!(resultSize.value <= MAX_OBJECT_BYTES)) throw new InputError("Delta result exceeds MAX_OBJECT_BYTES");
+/** A delta starts with the sizes of its base and its result. */
+function readResultSize(delta: Buffer): { value: number; end: number } {
+  return readSizeVarint(delta, readSizeVarint(delta, 0).end);
+}
+
+function applyDelta(base: Buffer, delta: Buffer, maxBytes: number): Buffer {
+  const resultSize = readResultSize(delta);
+  if (!(resultSize.value <= maxBytes)) throw new InputError(`Delta result exceeds ${maxBytes} bytes`);
   const result = Buffer.alloc(resultSize.value);
   let position = resultSize.end;
   const readOperand = (presenceBits: number, byteCount: number): number => {

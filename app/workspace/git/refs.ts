@@ -72,6 +72,24 @@ export class RefStore {
     })).reverse();
   }
 
+  /** Yields the object id of each branch, and then of each tag. */
+  *listBranchAndTagIds(): Generator<string> {
+    for (const prefix of ["refs/heads", "refs/tags"]) {
+      const directory = this.#getDirectory(`${prefix}/`);
+      const looseNames = new Set([prefix]);
+      // The loop visits what it adds.
+      for (const fullName of looseNames) {
+        const path = `${directory}/${fullName}`;
+        if (this.#disk.getStatus(path)?.kind === "directory")
+          for (const name of listNames(this.#disk, path)) looseNames.add(`${fullName}/${name}`);
+        const id = this.resolveRef(fullName);
+        if (id) yield id;
+      }
+      for (const [, id, fullName] of this.#getPackedRefs().matchAll(/^([\da-f]+) (.*)/gm))
+        if (fullName!.startsWith(`${prefix}/`) && !looseNames.has(fullName!)) yield id!;
+    }
+  }
+
   /** Lists the objects in whose place git reads others. */
   listReplacedIds(): string[] {
     return [

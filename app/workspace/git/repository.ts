@@ -88,7 +88,7 @@ export class GitRepository {
   readonly #disk: Disk;
   readonly gitDirectory: string;
   readonly #hashLength: number;
-  readonly #refs: RefStore;
+  readonly refs: RefStore;
   readonly #getConfig: () => GitConfig;
   readonly #indexComparisons = new Map<string, ReadonlyMap<string, boolean> | undefined>();
 
@@ -99,7 +99,7 @@ export class GitRepository {
         disk: this.#disk,
         commonDirectory: this.commonDirectory,
         hashLength: this.#hashLength,
-        refs: this.#refs,
+        refs: this.refs,
         getConfig: this.#getConfig,
       }),
   );
@@ -125,6 +125,18 @@ export class GitRepository {
       }),
   );
 
+  readonly getAttributeReader = memoize(() =>
+    createAttributeReader({
+      readDirectoryFile: (prefix) => this.#readTreeRuleFile(`${prefix}.gitattributes`, () => true),
+      overridingFiles: [() => this.#readRuleFile(`${this.commonDirectory}/info/attributes`)],
+      fallbackFiles: [
+        () => this.#readRuleFile(this.config.getFilePath("core.attributesfile", "attributes")),
+        () => this.#readRuleFile(getSystemPath("gitattributes")),
+      ],
+      ignoresCase: this.config.getBoolean("core.ignorecase") === true,
+    }),
+  );
+
   readonly #getComparer = memoize(
     () =>
       new WorktreeComparer({
@@ -134,15 +146,7 @@ export class GitRepository {
         index: this.requireIndex(),
         config: this.config,
         readBlob: (entry) => this.#readBlob(entry),
-        readAttributes: createAttributeReader({
-          readDirectoryFile: (prefix) => this.#readTreeRuleFile(`${prefix}.gitattributes`, () => true),
-          overridingFiles: [() => this.#readRuleFile(`${this.commonDirectory}/info/attributes`)],
-          fallbackFiles: [
-            () => this.#readRuleFile(this.config.getFilePath("core.attributesfile", "attributes")),
-            () => this.#readRuleFile(getSystemPath("gitattributes")),
-          ],
-          ignoresCase: this.config.getBoolean("core.ignorecase") === true,
-        }),
+        readAttributes: this.getAttributeReader(),
       }),
   );
 
@@ -154,14 +158,14 @@ export class GitRepository {
     this.#disk = disk;
     this.gitDirectory = directories.gitDirectory;
     this.#hashLength = this.getLocalValue("extensions.objectformat") === "sha256" ? 32 : 20;
-    this.#refs = new RefStore(
+    this.refs = new RefStore(
       disk,
       directories,
       (this.getLocalValue("extensions.refstorage") ?? "files") !== "files",
     );
     this.#getConfig = memoize(
       () =>
-        new GitConfig({ ...directories, disk, home, localSettings, getBranch: () => this.#refs.getBranch() }),
+        new GitConfig({ ...directories, disk, home, localSettings, getBranch: () => this.refs.getBranch() }),
     );
   }
 
@@ -300,14 +304,14 @@ export class GitRepository {
 
   /** Returns the full name of the ref that the symbolic ref `name` points to. */
   readSymbolicRef(name: string): string | undefined {
-    return tryRead(() => this.#refs.readSymbolicRef(name));
+    return tryRead(() => this.refs.readSymbolicRef(name));
   }
 
   /** Returns the stashes, newest first. Only those that `isSelected` accepts have `paths`. */
   listStashes(isSelected: (index: number) => boolean): Stash[] | undefined {
     return tryRead(() => {
-      const entries = this.#refs.readReflog("refs/stash");
-      if (entries[0]?.newId !== this.#refs.resolveRef("refs/stash")) return undefined;
+      const entries = this.refs.readReflog("refs/stash");
+      if (entries[0]?.newId !== this.refs.resolveRef("refs/stash")) return undefined;
       return entries.map(({ newId, message }, index) => ({
         message,
         paths: isSelected(index) ? tryRead(() => listStashedPaths(this.getHistory(), newId)) : undefined,

@@ -83,11 +83,16 @@ export function* compareTrees(
   }
 }
 
-function isTree(entry: TreeEntry | undefined): boolean {
+export function isTree(entry: TreeEntry | undefined): boolean {
   return entry?.mode === DIRECTORY_MODE;
 }
 
-function readTree(objects: ObjectStore, id: string | undefined, prefix: string): Map<string, TreeEntry> {
+/** An undefined `id` is the empty tree. `prefix` is its path, which limits the depth. */
+export function readTree(
+  objects: ObjectStore,
+  id: string | undefined,
+  prefix: string,
+): Map<string, TreeEntry> {
   if (prefix.split("/").length > MAX_TREE_DEPTH) throw new InputError(`Tree ${id} exceeds MAX_TREE_DEPTH`);
   const entries = new Map<string, TreeEntry>();
   const bytes = id === undefined ? Buffer.alloc(0) : objects.readObject(id).content;

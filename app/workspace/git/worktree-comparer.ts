@@ -5,15 +5,14 @@ import type { Disk, FileStatus } from "../disk.ts";
 import type { Attributes } from "./attributes.ts";
 import type { GitConfig } from "./config.ts";
 import { readBytes } from "./git-files.ts";
-import { type ContentMatch, getStatusKey, type LoadedIndex } from "./index-cache.ts";
+import { type ContentMatch, getStatusKey, type LoadedIndex, matchesStatData } from "./index-cache.ts";
 import { EXECUTABLE_MODE, getEntryId, getEntryStats, type IndexEntry, LINK_MODE } from "./index-file.ts";
+import { createBlobHash } from "./object-store.ts";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_HASHED_BYTES = 128 * 1024 * 1024;
 /** The budget cost of opening a file, in bytes. */
 const FILE_COST = 4096;
-/** `FileStatus` holds times as doubles, which are less precise than the index's nanoseconds. */
-const TIME_TOLERANCE_MS = 0.001;
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\noid sha256:([\da-f]{64})\nsize (\d+)\n$/;
 
 /** How a file in the working tree compares with its index entry. */
@@ -75,17 +74,10 @@ export class WorktreeComparer {
     if (!status) return entry.skipsWorktree ? "unchanged" : "deleted";
     if (entry.isConflicted || entry.isIntentToAdd || !this.#hasEntryMode(entry, status)) return "modified";
 
-    const recorded = getEntryStats(index, entry);
-    const hasEqualSize = recorded.size === status.size % 2 ** 32;
+    const recordedSize = getEntryStats(index, entry).size;
     // Git records a size of zero for an entry whose stat data it does not trust.
-    if (!hasEqualSize && recorded.size !== 0) return "modified";
-    const hasEqualStats =
-      hasEqualSize &&
-      (recorded.inode === 0 || recorded.inode === status.inode % 2 ** 32) &&
-      Math.abs(recorded.modifiedAt - status.modifiedAt) < TIME_TOLERANCE_MS &&
-      Math.abs(recorded.changedAt - status.changedAt) < TIME_TOLERANCE_MS &&
-      // A file that was changed in the same clock tick as the index may differ although its stat data is equal.
-      recorded.modifiedAt <= index.modifiedAt - TIME_TOLERANCE_MS;
+    if (recordedSize !== status.size % 2 ** 32 && recordedSize !== 0) return "modified";
+    const hasEqualStats = matchesStatData(index, entry, status);
     const mayHaveFilter = this.#filterNames.size > 0 || config.unreadSetting !== undefined;
     if (hasEqualStats && !mayHaveFilter) return "unchanged";
 
@@ -160,8 +152,7 @@ export class WorktreeComparer {
   }
 
   #hashBlob(content: Uint8Array): string {
-    const hash = createHash(this.#sources.index.hashLength === 20 ? "sha1" : "sha256");
-    return hash.update(`blob ${content.length}\0`).update(content).digest("hex");
+    return createBlobHash(this.#sources.index.hashLength, content.length).update(content).digest("hex");
   }
 }
 
