@@ -14,6 +14,7 @@ import type {
   AssessmentOptions,
   RequestContent,
 } from "./assessment.ts";
+import { planCopy } from "./copy-planning.ts";
 import { CredentialReads } from "./credential-reads.ts";
 import { assessPlan, assessQuestion } from "./dialogs.ts";
 import { assessOnDisk } from "./disk-assessment.ts";
@@ -47,14 +48,11 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
   const analyzer = new TextAnalyzer(request, options);
   const credentialReads = new CredentialReads(workspace.disk);
   const { disk } = credentialReads;
-  const { subject, scripts, findings, unnamedValues, aliasSettings, ...facts } = assessOnDisk(
-    textAssessment,
-    {
-      analyzer,
-      credentialReads,
-      workspace: { ...workspace, disk },
-    },
-  );
+  const { subject, scripts, findings, unnamedValues, context, ...facts } = assessOnDisk(textAssessment, {
+    analyzer,
+    credentialReads,
+    workspace: { ...workspace, disk },
+  });
   const directory = disk.resolvePath(workspace.cwd) ?? workspace.cwd;
   const root = openWorkspace(workspace.cwd, workspace.disk, workspace.home);
   const project = root && locateProject(root, workspace.home);
@@ -72,7 +70,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       ...textAssessment.facts,
       ...facts,
       ...summarizeContent(content),
-      invocations: listInvocations(content, facts.operations, aliasSettings),
+      invocations: listInvocations(content, facts.operations, context?.aliasSettings),
       project,
       staticCommands:
         staticCommands &&
@@ -81,6 +79,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
           root: project?.root ?? directory,
           operations: facts.operations,
         }),
+      copyPlan: context && planCopy(context, facts.operations, content, project?.root),
       reads: workspace.disk.getReads(),
     },
     secrets: [...analyzer.secrets],

@@ -22,7 +22,7 @@ export interface CopyPlan {
   targetPaths: string[];
   /** The build output among them, which is not saved. */
   excludedPaths: string[];
-  /** The files among them that git cannot restore, and that are deleted or replaced with no diff shown. */
+  /** The files among them that git cannot restore, and that are deleted or replaced. A tracked file whose diff is shown is not. */
   lostPaths: string[];
   /** The size of what git cannot restore among `targetPaths`. */
   byteCount: number;

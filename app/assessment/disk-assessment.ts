@@ -6,7 +6,6 @@ import type { Assessment, AssessmentFacts, NamedScript, RequestContent } from ".
 import { applyOperations } from "./consequences/operation-findings.ts";
 import type { CredentialReads } from "./credential-reads.ts";
 import { assessEdits, type UnnamedValues } from "./edits/assess-edits.ts";
-import type { AliasSettings } from "./git-aliases.ts";
 import { recordLinks } from "./path-assessment.ts";
 import { type AssessedScript, assessScript } from "./script-assessment.ts";
 import type { TextAnalyzer } from "./text-analyzer.ts";
@@ -26,7 +25,8 @@ interface DiskAssessment
   /** Those that belong to no text. */
   findings: Finding[];
   unnamedValues: UnnamedValues;
-  aliasSettings?: AliasSettings;
+  /** As the walk has left it. Undefined if there was none. */
+  context?: WalkContext;
 }
 
 export function assessOnDisk(textAssessment: Assessment, environment: DiskEnvironment): DiskAssessment {
@@ -53,7 +53,7 @@ export function assessOnDisk(textAssessment: Assessment, environment: DiskEnviro
   for (const { path } of textAssessment.arguments) if (path) recordLinks(context, path.value, path.access);
   const operations = context.listOperations();
   const findings = applyOperations([], operations, (path) => context.formatPath(path));
-  return { ...unchanged, ...edited, operations, findings };
+  return { ...unchanged, ...edited, operations, findings, context };
 }
 
 /** An exception is a danger finding, since the request must still be shown. */
@@ -65,16 +65,13 @@ function followScript(
   const { analyzer, credentialReads, workspace } = environment;
   if (!text.analysis?.graph) return {};
   try {
-    const { textAnalysis, scripts, operations, pins, createdPaths, secrets, aliasSettings } = assessScript(
-      text,
-      {
-        workspace,
-        credentialReads,
-        pathContext: analyzer.pathContext,
-        variables,
-        analyzeText: (step, options) => analyzer.analyzeText(step, options),
-      },
-    );
+    const { textAnalysis, scripts, operations, pins, createdPaths, secrets, context } = assessScript(text, {
+      workspace,
+      credentialReads,
+      pathContext: analyzer.pathContext,
+      variables,
+      analyzeText: (step, options) => analyzer.analyzeText(step, options),
+    });
     analyzer.addSecrets(secrets);
     return {
       subject: { kind: "script", text: textAnalysis },
@@ -82,7 +79,7 @@ function followScript(
       operations,
       pins,
       createdPaths,
-      aliasSettings,
+      context,
     };
   } catch (error) {
     analyzer.addError(error);

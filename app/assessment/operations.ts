@@ -46,6 +46,8 @@ export interface Loss {
   hasNewFiles: boolean;
   /** A file that this agent session made is neither committed nor ignored. It need not be among `files`. */
   hasSessionWork?: boolean;
+  /** The files with content that this agent session made, and that are not committed. They need not be among `files`. */
+  sessionPaths?: string[];
   /** Set if some file is `saved`. */
   savingSubcommand?: "commit" | "stash";
 }
@@ -185,6 +187,28 @@ export type Operation =
   | UncheckedOperation;
 
 const LOST_CATEGORIES: readonly FileCategory[] = ["modified", "untracked", "ignored", "unversioned"];
+
+const UNRESOLVED_KINDS: Uncertainty["kind"][] = ["value", "revision", "setting"];
+/** These change files that they do not name, but keep uncommitted changes or refuse to run. */
+const MERGING_COMMAND = /^(?:patch|git apply)$/;
+
+/** Whether `operation` may destroy files that it does not list. One that is merely opaque does not count. */
+export function hasUncheckedTargets(operation: Readonly<Operation>): boolean {
+  if (operation.type === "unchecked") {
+    const { reason, subject } = operation;
+    if (reason === "unknown-files") return !MERGING_COMMAND.test(subject);
+    return reason === "limit" || reason === "unknown-names" || reason === "unknown-history";
+  }
+  if (operation.type !== "file" && operation.type !== "discard") return false;
+  const { loss, uncertainties, certainty, source } = operation;
+  // An earlier command that is merely opaque, such as a build, leaves the targets as they were checked.
+  if (loss?.isComplete === false) return true;
+  if (uncertainties.some(({ kind, risksWork }) => risksWork || UNRESOLVED_KINDS.includes(kind))) return true;
+  if (loss || operation.type === "discard") return !loss;
+  // A script that writes its output to a computed path is merely opaque.
+  const { access } = operation;
+  return certainty === "unknown" && (access === "delete" || (access === "overwrite" && !source.step));
+}
 
 export function listFiles({ files }: Loss, ...categories: FileCategory[]): string[] {
   return categories.flatMap((category) => files.get(category) ?? []);

@@ -2,6 +2,7 @@
 import type { PathOperation } from "../findings/finding.ts";
 import { toAbsolutePath } from "../text/paths.ts";
 import { logChanges } from "./consequences/computed-targets.ts";
+import { recordTargets } from "./consequences/copy-targets.ts";
 import { describeAccess, recordDestruction } from "./consequences/file-operations.ts";
 import { type Operand, resolveLinks } from "./consequences/links.ts";
 import type { WalkContext } from "./walk-context.ts";
@@ -14,8 +15,10 @@ export function recordFileAccess(
   isDiffShown = false,
 ): void {
   const operand = createOperand(realPath, context.formatPath(realPath));
-  if (access === "write") context.addOperation(describeAccess(context, access, operand, [realPath]));
-  else recordDestruction(context, { access, operand, realPaths: [realPath], isDiffShown });
+  if (access !== "write")
+    return recordDestruction(context, { access, operand, realPaths: [realPath], isDiffShown });
+  context.addOperation(describeAccess(context, access, operand, [realPath]));
+  recordTargets(context, [realPath]);
 }
 
 /** Records where `path` leads if it contains a link. `path` may be relative to the request's working directory. */

@@ -5,7 +5,6 @@ import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import type { Pin } from "../protocol/request-facts.ts";
 import type { Span } from "../text/span.ts";
 import { applyOperations } from "./consequences/operation-findings.ts";
-import type { AliasSettings } from "./git-aliases.ts";
 import type { Operation } from "./operations.ts";
 import { getSourceLine, type Step } from "./scripts/definition.ts";
 import { type FollowedScript, type FollowResult, followScripts } from "./scripts/follow-scripts.ts";
@@ -28,7 +27,8 @@ export interface ScriptAssessment {
   /** In the order in which they happen. */
   operations: Operation[];
   pins: Pin[];
-  aliasSettings: AliasSettings;
+  /** As the walk has left it. */
+  context: WalkContext;
   /** The real paths that the request creates. */
   createdPaths: string[];
   /** The values from credential files. */
@@ -83,7 +83,7 @@ export function assessScript(textAnalysis: TextAnalysis, environment: ScriptEnvi
     scripts,
     operations,
     pins: result.pins,
-    aliasSettings: context.aliasSettings,
+    context,
     createdPaths: context.overlay.listCreatedPaths(),
     secrets: secrets.listValues(),
   };

@@ -5,6 +5,7 @@ import type { Span } from "../text/span.ts";
 import type { Disk, RequestWorkspace } from "../workspace/disk.ts";
 import type { GitRepository, RepositoryLookup } from "../workspace/git/repository.ts";
 import { type Cause, type Mutation, Overlay } from "../workspace/overlay.ts";
+import { CopyTargets } from "./consequences/copy-targets.ts";
 import { RepositoryChanges, type SharedChanges } from "./consequences/repository-changes.ts";
 import type { AliasSettings } from "./git-aliases.ts";
 import type { Operation, OperationSource, Uncertainty, UncheckedOperation } from "./operations.ts";
@@ -45,6 +46,7 @@ export class WalkContext {
   readonly pendingOperations: (() => Operation)[] = [];
   /** The real paths of the git directories that some command of the request deletes, wholly or in part. */
   readonly removedGitDirectories = new Set<string>();
+  readonly copyTargets = new CopyTargets();
   /** The settings of each git command whose subcommand may be an alias. Undefined if they are not known. */
   readonly aliasSettings: AliasSettings = new Map();
   /** The command that is being assessed, and the followed text that holds it. */

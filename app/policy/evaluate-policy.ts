@@ -11,7 +11,7 @@ import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
 import { findExceededLimit } from "./rule-limits.ts";
 import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
-import { type EditTest, findWorkLoss } from "./work-loss.ts";
+import { type EditTest, findWorkLoss, type WorkLoss } from "./work-loss.ts";
 
 /** The saved rules that are in scope for a request, and which of them cover its text and paths. */
 export interface RuleMatch {
@@ -34,6 +34,8 @@ export interface RuleMatch {
 
 export const NO_MATCH: RuleMatch = { restrictions: [], exactRules: [], linkPins: [] };
 
+const LOSS_REASONS = { work: "loses-work", unchecked: "unchecked-loss", shred: "shreds-files" } as const;
+
 /** `pass` hands the request back to its caller. */
 export type PolicyResult = {
   matchedRules: SavedRule[];
@@ -42,7 +44,7 @@ export type PolicyResult = {
 } & (
   | { decision: "deny"; reason: "deny-rule" }
   | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" }
-  | { decision: "ask"; reason: "loses-work" | "unchecked-loss" }
+  | { decision: "ask"; reason: (typeof LOSS_REASONS)[WorkLoss] }
   | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" | "unsaved-loss" }
   /** `excess` is one clause of raw text. */
   | { decision: "ask"; reason: "exceeds-rule"; excess: string }
@@ -101,12 +103,7 @@ function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnviro
     return { decision: "ask", matchedRules: [], reason: "no-matching-rule" };
   const isEdit = analyzed.request.subject.kind === "edit" ? () => true : createEditTest(match);
   const loss = findWorkLoss(facts, isEdit);
-  if (loss)
-    return {
-      decision: "ask",
-      matchedRules: candidates,
-      reason: loss === "work" ? "loses-work" : "unchecked-loss",
-    };
+  if (loss) return { decision: "ask", matchedRules: candidates, reason: LOSS_REASONS[loss] };
 
   const newWarning: PolicyResult = { decision: "ask", matchedRules: candidates, reason: "new-warning" };
   if (isUnread(facts) || !buildRuleContext(analyzed)) return newWarning;

@@ -3,26 +3,26 @@ import type { AssessmentFacts } from "../assessment/assessment.ts";
 import {
   type FileCategory,
   type FileOperation,
+  hasUncheckedTargets,
   listFiles,
   type Loss,
   type Operation,
-  type Uncertainty,
-  type UncheckedOperation,
 } from "../assessment/operations.ts";
 
-/** `work`: uncommitted work, an unpushed commit, a stash or an ignored file is lost. `unchecked`: the targets are not known. */
-export type WorkLoss = "work" | "unchecked";
+/**
+ * `work`: uncommitted work, an unpushed commit, a stash or an ignored file is lost. `unchecked`: the targets are not
+ * known. `shred`: files are erased for good, whichever they are.
+ */
+export type WorkLoss = "work" | "unchecked" | "shred";
 
 /** Whether an edit rule covers each path of `operation`. */
 export type EditTest = (operation: Readonly<FileOperation>) => boolean;
 
 const UNCOMMITTED_CATEGORIES: FileCategory[] = ["untracked", "ignored", "unversioned"];
-const UNRESOLVED_KINDS: Uncertainty["kind"][] = ["value", "revision", "setting"];
-/** These change files that they do not name, but keep uncommitted changes or refuse to run. */
-const MERGING_COMMAND = /^(?:patch|git apply)$/;
 
-/** Returns `unchecked` if any operation of `facts` has that loss, and otherwise `work` if any has that. */
+/** Of the losses that `facts` have, `shred` takes precedence over `unchecked`, and that over `work`. */
 export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => false): WorkLoss | undefined {
+  if (facts.findings.some(({ type }) => type === "shreds-files")) return "shred";
   // Without the disk, git's commands have no operations.
   if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
   const losses = facts.operations.map((operation) => findOperationLoss(operation, isEdit));
@@ -36,7 +36,7 @@ function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): Wo
     case "stage":
       return undefined;
     case "unchecked":
-      return mayDestroyFiles(operation) ? "unchecked" : undefined;
+      return hasUncheckedTargets(operation) ? "unchecked" : undefined;
     case "stash-drop":
       return operation.droppedCount > 0 ? "work" : operation.certainty === "exact" ? undefined : "unchecked";
     case "discard": {
@@ -66,21 +66,11 @@ function findFileLoss(operation: Readonly<FileOperation>, isEdit: boolean): Work
 
 /** `categories` count as work, beside `UNCOMMITTED_CATEGORIES`. */
 function classifyLoss(
-  { uncertainties }: Readonly<Operation>,
+  operation: Readonly<Operation>,
   loss: Loss,
   categories: FileCategory[],
 ): WorkLoss | undefined {
   if (listFiles(loss, ...UNCOMMITTED_CATEGORIES, ...categories).length + loss.gitDirectories.length > 0)
     return "work";
-  // An earlier command that is merely opaque, such as a build, leaves the targets as they were checked.
-  const isUnchecked =
-    !loss.isComplete ||
-    listFiles(loss, "unknown").length > 0 ||
-    uncertainties.some(({ kind, risksWork }) => risksWork || UNRESOLVED_KINDS.includes(kind));
-  return isUnchecked ? "unchecked" : undefined;
-}
-
-function mayDestroyFiles({ reason, subject }: Readonly<UncheckedOperation>): boolean {
-  if (reason === "unknown-files") return !MERGING_COMMAND.test(subject);
-  return reason === "limit" || reason === "unknown-names" || reason === "unknown-history";
+  return hasUncheckedTargets(operation) || listFiles(loss, "unknown").length > 0 ? "unchecked" : undefined;
 }

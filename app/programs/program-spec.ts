@@ -166,6 +166,8 @@ export type Behavior =
   /** It does not copy into a destination that is a directory. */
   | "treats-destination-as-file"
   | "moves-to-trash"
+  /** It overwrites the files that it deletes, so that they cannot be recovered. */
+  | "shreds"
   | "prints-temporary-path"
   /** What it starts sees another file system: a container, a virtual machine or another root directory. */
   | "runs-in-other-file-system"

@@ -75,8 +75,9 @@ export class RuleEditor {
     const context = this.isWritable && buildRuleContext(pending);
     if (!context || isUnread(facts)) return false;
     // No rule would ever apply to such a command.
-    const isUnchecked = hasUnknownPush(facts) || findWorkLoss(facts) === "unchecked";
-    if (context.kind === "command" && !pending.isLoading && (isUnchecked || findStagingExcess(facts)))
+    const loss = findWorkLoss(facts);
+    const isUncovered = hasUnknownPush(facts) || loss === "unchecked" || loss === "shred";
+    if (context.kind === "command" && !pending.isLoading && (isUncovered || findStagingExcess(facts)))
       return false;
     const isInCwd = (path: string): boolean => path.startsWith(`${request.cwd}/`);
     return (

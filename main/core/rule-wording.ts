@@ -51,6 +51,8 @@ export function explainAsk(pending: AssessedRequest, result: PolicyResult): Disp
     return formatDisplayText`${nameRule(rule)} did not apply: ${quoteText(result.excess, pending)}.`;
   if (result.reason === "pin-changed")
     return formatDisplayText`${nameRule(rule)} ${explainChangedPin(result.changedPin, (text) => quoteText(text, pending))}`;
+  if (result.reason === "shreds-files")
+    return formatDisplayText`${nameRule(rule)} did not apply: erasing files for good always asks.`;
   const cause =
     result.reason === "loses-work"
       ? "this may lose work that git cannot restore"

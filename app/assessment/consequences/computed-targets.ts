@@ -97,6 +97,19 @@ function listCandidateTexts({ shellText: { words, graph } }: CommandSite, flow: 
 
 /** Logs a change to the results of the `find` command `search`. With `isFiltered`, only some of them are changed. */
 export function logSearch(site: CommandSite, search: Invocation, isFiltered = false): void {
+  const { names, isPlain } = describeSearch(search);
+  const roots = getSearchRoots(search);
+  const paths =
+    roots.length > 0 ? roots.flatMap((word) => resolveWordPaths(site, word)) : site.directories.paths;
+  logChanges(site.context, paths, {
+    certainty: "certain",
+    contents: isPlain && !isFiltered ? "certain" : "possible",
+    names,
+  });
+}
+
+/** Each result of the `find` command `search` has one of `names`. With `isPlain`, it has no other filter. */
+export function describeSearch(search: Invocation): { names: string[] | undefined; isPlain: boolean } {
   const embeddedWords = new Set(getEmbeddedCommands(search).flat());
   const texts = search.args.filter((word) => !embeddedWords.has(word)).map(({ text }) => text);
   const names = texts.filter(
@@ -109,14 +122,10 @@ export function logSearch(site: CommandSite, search: Invocation, isFiltered = fa
       (!/^-or?$/.test(text) || (texts[index + 1] === "-name" && texts[index - 2] === "-name")) &&
       !(text === "(" && /^(?:!|-not)$/.test(texts[index - 1] ?? "")),
   );
-  const roots = getSearchRoots(search);
-  const paths =
-    roots.length > 0 ? roots.flatMap((word) => resolveWordPaths(site, word)) : site.directories.paths;
-  logChanges(site.context, paths, {
-    certainty: "certain",
-    contents: isPlain && !isFiltered && names.length < 2 ? "certain" : "possible",
+  return {
     names: isNamed && names.length > 0 && !names.some((name) => /[$`]/.test(name)) ? names : undefined,
-  });
+    isPlain: isPlain && names.length < 2,
+  };
 }
 
 /** Lists the commands whose output may reach `flow`, the nearest first. */

@@ -36,17 +36,28 @@ export function findExemption(context: WalkContext, path: string): Exemption | u
   if (path.startsWith(TEMPORARY_PATH_PREFIX)) return "temporary";
   const kind = context.disk.getStatus(path)?.kind;
   if (isInFreshTemporaryDirectory(context, path, kind !== undefined)) return "temporary";
-  if (kind !== "directory" && context.workspace.sessionPaths.has(path)) return "session";
+  if (kind !== "directory" && isSessionFile(context, path)) return "session";
+  return isInBuildDirectory(context, path) ? "build-output" : undefined;
+}
+
+/** Whether `path` or one of its ancestors is a build directory. */
+export function isInBuildDirectory(context: WalkContext, path: string): boolean {
   const repository = context.findRepository(getParentPath(path));
-  if (typeof repository === "string") return undefined;
+  if (typeof repository === "string") return false;
+  const kind = context.disk.getStatus(path)?.kind;
   const isDirectory = kind === undefined || kind === "directory";
   for (
     let directory = isDirectory ? path : getParentPath(path);
     directory.length > repository.rootPath.length;
     directory = getParentPath(directory)
   )
-    if (isBuildDirectory(context, repository, directory)) return "build-output";
-  return undefined;
+    if (isBuildDirectory(context, repository, directory)) return true;
+  return false;
+}
+
+/** Whether this agent session made the file at `path`. A credential file or database with content does not count. */
+export function isSessionFile({ workspace, disk }: WalkContext, path: string): boolean {
+  return workspace.sessionPaths.has(path) && !(isValuableFile(path) && disk.getStatus(path)?.size);
 }
 
 /** Whether `path` is an ignored directory on the list of build outputs, with no tracked file and no repository. */

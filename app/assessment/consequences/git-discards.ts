@@ -2,6 +2,7 @@
 import type { ShellWord } from "../../analysis/graph/model.ts";
 import { type DiscardOperation, listLostFiles, type Uncertainty } from "../operations.ts";
 import { logUnknownCheckout } from "./git-changes.ts";
+import { recordTargets } from "./copy-targets.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
 import { findObstacle, listUnindexedPaths, ReplacedFiles } from "./replaced-files.ts";
@@ -126,6 +127,7 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
 
   // Unless the index is rewritten, a file keeps its staged content.
   const isDefinite = rewritesIndex && uncertainties.length === 0 && command.areExact(pathspecs ?? []);
+  recordTargets(context, files.realPaths);
   for (const path of files.realPaths)
     context.recordChange(path, { type: isRemoval ? "absent" : "committed" }, isDefinite);
   for (const [path, isInRevision] of differences)

@@ -23,6 +23,7 @@ import { applyClean, applySparseCheckout, applyWorktreeRemoval } from "./git-cle
 import { type GitCommand, openGitCommands, splitGitArguments } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./git-discards.ts";
 import { applyPush } from "./git-push.ts";
+import { mayRemoveNamedRef, recordRemovedRefs } from "./git-removed-refs.ts";
 import { applyAdd, applyCommit, applyStash } from "./git-saves.ts";
 import { findUnknownOption } from "./modeled-commands.ts";
 
@@ -136,7 +137,7 @@ const FILE_PRESERVING_SUBCOMMAND =
 /** Whether a card can say more about the git command `invocation` once the disk is read. */
 export function dependsOnRepository(invocation: Invocation): boolean {
   const { subcommand } = splitGitArguments(invocation);
-  if (hasUndeclaredOutput(invocation) || mayDropBranch(invocation)) return true;
+  if (hasUndeclaredOutput(invocation) || mayRemoveNamedRef(invocation)) return true;
   if (isInert(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
   const model = findModel(subcommand);
   return !model || model.reports !== undefined;
@@ -173,6 +174,7 @@ export function applyGitCommand(
           ...findUnknownOption(tokens, `${COMMON_OPTIONS} ${model.options}`),
           ...shellText.findComputedOption(command.operands),
         );
+      recordRemovedRefs(command);
       logGitChanges(site, command, () => model.apply(command));
     } else if (model.reports && model.reports !== "stage")
       context.recordUnchecked(invocation, "outside-repository", name);
@@ -237,6 +239,7 @@ function applyUnexaminedCommand(
   else if (mayDropBranch(invocation)) context.recordUnchecked(invocation, "unknown-history", name);
   else if (!model && !keepsFiles) context.recordUnchecked(invocation, "unknown-files", name);
   const isElsewhere = subcommand === "clone" || subcommand === "init";
+  context.copyTargets.mayRemoveRefs ||= !isElsewhere;
   if (command && !isElsewhere) recordUnknownChange(command);
   else
     context.recordOpaqueCommand(name, {

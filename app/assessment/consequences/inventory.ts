@@ -4,7 +4,13 @@ import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import { type Entry, isDirectoryEntry } from "../../workspace/overlay.ts";
 import type { Exemption, FileCategory, Loss, Uncertainty } from "../operations.ts";
 import type { WalkContext } from "../walk-context.ts";
-import { findExemption, inspectBuildDirectory, isBuildDirectory } from "./exemptions.ts";
+import {
+  findExemption,
+  inspectBuildDirectory,
+  isBuildDirectory,
+  isInBuildDirectory,
+  isSessionFile,
+} from "./exemptions.ts";
 import type { Save } from "./repository-changes.ts";
 
 interface LostFile {
@@ -29,6 +35,7 @@ export class Inventory {
   /** The time of the last command that was not understood. It may have undone an earlier save. */
   readonly #opaqueTime: number;
   readonly #files = new Map<string, LostFile>();
+  readonly #sessionPaths = new Set<string>();
   readonly #buildPaths = new Set<string>();
   readonly #gitDirectories = new Set<string>();
   readonly #certainSaves = new Map<GitRepository, Save[]>();
@@ -110,6 +117,7 @@ export class Inventory {
       gitDirectories: [...this.#gitDirectories],
       hasNewFiles: this.#hasNewFiles,
       hasSessionWork: this.#hasSessionWork,
+      sessionPaths: [...this.#sessionPaths],
       savingSubcommand,
     };
   }
@@ -144,9 +152,12 @@ export class Inventory {
     if (entry.type !== "disk" || entry.isCopy) return void this.exemptions.add("session");
     const exemption = findExemption(context, entry.path);
     if (exemption === "session") this.#recordSessionFile(entry.path);
+    if (exemption === "session" && !isInBuildDirectory(context, entry.path))
+      context.copyTargets.paths.add(entry.path);
     if (exemption === "temporary" || exemption === "session") return void this.exemptions.add(exemption);
     if (exemption && this.#isOnlyBuildOutput(entry.path, entry.kind === "directory")) return;
     const repository = context.findRepository(getParentPath(entry.path));
+    if (entry.kind !== "other") context.copyTargets.paths.add(entry.path);
     if (/\/\.git\/(?!.*\.lock$)/.test(entry.path))
       this.#addGitDirectory(entry.path.replace(/(?<=\/\.git)\/.*/s, ""), false);
     if (entry.kind === "directory") this.#addDirectory(entry, repository, changedNames, entry.path !== path);
@@ -160,10 +171,16 @@ export class Inventory {
   }
 
   #recordSessionFile(path: string): void {
+    const { disk, copyTargets } = this.#context;
     const repository = this.#context.findRepository(getParentPath(path));
-    if (typeof repository === "string") return;
-    const state = repository.getFileState(path.slice(repository.rootPath.length + 1));
-    this.#hasSessionWork ||= state !== "committed" && state !== "ignored";
+    const state =
+      typeof repository === "string"
+        ? undefined
+        : repository.getFileState(path.slice(repository.rootPath.length + 1));
+    this.#hasSessionWork ||= state !== undefined && state !== "committed" && state !== "ignored";
+    copyTargets.files.set(path, state === "committed");
+    const status = disk.getStatus(path);
+    if (state !== "committed" && status?.kind === "file" && status.size > 0) this.#sessionPaths.add(path);
   }
 
   #isOnlyBuildOutput(path: string, isDirectory: boolean): boolean {
@@ -173,12 +190,13 @@ export class Inventory {
       this.uncertainties.push({ kind: "other", name: "the rest of so large a directory", risksWork: false });
     this.exemptions.add("build-output");
     this.#buildPaths.add(path);
+    this.#context.copyTargets.excludedPaths.add(path);
     return true;
   }
 
   /** A file that `isChanged` by an earlier command may be absent from a commit or a stash. */
   #addFile(path: string, repository: RepositoryLookup, isChanged = false, isEdited = false): void {
-    const { disk, workspace } = this.#context;
+    const { disk, workspace, copyTargets } = this.#context;
     const file: LostFile = { category: repository === "none" ? "unversioned" : "unknown" };
     if (typeof repository !== "string") {
       const state = repository.getFileState(path.slice(repository.rootPath.length + 1));
@@ -191,13 +209,14 @@ export class Inventory {
       const status = disk.getStatus(path);
       if (!status) file.category = "unknown";
       else if (status.kind !== "file" || (status.size === 0 && !isEdited)) file.category = "empty";
-      else if (workspace.sessionPaths.has(path)) file.category = "session";
+      else if (isSessionFile(this.#context, path)) file.category = "session";
       if (file.category === "session") this.#recordSessionFile(path);
     }
     this.hasOtherContent ||=
       file.category !== "session" &&
       !(file.category === "empty" && workspace.sessionPaths.has(getParentPath(path)));
     this.#files.set(path, file);
+    copyTargets.files.set(path, file.category === "committed");
   }
 
   #findSaves(path: string, state: FileState, repository: GitRepository): Save[] {
@@ -233,6 +252,8 @@ export class Inventory {
       if (isBuildOutput && this.#isOnlyBuildOutput(path, true)) continue;
       const listing = context.overlay.listDiskDirectory(path, MAX_FILES + 2);
       this.isComplete &&= listing.isComplete;
+      if (!listing.isComplete && !context.disk.isExpired())
+        context.copyTargets.obstacles.add(context.disk.listDirectory(path, 1) ? "too-many" : "unreadable");
       const owner = listing.entries.some(({ name }) => name === ".git")
         ? context.findRepository(path)
         : next.repository;

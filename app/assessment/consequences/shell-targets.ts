@@ -1,6 +1,7 @@
 // Translates the file targets of a script into operations.
 import { selectArguments } from "../../analysis/effects/argument-selection.ts";
 import { listEffects } from "../../analysis/effects/effects.ts";
+import { findUpstreamSearch } from "../../analysis/effects/search.ts";
 import type { FlowNode, Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
 import { resolveStaticText } from "../../analysis/graph/static-text.ts";
 import { getOptionValues, hasOption } from "../../programs/command-line.ts";
@@ -10,8 +11,9 @@ import { collapseDotSegments } from "../../text/paths.ts";
 import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
 import { getExactPath, hasUnquotedExpansion, type ResolvedPaths, type ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
-import { logChanges, logComputedTarget } from "./computed-targets.ts";
+import { describeSearch, logChanges, logComputedTarget } from "./computed-targets.ts";
 import { applyCopy, describeCopy } from "./copies.ts";
+import { recordShreddedPaths, recordTargets } from "./copy-targets.ts";
 import { isCompiledFile } from "./exemptions.ts";
 import {
   describeAccess,
@@ -92,13 +94,24 @@ function hasTargetBehavior({ invocation }: Target, behavior: Behavior): boolean 
 function applyDeletion({ context, shellText, target, operand }: TargetAccess): void {
   const { invocation, searchExtent } = target;
   const isSearch = searchExtent === "some";
-  const realPaths = resolveLinks(context, operand, isSearch ? "mention" : "delete", false);
+  // `shred` writes through a link, and by default leaves the file in place.
+  const isOverwrite = invocation?.name === "shred";
+  const realPaths = resolveLinks(context, operand, isSearch ? "mention" : "delete", isOverwrite);
+  if (hasTargetBehavior(target, "shreds")) recordShreddedPaths(context, realPaths);
   const keepsContent =
     hasTargetBehavior(target, "deletes-only-empty-directories") ||
     hasTargetBehavior(target, "moves-to-trash") ||
     invocation?.name === "git";
   if (hasTargetBehavior(target, "moves-to-trash")) logChanges(context, realPaths, { contents: "certain" });
   if (keepsContent) {
+    const isRefused = (path: string): boolean =>
+      hasTargetBehavior(target, "deletes-only-empty-directories") &&
+      context.overlay.listDirectory(path, 1).entries.length > 0;
+    recordTargets(
+      context,
+      realPaths.filter((path) => !isRefused(path)),
+      {},
+    );
     context.addOperation(describeAccess(context, "write", operand, realPaths));
     return recordChanges(context, operand, realPaths, { type: "absent" }, false);
   }
@@ -110,6 +123,10 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     uncertainties.length > 0;
   if (isRecursive && !(searchExtent && invocation))
     logChanges(context, realPaths, { contents: isSearch ? "possible" : "certain" });
+  if (isSearch) {
+    const search = findUpstreamSearch(invocation?.argumentSource) ?? invocation;
+    recordTargets(context, realPaths, { names: search && describeSearch(search).names, isLoss: true });
+  }
   // `xargs` adds operands, and the finding for this one is all that covers them.
   const hasSuppliedOperands = invocation?.argumentSource !== undefined && !searchExtent;
   recordDestruction(context, {
@@ -140,6 +157,7 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
   const isDefinite =
     !searchExtent &&
     !mayBeRefused &&
+    !isOverwrite &&
     uncertainties.length === 0 &&
     !hasOwnOption("-i", "-I", "--interactive");
   recordChanges(context, operand, deletedPaths, { type: "absent" }, isDefinite);
@@ -180,6 +198,15 @@ function applyWrite(access: TargetAccess): void {
     });
   else if (invocation && mayDeleteLines(invocation)) recordDiscardingWrite(context, operand, realPaths);
   else context.addOperation(describeAccess(context, "write", operand, realPaths));
+  const isCreation =
+    createsDirectory ||
+    (hasTargetBehavior(target, "changes-only-metadata") && hasTargetBehavior(target, "creates-file"));
+  if (!replacesContent && !isCreation)
+    recordTargets(
+      context,
+      realPaths,
+      hasTargetBehavior(target, "changes-permissions-recursively") ? {} : undefined,
+    );
 
   const { overlay } = context;
   const isDefinite = operand.certainty === "exact" && operand.globs.length === 0;

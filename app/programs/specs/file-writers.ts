@@ -33,6 +33,11 @@ const RECURSIVE = { withOption: ["-R", "--recursive"] };
 const CHANGES_TREE: RiskRule = { finding: "changes-permissions-recursively", ...RECURSIVE };
 
 const RECURSIVE_DELETE_OPTIONS = ["-r", "-R", "--recursive"];
+const SHREDDER = {
+  effects: DELETES_OPERANDS,
+  behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS }, shreds: true },
+  risks: [{ finding: "shreds-files" }],
+} satisfies Partial<ProgramSpec>;
 
 export const listFileWriters = (): ProgramSpec[] => [
   {
@@ -40,8 +45,17 @@ export const listFileWriters = (): ProgramSpec[] => [
     acceptsAbbreviations: true,
     aliases: ["grm"],
     effects: DELETES_OPERANDS,
-    behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS } },
-    examples: { "rm --rec build": "delete-recursive", "rm -rf ~": "delete-vital", "rm a.txt": "none" },
+    behaviors: {
+      "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS },
+      shreds: { withOption: ["-P"] },
+    },
+    risks: [{ finding: "shreds-files", withOption: ["-P"] }],
+    examples: {
+      "rm --rec build": "delete-recursive",
+      "rm -rf ~": "delete-vital",
+      "rm -P a.txt": "delete-recursive",
+      "rm a.txt": "none",
+    },
   },
   {
     names: ["trash", "trash-put"],
@@ -62,13 +76,18 @@ export const listFileWriters = (): ProgramSpec[] => [
     examples: { "rmdir ~": "none" },
   },
   {
-    names: ["shred", "srm"],
+    ...SHREDDER,
+    names: ["shred"],
+    aliases: ["gshred"],
     acceptsAbbreviations: true,
-    valueOptions: ["-n", "-s", "--iterations", "--size"],
-    effects: DELETES_OPERANDS,
-    behaviors: { "deletes-recursively": { withOption: RECURSIVE_DELETE_OPTIONS } },
-    risks: [{ finding: "shreds-files" }],
+    valueOptions: ["-n", "-s", "--iterations", "--size", "--random-source"],
     examples: { "shred a.txt": "delete-recursive", "shred --help": "none" },
+  },
+  {
+    ...SHREDDER,
+    names: ["srm", "wipe"],
+    acceptsAbbreviations: true,
+    examples: { "srm -s a.txt": "delete-recursive", "wipe -r data": "delete-recursive" },
   },
   {
     names: ["mkdir"],

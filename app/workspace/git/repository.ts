@@ -37,6 +37,7 @@ export interface TrackedFile {
 
 export interface Stash {
   message: string;
+  commitId: string;
   /** Undefined if the stash's commits could not be read. */
   paths: string[] | undefined;
 }
@@ -314,6 +315,7 @@ export class GitRepository {
       if (entries[0]?.newId !== this.refs.resolveRef("refs/stash")) return undefined;
       return entries.map(({ newId, message }, index) => ({
         message,
+        commitId: newId,
         paths: isSelected(index) ? tryRead(() => listStashedPaths(this.getHistory(), newId)) : undefined,
       }));
     });
