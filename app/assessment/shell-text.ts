@@ -161,6 +161,9 @@ export class ShellText {
         const matchesHidden = this.#isAssigned("GLOBIGNORE");
         const matches = hasWildcard(pattern) ? expandGlob(pattern, overlay, matchesHidden) : undefined;
         if (matches) result.globs.push(unescapeGlob(pattern));
+        // In bash without `globstar`, `**` matches one directory only.
+        if (matches && pattern.includes("/**/"))
+          result.certainty = combineCertainties(result.certainty, "superset");
         if (matches && matchesHidden) result.certainty = "unknown";
         if (!matches && this.#mayLeaveMissingDirectory(unescapeGlob(pattern)))
           result.certainty = combineCertainties(result.certainty, "superset");

@@ -16,6 +16,7 @@ export interface CommandSite {
 }
 
 const MAX_UPSTREAM_NODES = 200;
+const MAX_VALUES = 16;
 const FILE_LISTER = /^(?:ls|grep|egrep|rg|ag|fd|git)$/;
 /** With only these, `find` selects exactly the entries that `-name` accepts. */
 const PLAIN_SEARCH_OPTION = /^-(?:name|type|delete|print0?|depth|exec|execdir)$/;
@@ -56,6 +57,8 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
   log.hasUnresolvedTarget ||= listers.length === 0;
   for (const text of listCandidateTexts(site, flow))
     for (const directory of directories.paths) log.namedPaths.add(toAbsolutePath(directory, text));
+  for (const word of listAssignedValues(site, flow))
+    for (const path of resolveWordPaths(site, word)) log.namedPaths.add(path);
   for (const lister of listers) {
     if (lister.name === "find") {
       logSearch(site, lister, isFiltered);
@@ -93,6 +96,14 @@ function listCandidateTexts({ shellText: { words, graph } }: CommandSite, flow: 
     call.stdin ? resolveStaticText(call.stdin, graph, call).texts : [],
   );
   return [...guesses, ...inputs.map(({ text }) => text.trim())].filter((text) => /\w/.test(text));
+}
+
+/** Lists the values of the variables from which `flow` is computed. */
+function listAssignedValues({ shellText }: CommandSite, flow: FlowNode): ShellWord[] {
+  const names = flow.kind === "value" ? (flow.text.match(/(?<=\$\{)\w+/g) ?? []) : [];
+  return [...new Set(names)]
+    .flatMap((name) => shellText.graph.variables.get(name)?.from.slice(-MAX_VALUES) ?? [])
+    .filter((node) => node.kind === "value");
 }
 
 /** Logs a change to the results of the `find` command `search`. With `isFiltered`, only some of them are changed. */

@@ -32,7 +32,9 @@ export function logUnlocatedGitChanges(
       : [],
   );
   log.hasUnresolvedTarget = true;
-  logChanges(context, otherRoots.length > 0 ? otherRoots : directories.paths, {
+  // A directory that is not known may be in the request's own repository.
+  const ownRoots = directories.certainty === "unknown" ? [context.realCwd] : [];
+  logChanges(context, otherRoots.length > 0 ? otherRoots : [...directories.paths, ...ownRoots], {
     contents: "possible",
     skipsDependencies: true,
   });
@@ -176,13 +178,17 @@ export function logTrackedFiles(
 }
 
 /** `paths` are relative to the root. Undefined stands for any tracked file. */
-function logFiles(command: GitCommand, paths: string[] | undefined): void {
+function logFiles(
+  command: GitCommand,
+  paths: string[] | undefined,
+  certainty: ChangeCertainty = "certain",
+): void {
   const { context, repository } = command;
   if (paths)
     logChanges(
       context,
       paths.map((path) => `${repository.rootPath}/${path}`),
-      { certainty: "certain" },
+      { certainty },
     );
   else logTrackedFiles(command, "possible");
 }
@@ -204,13 +210,15 @@ function logStash(site: CommandSite, command: GitCommand, hasEarlierStash: boole
   const hasVerb = tokens[0]?.type === "operand";
   const verb = hasVerb ? operands[0]!.text : "push";
   if (/^(?:pop|apply|branch)$/.test(verb)) {
-    // The files of a stash that the request itself makes are already logged.
+    // What the request itself stashes is already logged. If that is nothing, the latest stash is applied instead.
     if (
       hasEarlierStash &&
       operands.length === 1 &&
       command.changes.saves.some(({ subcommand }) => subcommand === "stash")
-    )
-      return;
+    ) {
+      const [latest = { paths: [] }] = repository.listStashes((index) => index === 0) ?? [];
+      return logFiles(command, latest.paths, "possible");
+    }
     const indexText = operands[1]
       ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operands[1]) ?? "")?.[1]
       : "0";

@@ -4,11 +4,12 @@ import { getOptionValues, hasOption } from "../../programs/command-line.ts";
 import { hasBehavior, matchesCondition } from "../../programs/conditions.ts";
 import type { Formatter } from "../../programs/formatters.ts";
 import { hasWildcard } from "../../text/globs.ts";
-import { getBaseName } from "../../text/paths.ts";
+import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
 import { type CommandSite, logChanges, logComputedTarget, resolveWordPaths } from "./computed-targets.ts";
 import { logTrackedFiles } from "./git-changes.ts";
 import { logPatchedFiles } from "./patch-targets.ts";
 
+const SED_OUTPUT_FILE = /[wW] +(\S+)$/gm;
 const DECOMPRESSOR = /^(?:gunzip|bunzip2|unxz)$/;
 
 export function logFormattedFiles(
@@ -98,6 +99,15 @@ export function logTreeChanges(site: CommandSite, invocation: Invocation, target
       const repository = context.findRepository(path);
       if (typeof repository === "object") logTrackedFiles({ context, repository }, "possible");
     }
+  for (const { text } of name === "sed" && hasBehavior(invocation, "changes-working-tree")
+    ? invocation.args
+    : [])
+    for (const [, file] of text.matchAll(SED_OUTPUT_FILE))
+      logChanges(
+        context,
+        directories.paths.map((path) => toAbsolutePath(path, file!)),
+        { certainty: "possible" },
+      );
   if (name === "patch") {
     const roots = resolveWords(getOptionValues(invocation, ["-d"]));
     if (operands.length === 0)

@@ -31,6 +31,7 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
           "git pull",
           "git filter-branch x",
           "git worktree add tmp",
+          'cd "$(cat directory)" && git stash',
           "git worktree move ../worktree ../moved",
           "git reset other && git checkout .",
           "git --work-tree=. reset --hard",
@@ -84,7 +85,7 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
           "git stash pop",
           "git checkout sql -- db",
         ],
-        possible: ["git merge sql", "git rebase sql", "git cherry-pick js..sql"],
+        possible: ["git stash; git stash pop", "git merge sql", "git rebase sql", "git cherry-pick js..sql"],
         none: [
           "git switch js",
           "git merge js",

@@ -66,6 +66,8 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
         'read -r name <<< db; rm -rf "$name"',
         'printf -v name db; rm -rf "$name"',
         'rm() { command rm -r "$@"; }; rm db',
+        'name=db/migrations/1.sql; cp src/a.js "${name%.*}.sql"',
+        "sed -n 'w db/migrations/2.sql' src/a.js",
         "CDPATH=db; cd seeds && rm -rf *",
         'echo x > "${1:-db/migrations/1.sql}"',
       ],

@@ -18,6 +18,11 @@ export const STATEMENTS: [kind: string, change: string, cases: Record<string, st
     },
   ],
   [
+    "a glob whose depth depends on the shell",
+    "echo 1 > src/lib/new.js",
+    { "rm -f **/*.js && rm src/lib/new.js": "Deletes src/lib/new.js: an untracked file" },
+  ],
+  [
     "a file that a reset makes tracked again",
     "echo mine > src/a.js; git rm -q --cached src/a.js",
     { "git restore --staged :/ && git checkout .": "Git cannot restore the changes to src/a.js" },
