@@ -87,7 +87,11 @@ export const listFileWriters = (): ProgramSpec[] => [
     ...SHREDDER,
     names: ["srm", "wipe"],
     acceptsAbbreviations: true,
-    examples: { "srm -s a.txt": "delete-recursive", "wipe -r data": "delete-recursive" },
+    examples: {
+      "srm -s a.txt": "delete-recursive",
+      "wipe -r data": "delete-recursive",
+      "wipe --help": "none",
+    },
   },
   {
     names: ["mkdir"],
