@@ -49,6 +49,7 @@ const sessionPayloadSchema = z.object({
   notification_type: optionalString,
   tool_name: optionalString,
   tool_use_id: optionalString,
+  parent_tool_use_id: optionalString,
   session_title: optionalString,
   prompt: optionalString,
   submitted_prompt: optionalString,
@@ -79,6 +80,8 @@ export function parseSessionEvent(
   const reported = events[key]!;
   // Compaction starts the session again in the middle of a turn.
   const activity = reported === "started" && fields.source === "compact" ? "updated" : reported;
+  // A patch that was sent through a shell tool was screened under the id of that call.
+  const toolUseId = (fields.tool_name === "apply_patch" && fields.parent_tool_use_id) || fields.tool_use_id;
   const prompt = activity === "prompted" ? (fields.submitted_prompt ?? fields.prompt) : undefined;
   return {
     session,
@@ -87,7 +90,7 @@ export function parseSessionEvent(
     isResumed:
       activity === "started" && fields.source ? !NEW_SESSION_SOURCES.includes(fields.source) : undefined,
     finishedCall: CALL_END_PATTERN.test(name)
-      ? { toolUseId: fields.tool_use_id, hasFailed: getFailureState(name, events) }
+      ? { toolUseId, hasFailed: getFailureState(name, events) }
       : undefined,
     cwd: fields.cwd,
     title: fields.session_title,

@@ -93,7 +93,8 @@ export class RuleSet {
       ...selectKeys("edit", commands ? [EDIT_MATCH_KEY] : []),
       ...selectKeys("command", programKeys),
     ];
-    const mayLeaveSandbox = mayLeaveCodexSandbox(request);
+    // A rule that allows a watched call does not answer the request to leave the sandbox, which comes separately.
+    const mayLeaveSandbox = mayLeaveCodexSandbox(request) && request.hook?.passBehavior !== "denies";
     const rules = listAllowScopes(request, project, extras).flatMap(({ root, isSingleAgent, getHashInput }) =>
       matchKeys
         .flatMap((candidate) => listSandboxKeys(this.#computeHash(getHashInput(candidate)), isSingleAgent))

@@ -139,7 +139,7 @@ export interface Card {
   mustReveal: boolean;
   revealed: boolean;
   hook?: {
-    handBack: "prompts" | "may-run" | "refuses";
+    handBack: "prompts" | "may-run" | "refuses" | "denies";
     allow: "runs" | "prompts";
     isInEditor?: boolean;
     /** A denial can also end the agent's turn. */

@@ -44,8 +44,11 @@ export type Subject =
 
 /** How an agent's hook differs from a plain caller. */
 interface HookCapabilities {
-  /** What the agent does when the request is handed back. With `refuses`, it prompts only if it has a way to. */
-  passBehavior: "prompts" | "may-run" | "refuses";
+  /**
+   * What the agent does when the request is handed back. With `refuses`, it prompts only if it has a way to.
+   * With `denies`, it cannot ask, so a person cannot hand the request back.
+   */
+  passBehavior: "prompts" | "may-run" | "refuses" | "denies";
   /** What the agent does with an allow. */
   allowBehavior: "runs" | "prompts";
   /** It came through the ACP proxy, so handing it back leaves it to an editor. */

@@ -262,8 +262,10 @@ export class ApprovalService extends EventEmitter<{
   }
 
   async #recordResolution(assessed: AssessedRequest, resolution: Resolution): Promise<Resolution> {
-    await this.#writeWhenLoaded(assessed, () => this.#auditLog.recordResolution(assessed, resolution));
-    return resolution;
+    const isDenied = resolution === PAUSED && assessed.request.hook?.passBehavior === "denies";
+    const recorded: Resolution = isDenied ? { ...resolution, ending: "denied" } : resolution;
+    await this.#writeWhenLoaded(assessed, () => this.#auditLog.recordResolution(assessed, recorded));
+    return recorded;
   }
 
   async #resolveRequest(assessed: AssessedRequest, cancellation: AbortSignal): Promise<Resolution> {

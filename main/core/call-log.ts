@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isAbsolute } from "node:path";
 import type { RequestSummary } from "../../app/protocol/bridge.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 
@@ -34,7 +35,17 @@ export function getRootSessionKey({ agent, session, remote, hook }: ApprovalRequ
 /** The hooks of one call share no id, so a call is identified by all that decides what it does. */
 export function getCallKey(request: ApprovalRequest): string {
   const { agent, session, remote, subject, cwd, env, sandboxExit } = request;
-  const identity = [getSessionKey(agent, session, remote), subject, request.arguments, cwd, env, sandboxExit];
+  // Codex's hooks report different directories for one patch, on which absolute paths do not depend.
+  const isAbsoluteEdit = subject.kind === "edit" && subject.changes.every(({ path }) => isAbsolute(path));
+  const directory = isAbsoluteEdit ? undefined : cwd;
+  const identity = [
+    getSessionKey(agent, session, remote),
+    subject,
+    request.arguments,
+    directory,
+    env,
+    sandboxExit,
+  ];
   return hash("sha256", JSON.stringify(identity));
 }
 

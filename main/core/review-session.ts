@@ -204,8 +204,9 @@ export class ReviewSession {
     });
   }
 
-  /** Returns false if the request is no longer pending. */
+  /** Returns false if the request is no longer pending, or if its agent cannot ask about it. */
   handBackRequest({ id }: ActionInputs["handBack"]): boolean {
+    if (this.#dependencies.queue.get(id)?.request.hook?.passBehavior === "denies") return false;
     return this.#submitAnswer(id, "handed-back");
   }
 

@@ -57,7 +57,7 @@ async function answerScreenEvent(
     });
   if (!hold?.isRepeated) {
     // This is a new call, so the outcome of an identical earlier one does not apply to it.
-    heldCalls.takeOutcome(request);
+    heldCalls.deleteOutcomes(request);
     const screening = await screenCall();
     if (screening.decision === "pass" && !(hold && screening.completion)) return undefined;
     if (hold) heldCalls.addScreening(request, screening);
@@ -70,7 +70,9 @@ async function answerScreenEvent(
   if (screening.decision === "deny") return formatDenial!(screening.reason);
   const { decision } = (await screening.completion) ?? screening;
   if (decision === "pass") return hold.passAnswer;
-  if (!hold.card) return escalation;
+  // Behind the ACP proxy, an escalated call comes back as the agent's request to its editor.
+  const asksInEditor = request.hook?.passBehavior !== "denies" && core.editorSessions.isAttached(request);
+  if (!hold.card || asksInEditor) return escalation;
   return answerAskEvent(core, { type: "ask", ...hold.card, isHeld: true }, remote, disconnectSignal);
 }
 
@@ -83,10 +85,8 @@ async function answerAskEvent(
   const timeoutMs = AUTO_REVIEW_DETECTION_TIMEOUT_MS;
   const detection = remote ? undefined : event.detectAutoReview?.(AbortSignal.timeout(timeoutMs));
   const request = { ...event.request, ...(detection && (await raceTimeout(detection, timeoutMs))), remote };
-  // Behind the ACP proxy, an escalated call comes back as the agent's request to its editor.
-  if (event.isHeld ? editorSessions.isAttached(request) : editorSessions.isDuplicate(request))
-    return undefined;
   const heldOutcome = event.isHeld ? undefined : heldCalls.takeOutcome(request);
+  if (!event.isHeld && !heldOutcome && editorSessions.isDuplicate(request)) return undefined;
   const outcome = heldOutcome ?? (await approvals.submitRequest(request, disconnectSignal));
   if (event.isHeld) heldCalls.addOutcome(request, outcome);
   return event.answer(outcome);

@@ -99,7 +99,8 @@ export function AnswerBar(props: Props): ReactNode {
   const denyAndStop = (): void =>
     void (hook?.canStop && bridge.deny({ id, reason: reasonDraft, stopsTurn: true }));
   const denyRequest = (): void => void bridge.deny({ id, reason: reasonDraft });
-  const handBackRequest = (): void => void (hook && bridge.handBack({ id }));
+  const canHandBack = hook !== undefined && hook.handBack !== "denies";
+  const handBackRequest = (): void => void (canHandBack && bridge.handBack({ id }));
   const openRuleDialog = (): void => setIsRuleDialogOpen(Boolean(canSaveRule && allowToken));
   useShortcut("deny", denyRequest);
   useShortcut("denyAndStop", denyAndStop);
@@ -189,7 +190,7 @@ export function AnswerBar(props: Props): ReactNode {
         <AnswerButton name="deny" onClick={denyRequest}>
           Deny
         </AnswerButton>
-        {hook && (
+        {canHandBack && (
           <AnswerButton name="handBack" onClick={handBackRequest}>
             Answer in {hook.isInEditor ? "editor" : "terminal"}
             {hook.handBack === "may-run" && <small> may run without asking</small>}

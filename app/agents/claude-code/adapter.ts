@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
 import type { AdapterEvent, AgentAdapter } from "../agent-adapter.ts";
-import { APPROVAL_TIMEOUT_SECONDS, HOLD_OPTION, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
+import { APPROVAL_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { NOTIFICATION_EVENTS } from "../session-events.ts";
 import { createCodeParser, createShellParser } from "../tools/commands.ts";
 import {
@@ -21,7 +21,7 @@ import {
   createSessionHookGroups,
   toolPayloadSchema,
 } from "../hook-protocol.ts";
-import { formatHeldAnswer, WATCH_ESCALATION } from "../watch-answers.ts";
+import { buildScreenEvent, buildWatchMatcher, formatHeldAnswer, WATCH_ESCALATION } from "../watch-answers.ts";
 import { DIALOG_TOOLS, getCallIdentity, parseDialog } from "./dialogs.ts";
 import { locateSession } from "./session-location.ts";
 
@@ -61,9 +61,6 @@ const endEventSchema = z.extend(eventPayloadSchema, { session_id: z.string() });
 
 /** `duration_ms` excludes the time spent in the permission prompt. */
 const durationSchema = z.object({ duration_ms: payloadNumberSchema });
-
-/** These tools are watched only for deny and ask rules: their effects are guessed, so findings would often be wrong. */
-const MCP_TOOL_PREFIX = "mcp__";
 
 /** The variables in which Claude Code tells its hooks how it was started. No payload says so. */
 const SESSION_VARIABLES = { attended: "CLAUDE_CODE_SESSION_ATTENDED", entrypoint: "CLAUDE_CODE_ENTRYPOINT" };
@@ -117,10 +114,6 @@ function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEven
   if (isDialogTool && !dialog) return undefined;
 
   const request = { ...describePayload(call, TOOL_PARSERS), session: getSessionId(event) };
-  if (name === "PreToolUse" && !query.has(HOLD_OPTION)) {
-    const ignoresFindings = call.tool_name.startsWith(MCP_TOOL_PREFIX);
-    return { type: "screen", request, escalation: WATCH_ESCALATION, ignoresFindings };
-  }
   const { sessionDirectory, configDirectory } = locateSession(payload, call.cwd);
   const locatedRequest = { ...request, ...(sessionDirectory !== call.cwd && { sessionDirectory }) };
   const hook = {
@@ -131,9 +124,15 @@ function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEven
     toolName: call.tool_name,
   } as const;
   if (name === "PreToolUse") {
-    if (canPrompt(payload, query)) return undefined;
-    const heldRequest = { ...locatedRequest, hook: { ...hook, passBehavior: "refuses" } } as const;
-    return { type: "ask", request: heldRequest, answer: formatHeldAnswer, isHeld: true };
+    const watchedRequest = {
+      ...locatedRequest,
+      hook: { ...hook, passBehavior: "refuses", toolUseId: call.tool_use_id },
+    } as const;
+    return buildScreenEvent(call.tool_name, query, {
+      request: watchedRequest,
+      escalation: WATCH_ESCALATION,
+      card: canPrompt(payload, query) ? undefined : { request: watchedRequest, answer: formatHeldAnswer },
+    });
   }
   return {
     type: "ask",
@@ -163,7 +162,7 @@ export const adapter: AgentAdapter = {
       ...createSessionHookGroups(SESSION_ONLY_EVENTS, buildHook, { timeout }),
       ...(watch && {
         PreToolUse: createHookGroup(
-          `^(?:${MCP_TOOL_PREFIX}.*|${Object.keys(TOOL_PARSERS).join("|")})$`,
+          buildWatchMatcher(Object.keys(TOOL_PARSERS)),
           buildHook("hold", "watch", Object.values(SESSION_VARIABLES)).line,
           APPROVAL_TIMEOUT_SECONDS,
         ),

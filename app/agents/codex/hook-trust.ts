@@ -5,7 +5,11 @@ import { isPlainsightHook } from "../hook-command.ts";
 /** The hooked events, their names in Codex's trust records, and how a message names each hook. */
 const HOOKS = [
   { event: "PermissionRequest", recordName: "permission_request", label: "the hook" },
-  { event: "PreToolUse", recordName: "pre_tool_use", label: "the hook that reports a patch's directory" },
+  {
+    event: "PreToolUse",
+    recordName: "pre_tool_use",
+    label: "the hook that watches calls and reports a patch's directory",
+  },
   { event: "UserPromptSubmit", recordName: "user_prompt_submit", label: "a hook that reports sessions" },
   { event: "Stop", recordName: "stop", label: "a hook that reports sessions" },
 ];

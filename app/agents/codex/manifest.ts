@@ -11,4 +11,5 @@ export const CODEX: AgentManifest = {
   credentialPaths: [".codex/auth.json"],
   approvalBypassArguments: ["--yolo", "--dangerously-*", "danger-full-access", "*=danger-full-access"],
   readOnlyTools: ["view_image"],
+  watch: { gap: "from typing into a program that is already running" },
 };

@@ -10,4 +10,5 @@ export const QWEN: AgentManifest = {
   otherSettingsPaths: ["qwen-code/settings.json"],
   approvalBypassArguments: ["--yolo", "-y", "yolo", "--approval-mode=yolo"],
   readOnlyTools: ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "web_fetch"],
+  watch: {},
 };
