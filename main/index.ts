@@ -9,6 +9,7 @@ import { getAssetPath } from "./assets.ts";
 import { Chats } from "./chat/chats.ts";
 import { type Core, createCore } from "./core/core.ts";
 import { createJobRunner } from "./core/job-runner.ts";
+import { createWorkerPool } from "./core/worker-pool.ts";
 import { openDesktop } from "./desktop/desktop.ts";
 import { restoreInstanceLock } from "./instance-lock.ts";
 import { FileLogger } from "./support/file-logger.ts";
@@ -16,12 +17,16 @@ import { redactError } from "./support/logger.ts";
 import { waitForDelay } from "./support/delay.ts";
 import { SocketServer } from "./server/socket-server.ts";
 import { createRequestListener } from "./server/routes.ts";
+import { createSnapshotRunner } from "./snapshots/runner.ts";
+import { systemVault } from "./system-vault.ts";
 import { watchDirectory } from "./watch-directory.ts";
 import { hardenProcess } from "./window/hardening.ts";
 import { registerPageScheme } from "./window/page.ts";
 
 /** Maximum time to wait at shutdown for callers to read their responses. */
 const SHUTDOWN_TIMEOUT_MS = 500;
+/** The thread remembers what it has saved, so it outlasts the pauses of a working agent. */
+const SNAPSHOT_IDLE_TIMEOUT_MS = 60_000;
 
 const logger = new FileLogger(getLogPath());
 const processLogger = logger.createScope("process");
@@ -35,12 +40,18 @@ async function startApp(): Promise<void> {
   if (!app.requestSingleInstanceLock()) return exitWhenReady(0);
 
   const runJob = createJobRunner(getAssetPath("main/worker.cjs"), logger.createScope("analysis"));
-  const core = createCore(
+  const runSnapshotJob = createSnapshotRunner(
     dataDirectory,
-    runJob,
-    () => Promise.reject(new Error("No snapshot store")),
-    logger,
+    systemVault,
+    createWorkerPool({
+      workerFile: getAssetPath("main/snapshot-worker.cjs"),
+      maxThreads: 1,
+      maxJobsPerThread: Infinity,
+      idleTimeoutMs: SNAPSHOT_IDLE_TIMEOUT_MS,
+      logger: logger.createScope("snapshots"),
+    }),
   );
+  const core = createCore(dataDirectory, runJob, runSnapshotJob, logger);
   const chats = new Chats(core);
   const servers = [
     new SocketServer(getSocketPath("remote"), createRequestListener(core, true)),

@@ -4,6 +4,7 @@ import type { ChatPlatformId, ChatView } from "../../app/protocol/chat.ts";
 import { isSystemError } from "../../app/text/errors.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import type { Core } from "../core/core.ts";
+import { systemVault } from "../system-vault.ts";
 import { ChatClient } from "./chat-client.ts";
 import { createNotice } from "./chat-messages.ts";
 import { type ChatRecord, deleteChatRecord, readChatRecord, writeChatRecord } from "./chat-record.ts";
@@ -11,7 +12,6 @@ import { ChatReview } from "./chat-review.ts";
 import { Outbox } from "./outbox.ts";
 import { Pairing, PAIRING_TIMEOUT_MS } from "./pairing.ts";
 import type { ChatCredentials, ChatError, ChatText } from "./process/platform.ts";
-import { sealCredentials, unsealCredentials } from "./token-vault.ts";
 
 /** In order of precedence. */
 const PROBLEM_SOURCES = ["setup", "connection", "outbox", "record", "warning"] as const;
@@ -71,7 +71,7 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
     const record = readChatRecord(this.#recordPath);
     if (!record) return this.#setProblem("setup", UNREADABLE_RECORD_MESSAGE);
     this.#record = record;
-    const credentials = await unsealCredentials(record.credentials).catch(() => undefined);
+    const credentials = await systemVault.unsealSecret(record.credentials).then((json) => JSON.parse(json) as ChatCredentials).catch(() => undefined);
     if (this.#isStopped) return;
     if (!credentials)
       return this.#setProblem(
@@ -99,7 +99,7 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
     const pairing = this.#pairing;
     const candidate = pairing?.attempt.candidate;
     if (!pairing || !candidate) throw new Error("No account has sent the pairing code.");
-    const credentials = await sealCredentials(pairing.credentials);
+    const credentials = await systemVault.sealSecret(JSON.stringify(pairing.credentials));
     if (this.#pairing !== pairing) return;
     const { userId, chatId, userName } = candidate;
     const account = { userId, chatId, name: formatLabel(userName, MAX_NAME_LENGTH) };

@@ -49,7 +49,9 @@ export interface Core {
 
 /** Each front end has its own. */
 const MAX_QUEUE_LISTENERS = 20;
-const EXPIRY_INTERVAL_MS = 6 * 60 * 60 * 1000;
+const EXPIRY_INTERVAL_MS = 60 * 60 * 1000;
+/** The first expiry of snapshots may start a thread, which would slow the start-up. */
+const SNAPSHOT_EXPIRY_DELAY_MS = 3000;
 
 export function createCore(
   dataDirectory: string,
@@ -117,10 +119,15 @@ export function createCore(
   };
   deleteExpiredRecords();
   setInterval(deleteExpiredRecords, EXPIRY_INTERVAL_MS).unref();
+  const deleteExpiredSnapshots = (): void =>
+    void snapshots.runJob("deleteExpired", snapshots.limits).catch(snapshots.logFailure);
+  setTimeout(deleteExpiredSnapshots, SNAPSHOT_EXPIRY_DELAY_MS).unref();
+  setInterval(deleteExpiredSnapshots, EXPIRY_INTERVAL_MS).unref();
   approvals.setPaused(settings.current.paused);
-  settings.on("changed", ({ paused, retentionDays }) => {
+  settings.on("changed", ({ paused, retentionDays, snapshotRetentionDays, snapshotMaxMegabytes }) => {
     if (paused !== undefined) approvals.setPaused(paused);
     if (retentionDays !== undefined) deleteExpiredRecords();
+    if ((snapshotRetentionDays ?? snapshotMaxMegabytes) !== undefined) deleteExpiredSnapshots();
   });
   return {
     alerts,

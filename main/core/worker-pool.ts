@@ -6,6 +6,8 @@ export interface WorkerPoolOptions {
   /** A module whose default export handles one job. */
   workerFile: string;
   maxThreads: number;
+  /** More than one suits asynchronous jobs. */
+  maxJobsPerThread?: number;
   idleTimeoutMs: number;
   logger: ScopedLogger;
 }
@@ -14,6 +16,7 @@ export interface WorkerPoolOptions {
 export function createWorkerPool<Job, Result>({
   workerFile,
   maxThreads,
+  maxJobsPerThread = 1,
   idleTimeoutMs,
   logger,
 }: WorkerPoolOptions): (job: Job, signal?: AbortSignal) => Promise<Result> {
@@ -31,6 +34,7 @@ export function createWorkerPool<Job, Result>({
       filename: workerFile,
       minThreads: 0,
       maxThreads,
+      concurrentTasksPerWorker: maxJobsPerThread,
       idleTimeout: idleTimeoutMs,
       atomics: "disabled",
       recordTiming: false,

@@ -9,12 +9,14 @@ export type Content = { blobId: string } | { objectId: string; gitRoot: string }
  * a `BaseCommit`, it is empty and `modifiedAt` is zero.
  */
 export type SavedEntry = { path: string } & (
-  | { type: "file"; mode: number; size: number; modifiedAt: number; statusKey: string; content: Content }
+  | { type: "file"; mode: number; size: number; modifiedAt: number; statusKey: string; isRacy?: true; content: Content }
   | { type: "link"; target: string }
   | { type: "directory"; mode: number }
   /** Nothing was there, so a restore removes what is there now. */
   | { type: "absent" }
 );
+
+export type FileEntry = Extract<SavedEntry, { type: "file" }>;
 
 export type SkipReason =
   | "too-large"
@@ -66,6 +68,13 @@ export interface Manifest {
   checkpoint?: CheckpointDetails;
 }
 
+/**
+ * In the order of eviction. `turn-start` is the first checkpoint of a turn, `targets` also what a restore replaced, and
+ * `protected` is never evicted.
+ */
+export const SNAPSHOT_KINDS = ["checkpoint", "turn-start", "targets", "protected"] as const;
+export type SnapshotKind = (typeof SNAPSHOT_KINDS)[number];
+
 export interface StoreLimits {
   maxStoreBytes: number;
   retentionMs: number;
@@ -111,6 +120,8 @@ export interface CheckpointJob extends SaveOptions {
   previousId?: string;
   /** The paths of which no new copy may be made. */
   withheldPaths: string[];
+  /** It is the first checkpoint of a turn, which later checkpoints do not evict. */
+  startsTurn?: boolean;
 }
 
 export interface PathChange {

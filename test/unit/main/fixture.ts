@@ -6,6 +6,7 @@ import type { ApprovalRequest, RawText } from "../../../app/protocol/request.ts"
 import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import { type Core, createCore } from "../../../main/core/core.ts";
 import { executeJob } from "../../../main/core/jobs.ts";
+import { openSnapshotRunner } from "./snapshot-fixture.ts";
 
 export function createMemoryLogger() {
   const logEntries: string[] = [];
@@ -29,7 +30,7 @@ const openUntimedDisk = () => openLocalDisk(Infinity, () => 0);
 export function openCore(
   home = createTemporaryDirectory(),
   runJob = async (job) => executeJob(job, openUntimedDisk),
-  runSnapshotJob = () => Promise.reject(new Error("No snapshot store")),
+  runSnapshotJob = openSnapshotRunner(join(home, "data")),
 ) {
   const data = join(home, "data");
   const project = join(home, "shop");

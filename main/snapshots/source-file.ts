@@ -1,0 +1,92 @@
+// Reads the files that are saved, which other processes may be writing.
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
+import { isSystemError } from "../../app/text/errors.ts";
+import { getStatusKey } from "../../app/workspace/git/index-cache.ts";
+import { CHUNK_BYTES } from "./cipher.ts";
+import type { Content, FileEntry, SkipReason } from "./model.ts";
+
+/** The kernel's file clock advances in ticks. A file system that records whole seconds may round to two. */
+const CLOCK_TICK_MS = 20;
+const COARSE_CLOCK_TICK_MS = 2000;
+const PERMISSION_BITS = 0o7777;
+
+/** Ends the save of one path. */
+export class SkipError extends Error {
+  readonly reason: SkipReason;
+
+  constructor(reason: SkipReason) {
+    super(reason);
+    this.reason = reason;
+  }
+}
+
+/** Returns what `getStatusKey` returns for a file with `stats`. */
+export function toStatusKey({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return getStatusKey({ inode: ino, size, modifiedAt: mtimeMs, changedAt: ctimeMs });
+}
+
+export function getPermissions({ mode }: Stats): number {
+  return mode & PERMISSION_BITS;
+}
+
+export function toFileEntry(path: string, stats: Stats, content: Content): FileEntry {
+  const { size, mtimeMs: modifiedAt } = stats;
+  return { path, type: "file", mode: getPermissions(stats), size, modifiedAt, statusKey: toStatusKey(stats), content };
+}
+
+/** An open regular file. Each method throws a `SkipError` if it cannot be read, or has changed since it was opened. */
+export class SourceFile {
+  readonly stats: Stats;
+  /** It was written so recently that another write could leave `stats` as they are. */
+  readonly isRacy: boolean;
+  readonly #descriptor: number;
+
+  constructor(path: string) {
+    const openedAt = Date.now();
+    // The flags matter if a link or a FIFO has replaced the file since it was listed.
+    const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+    this.#descriptor = readSource(() => openSync(path, flags));
+    try {
+      this.stats = readSource(() => fstatSync(this.#descriptor));
+      if (!this.stats.isFile()) throw new SkipError("changing");
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+    const { ctimeMs } = this.stats;
+    this.isRacy = openedAt - ctimeMs <= (ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS);
+  }
+
+  /** Yields at least one chunk. Each is valid until the next is requested. */
+  *readChunks(): Generator<Buffer> {
+    const { size } = this.stats;
+    // The extra byte detects content beyond `size`, as in a file of /proc.
+    const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES) + 1);
+    let position = 0;
+    do {
+      const length = Math.min(size - position, CHUNK_BYTES);
+      const maxLength = position + length === size ? length + 1 : length;
+      if (readSource(() => readSync(this.#descriptor, buffer, 0, maxLength, position)) !== length)
+        throw new SkipError("changing");
+      yield buffer.subarray(0, length);
+      position += length;
+    } while (position < size);
+    const { size: newSize, mtimeMs, ctimeMs } = readSource(() => fstatSync(this.#descriptor));
+    if (newSize !== size || mtimeMs !== this.stats.mtimeMs || ctimeMs !== this.stats.ctimeMs)
+      throw new SkipError("changing");
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+}
+
+/** Returns the result of `read`, and turns an error of the file system into a `SkipError`. */
+export function readSource<Result>(read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    throw new SkipError(["ENOENT", "ENOTDIR", "ELOOP"].includes(error.code) ? "changing" : "unreadable");
+  }
+}
