@@ -21,6 +21,8 @@ export const systemVault: Vault = {
     if (storage === "file") return value;
     await app.whenReady();
     const encrypted = Buffer.from(value, "base64");
-    return (await safeStorage.decryptStringAsync?.(encrypted))?.result ?? safeStorage.decryptString(encrypted);
+    return (
+      (await safeStorage.decryptStringAsync?.(encrypted))?.result ?? safeStorage.decryptString(encrypted)
+    );
   },
 };

@@ -71,7 +71,10 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
     const record = readChatRecord(this.#recordPath);
     if (!record) return this.#setProblem("setup", UNREADABLE_RECORD_MESSAGE);
     this.#record = record;
-    const credentials = await systemVault.unsealSecret(record.credentials).then((json) => JSON.parse(json) as ChatCredentials).catch(() => undefined);
+    const credentials = await systemVault
+      .unsealSecret(record.credentials)
+      .then((json) => JSON.parse(json) as ChatCredentials)
+      .catch(() => undefined);
     if (this.#isStopped) return;
     if (!credentials)
       return this.#setProblem(

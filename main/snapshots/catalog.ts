@@ -68,7 +68,8 @@ export class Catalog {
     this.#sqlite = new DatabaseSync(this.#file);
     try {
       const version = this.#prepare("PRAGMA user_version").get()!.user_version as number;
-      if (version > SCHEMA_VERSION) throw new InputError(`The snapshot store has the newer version ${version}`);
+      if (version > SCHEMA_VERSION)
+        throw new InputError(`The snapshot store has the newer version ${version}`);
       if (version === 0) this.#sqlite.exec("PRAGMA auto_vacuum = FULL");
       this.#sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       if (version === 0) this.#runTransaction(() => this.#sqlite.exec(SCHEMA));
@@ -107,7 +108,9 @@ export class Catalog {
 
   /** Oldest first. */
   listSnapshots(): SnapshotRow[] {
-    return this.#queryRows<StoredSnapshot>("SELECT * FROM snapshots ORDER BY savedAt, rowid").map(parseSnapshot);
+    return this.#queryRows<StoredSnapshot>("SELECT * FROM snapshots ORDER BY savedAt, rowid").map(
+      parseSnapshot,
+    );
   }
 
   /** Adds `snapshot`, whose `ranges` lack those of `newBlobs`. A blob that is already there moves to its new location. */
@@ -115,19 +118,26 @@ export class Catalog {
     this.#runTransaction(() => {
       const [last] = this.#queryRows<BlobRow>("SELECT * FROM blobs ORDER BY address DESC LIMIT 1");
       let nextAddress = last ? getBlobRange(last)[1] : 0;
-      const insertion = this.#prepare(
-        "INSERT INTO blobs VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-      );
+      const insertion = this.#prepare("INSERT INTO blobs VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
       const newRanges = newBlobs.map(({ id, pack, offset, size }) => {
         const isAdded = insertion.run(nextAddress, id, pack, offset, size).changes > 0;
-        if (!isAdded) this.#run("UPDATE blobs SET pack = ?, offset = ?, size = ? WHERE id = ?", pack, offset, size, id);
+        if (!isAdded)
+          this.#run("UPDATE blobs SET pack = ?, offset = ?, size = ? WHERE id = ?", pack, offset, size, id);
         const range = getBlobRange(isAdded ? { address: nextAddress, size } : this.findBlob(id)!);
         nextAddress = Math.max(nextAddress, range[1]);
         return range;
       });
       const { id, kind, sessionId, savedAt, manifestId, ranges } = snapshot;
       const allRanges = JSON.stringify(mergeRanges([...ranges, ...newRanges]));
-      this.#run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?)", id, kind, sessionId, savedAt, manifestId, allRanges);
+      this.#run(
+        "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?)",
+        id,
+        kind,
+        sessionId,
+        savedAt,
+        manifestId,
+        allRanges,
+      );
     });
   }
 
@@ -152,7 +162,13 @@ export class Catalog {
   moveBlobs(oldPack: string, locations: BlobLocation[]): void {
     this.#runTransaction(() => {
       for (const { id, pack, offset } of locations)
-        this.#run("UPDATE blobs SET pack = ?, offset = ? WHERE id = ? AND pack = ?", pack, offset, id, oldPack);
+        this.#run(
+          "UPDATE blobs SET pack = ?, offset = ? WHERE id = ? AND pack = ?",
+          pack,
+          offset,
+          id,
+          oldPack,
+        );
     });
   }
 

@@ -61,7 +61,8 @@ async function runWithRecovery(message: JobMessage): Promise<unknown> {
 }
 
 async function runJob({ directory, keys, name, input }: JobMessage): Promise<unknown> {
-  if (name !== "deleteAll") return JOB_HANDLERS[name](new SnapshotStore(getStoreState(directory), keys), input as never);
+  if (name !== "deleteAll")
+    return JOB_HANDLERS[name](new SnapshotStore(getStoreState(directory), keys), input as never);
   closeStore(directory);
   return rmSync(directory, { recursive: true, force: true });
 }

@@ -15,7 +15,9 @@ export type SealedKey = z.infer<typeof keyFileSchema>[number];
 /** Returns the keys of the store in `directory`, newest first, and none if their file is missing or malformed. */
 export function readSealedKeys(directory: string): SealedKey[] {
   try {
-    return keyFileSchema.safeParse(tryParseJson(readFileSync(join(directory, KEY_FILE_NAME), "utf8"))).data ?? [];
+    return (
+      keyFileSchema.safeParse(tryParseJson(readFileSync(join(directory, KEY_FILE_NAME), "utf8"))).data ?? []
+    );
   } catch (error) {
     if (!hasErrorCode(error, "ENOENT")) throw error;
     return [];

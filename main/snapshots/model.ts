@@ -9,7 +9,15 @@ export type Content = { blobId: string } | { objectId: string; gitRoot: string }
  * a `BaseCommit`, it is empty and `modifiedAt` is zero.
  */
 export type SavedEntry = { path: string } & (
-  | { type: "file"; mode: number; size: number; modifiedAt: number; statusKey: string; isRacy?: true; content: Content }
+  | {
+      type: "file";
+      mode: number;
+      size: number;
+      modifiedAt: number;
+      statusKey: string;
+      isRacy?: true;
+      content: Content;
+    }
   | { type: "link"; target: string }
   | { type: "directory"; mode: number }
   /** Nothing was there, so a restore removes what is there now. */

@@ -88,7 +88,10 @@ export class PackWriter {
 }
 
 /** Yields the encrypted chunks of `blob`, each valid until the next. What a truncated pack lacks reads as zeros. */
-export function* readSealedChunks(directory: string, { pack, offset, size }: BlobLocation): Generator<Buffer> {
+export function* readSealedChunks(
+  directory: string,
+  { pack, offset, size }: BlobLocation,
+): Generator<Buffer> {
   const descriptor = openSync(join(directory, pack), "r");
   try {
     const buffer = Buffer.allocUnsafe(Math.min(size, SEALED_CHUNK_BYTES));

@@ -6,7 +6,7 @@ import { CHUNK_BYTES } from "./cipher.ts";
 import type { Content, FileEntry, SkipReason } from "./model.ts";
 
 /** The kernel's file clock advances in ticks. A file system that records whole seconds may round to two. */
-const CLOCK_TICK_MS = 20;
+const CLOCK_TICK_MS = 50;
 const COARSE_CLOCK_TICK_MS = 2000;
 const PERMISSION_BITS = 0o7777;
 
@@ -31,7 +31,15 @@ export function getPermissions({ mode }: Stats): number {
 
 export function toFileEntry(path: string, stats: Stats, content: Content): FileEntry {
   const { size, mtimeMs: modifiedAt } = stats;
-  return { path, type: "file", mode: getPermissions(stats), size, modifiedAt, statusKey: toStatusKey(stats), content };
+  return {
+    path,
+    type: "file",
+    mode: getPermissions(stats),
+    size,
+    modifiedAt,
+    statusKey: toStatusKey(stats),
+    content,
+  };
 }
 
 /** An open regular file. Each method throws a `SkipError` if it cannot be read, or has changed since it was opened. */

@@ -55,7 +55,9 @@ export class SpaceManager {
   getUsage(limits: StoreLimits): StoreUsage {
     const snapshots = this.#catalog.listSnapshots();
     const { maxBytes, problem } = this.#getStoreQuota(limits);
-    const protectedBytes = measureRanges(snapshots.flatMap((row) => (row.kind === "protected" ? row.ranges : [])));
+    const protectedBytes = measureRanges(
+      snapshots.flatMap((row) => (row.kind === "protected" ? row.ranges : [])),
+    );
     return {
       usedBytes: this.#getCommittedBytes(undefined),
       availableBytes: Math.max(0, maxBytes - protectedBytes),
@@ -92,7 +94,8 @@ export class SpaceManager {
   /** Accounts for `reservation` as a snapshot that is now in the catalog. */
   markCommitted(reservation: Reservation): void {
     for (const [sessionId, byteCount] of this.#committedBytes)
-      if (isInScope(reservation, sessionId)) this.#committedBytes.set(sessionId, byteCount + reservation.byteCount);
+      if (isInScope(reservation, sessionId))
+        this.#committedBytes.set(sessionId, byteCount + reservation.byteCount);
     reservation.byteCount = 0;
   }
 
@@ -105,7 +108,10 @@ export class SpaceManager {
         this.#listCandidates(current, "targets"),
     );
     const kept = new Set(current.filter((row) => !evicted.has(row)));
-    this.#deleteSnapshots(snapshots.filter((row) => !kept.has(row)), [...kept]);
+    this.#deleteSnapshots(
+      snapshots.filter((row) => !kept.has(row)),
+      [...kept],
+    );
     await this.#sweepPacks();
   }
 
@@ -119,8 +125,12 @@ export class SpaceManager {
   #getStoreQuota({ maxStoreBytes }: StoreLimits): Quota {
     if (performance.now() - this.#disk.measuredAt > DISK_CHECK_INTERVAL_MS) {
       const { bavail, bsize } = statfsSync(this.#directory);
-      const writtenBytes = [...this.reservations].reduce((total, { packs }) => total + packs.measurePacks(), 0);
-      const capacity = this.#getCommittedBytes(undefined) + writtenBytes + bavail * bsize - MIN_FREE_DISK_BYTES;
+      const writtenBytes = [...this.reservations].reduce(
+        (total, { packs }) => total + packs.measurePacks(),
+        0,
+      );
+      const capacity =
+        this.#getCommittedBytes(undefined) + writtenBytes + bavail * bsize - MIN_FREE_DISK_BYTES;
       this.#disk = { measuredAt: performance.now(), capacity };
     }
     return this.#disk.capacity < maxStoreBytes
@@ -142,7 +152,8 @@ export class SpaceManager {
 
   #getReservedBytes(sessionId: string | undefined): number {
     let total = 0;
-    for (const reservation of this.reservations) if (isInScope(reservation, sessionId)) total += reservation.byteCount;
+    for (const reservation of this.reservations)
+      if (isInScope(reservation, sessionId)) total += reservation.byteCount;
     return total;
   }
 
@@ -180,7 +191,10 @@ export class SpaceManager {
     const countEvictions = (extraBytes: number): number =>
       findFirstIndex(candidates.length + 1, (count) => {
         const evicted = new Set(candidates.slice(0, count));
-        const ranges = this.#listLiveRanges(snapshots.filter((row) => !evicted.has(row)), sessionId);
+        const ranges = this.#listLiveRanges(
+          snapshots.filter((row) => !evicted.has(row)),
+          sessionId,
+        );
         return measureRanges(ranges) + this.#getReservedBytes(sessionId) + extraBytes <= maxBytes;
       });
     const minCount = countEvictions(byteCount);
@@ -193,7 +207,10 @@ export class SpaceManager {
 
   #deleteSnapshots(deleted: SnapshotRow[], kept: SnapshotRow[]): void {
     this.#committedBytes.clear();
-    this.#catalog.deleteSnapshots(deleted.map(({ id }) => id), this.#listLiveRanges(kept, undefined));
+    this.#catalog.deleteSnapshots(
+      deleted.map(({ id }) => id),
+      this.#listLiveRanges(kept, undefined),
+    );
   }
 
   /** Deletes from the disk every byte that the catalog does not list. Sweeps run one at a time. */
@@ -201,7 +218,9 @@ export class SpaceManager {
     const sweep = this.#lastSweep.then(async () => {
       const liveBytes = this.#catalog.measurePacks();
       const openPacks = new Set([...this.reservations].flatMap(({ packs }) => packs.listPacks()));
-      const packs = readdirSync(this.#directory).filter((name) => name.endsWith(PACK_SUFFIX) && !openPacks.has(name));
+      const packs = readdirSync(this.#directory).filter(
+        (name) => name.endsWith(PACK_SUFFIX) && !openPacks.has(name),
+      );
       // These go first, since they free the space that compaction needs.
       for (const pack of packs) if (!liveBytes.has(pack)) rmSync(join(this.#directory, pack));
       for (const pack of packs)

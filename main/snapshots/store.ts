@@ -6,7 +6,13 @@ import { findAncestorIn } from "../../app/text/paths.ts";
 import { BlobReader, type VerifiedPacks } from "./blob-reader.ts";
 import { Catalog } from "./catalog.ts";
 import { Cipher } from "./cipher.ts";
-import { type FileEntry, type Manifest, type SaveOptions, SNAPSHOT_KINDS, type SnapshotKind } from "./model.ts";
+import {
+  type FileEntry,
+  type Manifest,
+  type SaveOptions,
+  SNAPSHOT_KINDS,
+  type SnapshotKind,
+} from "./model.ts";
 import { SpaceManager } from "./space.ts";
 import { SnapshotWriter } from "./writer.ts";
 
@@ -45,6 +51,15 @@ export class SnapshotStore {
     this.#blobs = new BlobReader(state.directory, this.#ciphers, state.verifiedPacks);
   }
 
+  get directory(): string {
+    return this.#state.directory;
+  }
+
+  /** It encrypts what is new. */
+  get cipher(): Cipher {
+    return this.#ciphers[0]!;
+  }
+
   get space(): SpaceManager {
     return this.#state.space;
   }
@@ -55,7 +70,7 @@ export class SnapshotStore {
     kind: SnapshotKind,
     write: (writer: SnapshotWriter) => Promise<Result>,
   ): Promise<Result> {
-    const dependencies = { ...this.#state, blobs: this.#blobs, cipher: this.#ciphers[0]! };
+    const dependencies = { ...this.#state, blobs: this.#blobs, cipher: this.cipher };
     const writer = new SnapshotWriter(dependencies, options, kind);
     return write(writer).finally(() => writer.close());
   }

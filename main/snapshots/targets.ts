@@ -4,7 +4,9 @@ import { isCredentialPath } from "../../app/analysis/paths/credential-files.ts";
 import { MAX_SNAPSHOT_FILES } from "../../app/assessment/copy-plan.ts";
 import { tryRead } from "../../app/text/errors.ts";
 import { findAncestorIn, getBaseName } from "../../app/text/paths.ts";
+import { createGitContentFinder } from "./git-content.ts";
 import type { SavedEntry, SkippedPath, SkipReason, SnapshotSummary, TargetsJob } from "./model.ts";
+import { toFileEntry } from "./source-file.ts";
 import type { SnapshotStore } from "./store.ts";
 import { yieldIfDue } from "./time-slice.ts";
 import { readStats } from "./writer.ts";
@@ -27,15 +29,25 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
   const targetPaths = new Set(job.paths);
   const priorityPaths = new Set(job.priorityPaths);
   const sortedPaths = [...sizes.keys()].sort(
-    (left, right) => +priorityPaths.has(right) - +priorityPaths.has(left) || sizes.get(left)! - sizes.get(right)!,
+    (left, right) =>
+      +priorityPaths.has(right) - +priorityPaths.has(left) || sizes.get(left)! - sizes.get(right)!,
   );
+  const findGitContent = createGitContentFinder(job.deadline);
+  const findGitEntry = (path: string): SavedEntry | undefined => {
+    const stats = job.distrustsGit ? undefined : tryRead(() => readStats(path));
+    const content = stats?.isFile() && findGitContent(path, stats);
+    return content ? toFileEntry(path, stats!, content) : undefined;
+  };
   return store.writeSnapshot(job, "targets", async (writer) => {
     const entries: SavedEntry[] = [];
     for (const path of sortedPaths) {
-      const entry = Date.now() > job.deadline ? "timeout" : await writer.saveEntry(path);
+      await yieldIfDue();
+      const entry =
+        Date.now() > job.deadline ? "timeout" : (findGitEntry(path) ?? (await writer.saveEntry(path)));
       if (typeof entry === "string") skipped.push({ path, reason: entry });
       // What has become a directory since the listing has content that was not listed.
-      else if (entry.type === "directory" && sizes.get(path) !== DIRECTORY_SIZE) skipped.push({ path, reason: "changing" });
+      else if (entry.type === "directory" && sizes.get(path) !== DIRECTORY_SIZE)
+        skipped.push({ path, reason: "changing" });
       else if (entry.type !== "absent" || targetPaths.has(path)) entries.push(entry);
     }
     const { root, removedRefs } = job;
@@ -50,7 +62,9 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
       skipReason,
       fileCount: files.length,
       hasCredentialFile: files.some(({ path }) => isCredentialPath(path)),
-      statusKeys: new Map(files.filter(({ path }) => priorityPaths.has(path)).map((file) => [file.path, file.statusKey])),
+      statusKeys: new Map(
+        files.filter(({ path }) => priorityPaths.has(path)).map((file) => [file.path, file.statusKey]),
+      ),
     };
   });
 }

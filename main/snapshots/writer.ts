@@ -11,7 +11,14 @@ import { classifyFailure, isCatalogDamaged } from "./failures.ts";
 import { readSealedKeys } from "./key-file.ts";
 import type { FileEntry, Manifest, SavedEntry, SaveOptions, SkipReason, SnapshotKind } from "./model.ts";
 import { PackWriter } from "./packs.ts";
-import { getPermissions, readSource, SkipError, SourceFile, toFileEntry, toStatusKey } from "./source-file.ts";
+import {
+  getPermissions,
+  readSource,
+  SkipError,
+  SourceFile,
+  toFileEntry,
+  toStatusKey,
+} from "./source-file.ts";
 import type { Reservation, SpaceManager } from "./space.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
@@ -39,7 +46,11 @@ export class SnapshotWriter {
   #refusal: { byteCount: number; reason: SkipReason } | undefined;
   #isCommitted = false;
 
-  constructor(dependencies: WriterDependencies, { sessionKey, limits, deadline }: SaveOptions, kind: SnapshotKind) {
+  constructor(
+    dependencies: WriterDependencies,
+    { sessionKey, limits, deadline }: SaveOptions,
+    kind: SnapshotKind,
+  ) {
     const { cipher, directory, space } = dependencies;
     this.#dependencies = dependencies;
     this.#deadline = deadline;
@@ -79,7 +90,10 @@ export class SnapshotWriter {
   }
 
   /** Makes the snapshot durable. Every blob of `manifest` must be from `saveEntry` or `keepEntry`. */
-  async commitManifest(manifest: Manifest, kind = this.#reservation.kind): Promise<{ id?: string; skipReason?: SkipReason }> {
+  async commitManifest(
+    manifest: Manifest,
+    kind = this.#reservation.kind,
+  ): Promise<{ id?: string; skipReason?: SkipReason }> {
     const { catalog, cipher, directory, space } = this.#dependencies;
     const { packs, reusedRanges, sessionId } = this.#reservation;
     try {
@@ -247,7 +261,10 @@ export function readStats(path: string): Stats | undefined {
 
 function isCurrentCopy(entry: SavedEntry | undefined, stats: Stats): entry is FileEntry {
   return (
-    entry?.type === "file" && "blobId" in entry.content && !entry.isRacy && entry.statusKey === toStatusKey(stats)
+    entry?.type === "file" &&
+    "blobId" in entry.content &&
+    !entry.isRacy &&
+    entry.statusKey === toStatusKey(stats)
   );
 }
 

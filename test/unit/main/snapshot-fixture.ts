@@ -26,14 +26,21 @@ export function openSnapshotRunner(dataDirectory: string, vault = fileVault) {
 /** Returns what a job is given. A job that needs the key must have run, with `fileVault`. */
 export function getSnapshotStore(dataDirectory: string) {
   const directory = join(dataDirectory, "snapshots");
-  return new SnapshotStore(getStoreState(directory), readSealedKeys(directory).map(({ value }) => value));
+  return new SnapshotStore(
+    getStoreState(directory),
+    readSealedKeys(directory).map(({ value }) => value),
+  );
 }
 
 export function createSaveOptions(root: string): SaveOptions {
   return { root, sessionKey: "session", limits: LIMITS, deadline: Date.now() + 60_000 };
 }
 
-export function createTargetsJob(root: string, paths: string[], overrides: Partial<TargetsJob> = {}): TargetsJob {
+export function createTargetsJob(
+  root: string,
+  paths: string[],
+  overrides: Partial<TargetsJob> = {},
+): TargetsJob {
   return {
     ...createSaveOptions(root),
     paths,
