@@ -23,6 +23,9 @@ export interface Driver {
   prompt: RegExp;
   /** The key that abandons a call and ends its waiting hook, if it has one. */
   cancel?: string;
+  /** What differs in a mode in which it runs ordinary commands without asking. */
+  selfApproving?: Pick<Driver, "args"> &
+    Partial<Pick<Driver, "createShellCall">> & { env?: Record<string, string> };
 }
 
 export const DRIVERS = {
@@ -47,6 +50,10 @@ export const DRIVERS = {
     mcpTool: { name: "mcp__marks__stamp" },
     prompt: /Do you want to/,
     cancel: "Escape",
+    // The mock model cannot answer auto mode's safety check, which a rule for a command skips.
+    selfApproving: {
+      args: ["go", "--permission-mode", "auto", "--allowedTools", "Bash(touch:*)", "Bash(rm:*)"],
+    },
   },
   codex: {
     program: ".bin/codex",
@@ -78,6 +85,10 @@ export const DRIVERS = {
     mcpTool: { namespace: "mcp__marks", name: "stamp" },
     prompt: /Would you like to/,
     cancel: "Escape",
+    selfApproving: {
+      args: ["--sandbox", "workspace-write", "go"],
+      createShellCall: (cmd) => ({ name: "exec_command", input: { cmd } }),
+    },
   },
   qwen: {
     program: ".bin/qwen",
@@ -89,6 +100,7 @@ export const DRIVERS = {
     mcpTool: { name: "mcp__marks__stamp" },
     prompt: /Allow execution/,
     cancel: "Escape",
+    selfApproving: { args: ["--approval-mode", "yolo", "-i", "go"] },
   },
   copilot: {
     program: `@github/copilot-${PLATFORM}/copilot`,

@@ -1,19 +1,13 @@
 import { readdirSync } from "node:fs";
-import type { App } from "../e2e/harness.ts";
 import { DRIVERS } from "./drivers.ts";
 import type { ReplyBuilder } from "./mock-model.ts";
-import { ESCAPED, expect, expectMarker, MARKER, test, writeSettings } from "./session.ts";
+import { ESCAPED, expect, expectMarker, listEndings, MARKER, test, writeSettings } from "./session.ts";
 
 const { createShellCall, write } = DRIVERS["claude-code"];
 const touch = createShellCall(`touch ${MARKER}`);
 const PRINT_ARGS = ["-p", "go", "--allowedTools", "Bash"];
 /** What tmux shows once the agent has exited. */
 const EXITED = "Pane is dead";
-
-async function listEndings(app: App): Promise<string[]> {
-  const { entries } = await app.invokeAction("searchHistory", { filter: {} });
-  return entries.map(({ ending, by }) => `${ending} by ${by}`);
-}
 
 for (const args of [
   PRINT_ARGS,

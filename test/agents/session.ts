@@ -30,6 +30,20 @@ export function writeSettings(home: string, files: ReturnType<Driver["files"]>):
   }
 }
 
+/** Returns the agents that have a self-approving mode, each with the options that start it in that mode. */
+export function listSelfApprovingAgents() {
+  return (Object.entries(DRIVERS) as [AgentId, Driver][]).flatMap(
+    ([id, { selfApproving, createShellCall }]) =>
+      selfApproving ? [{ id, createShellCall, ...selfApproving }] : [],
+  );
+}
+
+/** Returns how each request in history ended, newest first. */
+export async function listEndings(app: App): Promise<string[]> {
+  const { entries } = await app.invokeAction("searchHistory", { filter: {} });
+  return entries.map(({ ending, by }) => `${ending} by ${by}`);
+}
+
 export async function expectMarker(app: App): Promise<void> {
   await expect.poll(() => readdirSync(app.projectDirectory)).toContain(MARKER);
 }

@@ -77,7 +77,7 @@ test("the watch hook of release 0.2.0 is answered at once", async ({ app }) => {
 
 test("the hook for Windows holds a call past its first timeout, and survives a crash", async ({ app }) => {
   const options = ["--socket", app.socket, "--brief", "--hold", "CLAUDE_CODE_SESSION_ATTENDED"];
-  const command = [process.execPath, CLI, "hook", "claude-code?watch", ...options];
+  const command = [process.execPath, CLI, "hook", "claude-code?watch&canhold", ...options];
   const allowed = runHook(app, command);
   await app.requestText.waitFor();
   await app.page.waitForTimeout(2500);
