@@ -37,9 +37,8 @@ export class ReadRecorder {
   }
 
   /** Whether any later write is certain to change `stats`. */
-  isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
-    const tickMs = mtimeMs % 10 === 0 && ctimeMs % 10 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
-    return ctimeMs < this.#startTime - tickMs && Math.abs(mtimeMs - this.#startTime) > tickMs;
+  isSettled(stats: Stats): boolean {
+    return isSettledAt(stats, this.#startTime);
   }
 
   markUnverifiable(): void {
@@ -60,6 +59,12 @@ export class ReadRecorder {
     }
     return { paths: records.map(([path]) => path).join("\0"), stamps, isVerifiable };
   }
+}
+
+/** Whether any write after `time`, in epoch milliseconds, is certain to change these stats. */
+export function isSettledAt({ mtimeMs, ctimeMs }: Stats, time: number): boolean {
+  const tickMs = mtimeMs % 10 === 0 && ctimeMs % 10 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
+  return ctimeMs < time - tickMs && Math.abs(mtimeMs - time) > tickMs;
 }
 
 /** Whether reading the disk again would give the same results. It may be false although nothing has changed. */

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CATALOG_FILE_NAME } from "./catalog.ts";
+import { saveCheckpoint } from "./checkpoint.ts";
 import { classifyFailure, isCatalogDamaged } from "./failures.ts";
 import type { SnapshotJobs } from "./model.ts";
 import type { JobMessage, JobReply } from "./runner.ts";
@@ -16,7 +17,7 @@ type JobHandlers = {
 
 const JOB_HANDLERS: JobHandlers = {
   saveTargets,
-  saveCheckpoint: async () => ({ skipReason: "unavailable", changes: [] }),
+  saveCheckpoint,
   getUsage: async (store, limits) => store.space.getUsage(limits),
   findLatestCopy: (store, paths) => store.findLatestCopy(paths),
   deleteExpired: (store, limits) => store.space.deleteExpired(limits),

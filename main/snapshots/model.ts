@@ -51,7 +51,7 @@ export interface BaseCommit {
   /** The root of the working tree. */
   path: string;
   gitRoot: string;
-  commitId: string;
+  treeId: string;
   /** The permission bits that the files and directories of the tree lack. */
   umask: number;
 }
@@ -62,8 +62,6 @@ export interface CheckpointDetails {
   headId?: string;
   /** Nothing is known about these: build output, git directories, mounts, special files and withheld paths. */
   excludedPaths: string[];
-  /** When the scan started, in epoch milliseconds. */
-  startedAt: number;
 }
 
 export interface Manifest {

@@ -17,6 +17,7 @@ import { SpaceManager } from "./space.ts";
 import { SnapshotWriter } from "./writer.ts";
 
 const MAX_VERIFIED_PACKS = 1000;
+const MAX_SEARCHED_CHECKPOINTS = 30;
 
 /** What the jobs on the store in `directory` share. */
 export interface StoreState {
@@ -113,6 +114,25 @@ export class SnapshotStore {
   async verifyBlob(blobId: string): Promise<boolean> {
     const blob = this.#state.catalog.findBlob(blobId);
     return blob !== undefined && this.#blobs.verifyBlob(blob);
+  }
+
+  /** Returns whether `bytes` are the content of the blob `blobId`. Throws an `InputError` if its key is lost. */
+  matchesBlob(blobId: string, bytes: Buffer): boolean {
+    const cipher = this.#blobs.findCipher(blobId);
+    if (!cipher) throw new InputError("The key of a saved file is lost");
+    return cipher.toBlobId(cipher.createHash().update(bytes)) === blobId;
+  }
+
+  /** Returns the newest checkpoint of `root`, if it is among the `MAX_SEARCHED_CHECKPOINTS` newest of all. */
+  async findLatestCheckpoint(root: string): Promise<Manifest | undefined> {
+    const rows = this.#state.catalog
+      .listSnapshots()
+      .filter(({ kind }) => kind === "checkpoint" || kind === "turn-start");
+    for (const { id } of rows.slice(-MAX_SEARCHED_CHECKPOINTS).reverse()) {
+      const manifest = await this.readManifest(id);
+      if (manifest?.root === root) return manifest;
+    }
+    return undefined;
   }
 
   /** Restarts the retention of the snapshot `id`, and raises it to `kind`. Returns false if it is gone or damaged. */

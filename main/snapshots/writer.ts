@@ -259,7 +259,7 @@ export function readStats(path: string): Stats | undefined {
   }
 }
 
-function isCurrentCopy(entry: SavedEntry | undefined, stats: Stats): entry is FileEntry {
+export function isCurrentCopy(entry: SavedEntry | undefined, stats: Stats): entry is FileEntry {
   return (
     entry?.type === "file" &&
     "blobId" in entry.content &&

@@ -6,6 +6,12 @@ import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import type { Exemption } from "../operations.ts";
 import type { WalkContext } from "../walk-context.ts";
 
+/** The part of a walk that finding build output needs. A checkpoint provides it without an overlay. */
+export interface DiskContext {
+  disk: WalkContext["disk"];
+  overlay: Pick<WalkContext["overlay"], "listDiskDirectory">;
+}
+
 /** Directories that a build or an install recreates. A name counts only where git ignores the directory. */
 const BUILD_DIRECTORY_NAMES: ReadonlySet<string> = new Set(
   `dist build out target node_modules coverage htmlcov storybook-static _build .build __pycache__ .venv venv .tox
@@ -61,7 +67,7 @@ export function isSessionFile({ workspace, disk }: WalkContext, path: string): b
 }
 
 /** Whether `path` is an ignored directory on the list of build outputs, with no tracked file and no repository. */
-export function isBuildDirectory(context: WalkContext, repository: GitRepository, path: string): boolean {
+export function isBuildDirectory(context: DiskContext, repository: GitRepository, path: string): boolean {
   if (!BUILD_DIRECTORY_NAMES.has(path.slice(path.lastIndexOf("/") + 1))) return false;
   const relativePath = path.slice(repository.rootPath.length + 1);
   if (repository.isTracked(relativePath) !== false || context.disk.getStatus(`${path}/.git`)) return false;
@@ -85,7 +91,7 @@ export function isValuableFile(path: string): boolean {
 
 /** Searches what is at `rootPath`, within a build directory, for a credential file, a database or a repository. */
 export function inspectBuildDirectory(
-  { overlay, disk }: WalkContext,
+  { overlay, disk }: DiskContext,
   rootPath: string,
   isDirectory: boolean,
 ): "output" | "holds-data" | "too-large" {
