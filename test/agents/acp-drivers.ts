@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { ELECTRON } from "../e2e/harness.ts";
 import { type Driver, DRIVERS } from "./drivers.ts";
 
-interface AcpDriver extends Pick<Driver, "env" | "files" | "createShellCall" | "write"> {
+export interface AcpDriver extends Pick<Driver, "env" | "files" | "createShellCall" | "write"> {
   /** What a card calls it. */
   name: string;
   command: string[];

@@ -2,27 +2,44 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AcpEditor, INITIALIZE_PARAMS } from "../e2e/acp-editor.ts";
 import { type App, CLI } from "../e2e/harness.ts";
-import { ACP_DRIVERS } from "./acp-drivers.ts";
+import { ACP_DRIVERS, type AcpDriver } from "./acp-drivers.ts";
+import { DRIVERS } from "./drivers.ts";
 import { type ModelScript, startMockModel, type ToolCall } from "./mock-model.ts";
-import { test as base, ESCAPED, expect, expectMarker, MARKER, writeSettings } from "./session.ts";
+import {
+  test as base,
+  ESCAPED,
+  expect,
+  expectMarker,
+  getAgentExecutable,
+  listEndings,
+  MARKER,
+  writeSettings,
+} from "./session.ts";
 import { killProcessesWithVariable } from "./terminal.ts";
 
 const test = base.extend({
   /** Starts the agent `id` behind the proxy, and sends a prompt for which its model makes `calls`. */
   startTurn: async ({ stopped: app }, use) => {
     const cleanups = [];
-    await use(async (id: string, calls: ToolCall | ModelScript, connectArgs?: string[], format = "v1") => {
-      const driver = ACP_DRIVERS[id];
-      const model = await startMockModel([calls].flat());
-      writeSettings(app.home, driver.files(model.url, app.projectDirectory));
-      if (connectArgs) expect((await app.runCli(["connect", ...connectArgs, "--yes"])).status).toBe(0);
-      const env = { ...app.env, SHELL: "/bin/bash", TEST_EDITOR: app.home, ...driver.env(model.url) };
-      const command = [process.execPath, CLI, "acp", "--", ...driver.command];
-      const editor = new AcpEditor(command, { cwd: app.projectDirectory, env });
-      cleanups.push(model.close, () => editor.close());
-      const sessionId = await editor.startSession(app.projectDirectory, INITIALIZE_PARAMS[format]);
-      return { editor, sessionId, turn: editor.sendPrompt(sessionId, "go") };
-    });
+    await use(
+      async (
+        id: string | AcpDriver,
+        calls: ToolCall | ModelScript,
+        connectArgs?: string[],
+        format = "v1",
+      ) => {
+        const driver = typeof id === "string" ? ACP_DRIVERS[id] : id;
+        const model = await startMockModel([calls].flat());
+        writeSettings(app.home, driver.files(model.url, app.projectDirectory));
+        if (connectArgs) expect((await app.runCli(["connect", ...connectArgs, "--yes"])).status).toBe(0);
+        const env = { ...app.env, SHELL: "/bin/bash", TEST_EDITOR: app.home, ...driver.env(model.url) };
+        const command = [process.execPath, CLI, "acp", "--", ...driver.command];
+        const editor = new AcpEditor(command, { cwd: app.projectDirectory, env });
+        cleanups.push(model.close, () => editor.close());
+        const sessionId = await editor.startSession(app.projectDirectory, INITIALIZE_PARAMS[format]);
+        return { editor, sessionId, turn: editor.sendPrompt(sessionId, "go") };
+      },
+    );
     for (const cleanUp of cleanups) await cleanUp();
     killProcessesWithVariable(`TEST_EDITOR=${app.home}`);
   },
@@ -102,6 +119,56 @@ for (const [id, hookId] of [
     await expectMarker(app);
     expect((await app.invokeAction("searchHistory", { filter: {} })).entries).toHaveLength(1);
     expect((await app.invokeAction("start")).sessions).toHaveLength(1);
+  });
+}
+
+for (const [mode, { createShellCall }] of Object.entries({
+  "read-only": DRIVERS.codex,
+  "agent-full-access": DRIVERS.codex.selfApproving,
+})) {
+  test(`codex over ACP in ${mode} mode, watched: a flagged call makes one card`, async ({
+    app,
+    agent,
+    startTurn,
+  }) => {
+    // Hooks can be trusted only in its terminal.
+    await agent("codex", []);
+    const configPath = ".codex/config.toml";
+    const readTrustRecords = () =>
+      /^\[hooks\.state[^]*/m.exec(readFileSync(join(app.home, configPath), "utf8"))?.[0];
+    await expect.poll(readTrustRecords).toContain("pre_tool_use");
+    const driver: AcpDriver = {
+      ...ACP_DRIVERS.codex,
+      env: (model) => ({ ...ACP_DRIVERS.codex.env(model), INITIAL_AGENT_MODE: mode }),
+      files: (...args) => ({
+        [configPath]: `${DRIVERS.codex.files(...args)[configPath]}\n${readTrustRecords()}`,
+      }),
+    };
+    const { editor, turn } = await startTurn(driver, createShellCall(`touch ${MARKER}`));
+    await expect(app.requestText).toContainText(ESCAPED);
+    await expect(app.getButton(/^Answer in/)).toHaveCount(0);
+    await app.allow();
+    await turn;
+    await expectMarker(app);
+    expect(editor.permissionRequests).toEqual([]);
+    expect(await listEndings(app)).toEqual(["allowed by user"]);
+  });
+}
+
+for (const mode of ["default", "yolo"]) {
+  test(`qwen over ACP in ${mode} mode, watched: a flagged call makes one card`, async ({
+    app,
+    startTurn,
+  }) => {
+    const command = [getAgentExecutable("qwen"), "--acp", "--approval-mode", mode];
+    const driver = { ...DRIVERS.qwen, name: "Qwen Code", command };
+    const { editor, turn } = await startTurn(driver, driver.createShellCall(`touch ${MARKER}`), ["qwen"]);
+    await expect(app.requestText).toContainText(ESCAPED);
+    await app.allow();
+    await turn;
+    await expectMarker(app);
+    expect(editor.permissionRequests).toEqual([]);
+    expect(await listEndings(app)).toEqual(["allowed by user"]);
   });
 }
 
