@@ -50,9 +50,16 @@ export const DRIVERS = {
     mcpTool: { name: "mcp__marks__stamp" },
     prompt: /Do you want to/,
     cancel: "Escape",
-    // The mock model cannot answer auto mode's safety check, which a rule for a command skips.
+    // The mock model cannot answer auto mode's safety check. As root, this mode needs `IS_SANDBOX`.
     selfApproving: {
-      args: ["go", "--permission-mode", "auto", "--allowedTools", "Bash(touch:*)", "Bash(rm:*)"],
+      args: [
+        "go",
+        "--permission-mode",
+        "bypassPermissions",
+        "--settings",
+        '{"skipDangerousModePermissionPrompt":true}',
+      ],
+      env: { IS_SANDBOX: "1" },
     },
   },
   codex: {

@@ -1,7 +1,18 @@
-import { readdirSync } from "node:fs";
+import { once } from "node:events";
+import { mkdirSync, readdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { WATCH_PASS } from "../../app/agents/watch-answers.ts";
 import { DRIVERS } from "./drivers.ts";
 import { DONE } from "./mock-model.ts";
-import { ESCAPED, expect, listEndings, listSelfApprovingAgents, MARKER, test } from "./session.ts";
+import {
+  answerPrompt,
+  ESCAPED,
+  expect,
+  listEndings,
+  listSelfApprovingAgents,
+  MARKER,
+  test,
+} from "./session.ts";
 
 const DENY_RULE = {
   effect: "deny",
@@ -46,6 +57,28 @@ for (const { id, createShellCall, ...options } of listSelfApprovingAgents()) {
 }
 
 for (const id of ["claude-code", "codex", "qwen"] as const) {
+  test(`${id}: the answer that ends a slow copy leaves its own prompt in place`, async ({
+    stopped: app,
+    agent,
+  }) => {
+    const urls: string[] = [];
+    const server = createServer((request, response) => {
+      urls.push(request.url!);
+      request
+        .resume()
+        .on("end", () => response.end(request.url!.includes("?watch") ? JSON.stringify(WATCH_PASS) : ""));
+    });
+    mkdirSync(app.dataDirectory, { recursive: true, mode: 0o700 });
+    await once(server.listen(app.socket).unref(), "listening");
+    const session = await agent(id, [DRIVERS[id].createShellCall("touch plain")]);
+    await expect.poll(session.getScreen).toMatch(DRIVERS[id].prompt);
+    expect(urls.join()).toContain("&hold");
+    expect(readdirSync(app.projectDirectory)).toEqual([]);
+    await answerPrompt(session, DRIVERS[id].prompt, "Enter");
+    await expect.poll(() => readdirSync(app.projectDirectory)).toEqual(["plain"]);
+    server.close();
+  });
+
   test(`${id}: an unflagged call that it asks about gets its one card`, async ({ app, agent }) => {
     const session = await agent(id, [DRIVERS[id].createShellCall("touch plain")]);
     await expect(app.requestText).toContainText("touch plain");
