@@ -17,6 +17,7 @@ import { redactError } from "./support/logger.ts";
 import { waitForDelay } from "./support/delay.ts";
 import { SocketServer } from "./server/socket-server.ts";
 import { createRequestListener } from "./server/routes.ts";
+import { hasRestoreJournal } from "./snapshots/restore-journal.ts";
 import { createSnapshotRunner } from "./snapshots/runner.ts";
 import { systemVault } from "./system-vault.ts";
 import { watchDirectory } from "./watch-directory.ts";
@@ -73,6 +74,8 @@ async function startApp(): Promise<void> {
     void stopApp(core, servers, chats).finally(() => app.exit(0));
   });
   await app.whenReady();
+  if (hasRestoreJournal(dataDirectory))
+    void runSnapshotJob("cleanUpRestore", undefined).catch(core.snapshots.logFailure);
   openDesktop(core, chats);
   void chats.restoreChats();
 }

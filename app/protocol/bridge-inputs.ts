@@ -117,6 +117,13 @@ export const actionInputSchemas = {
   listHistoryFilters: noInputSchema,
   exportHistory: historyFilterSchema,
   clearHistory: noInputSchema,
+  listSavedFiles: z.strictObject({ entryId: z.int() }),
+  /** `fileIndex` limits the preview to one of the files that `listSavedFiles` has returned. */
+  previewRestore: z.strictObject({ entryId: z.int(), fileIndex: z.optional(z.int()) }),
+  applyRestore: z.strictObject({
+    previewId: z.int(),
+    indexes: z.array(z.int()).check(z.maxLength(1_000_000)),
+  }),
   replaceStore: noInputSchema,
   dismissAlert: z.strictObject({ alertId: z.int() }),
   changeSettings: settingsChangeSchema,

@@ -16,8 +16,10 @@ import type {
 } from "./bridge-inputs.ts";
 import type { ChatPlatformId, ChatView } from "./chat.ts";
 import type { ALLOW_DELAY_MS } from "./limits.ts";
+import type { RestorePreviewView, RestoreResultView, SavedFilesView } from "./restore.ts";
 import type { SessionName, SessionState, SessionView } from "./sessions.ts";
 
+export type * from "./restore.ts";
 export type {
   ActionInputs,
   ChatPlatformId,
@@ -345,6 +347,9 @@ export interface ActionResults {
   /** The number of exported entries, or `undefined` if the user canceled the save dialog. */
   exportHistory: Result<number | undefined>;
   clearHistory: Result<void>;
+  listSavedFiles: Result<SavedFilesView>;
+  previewRestore: Result<RestorePreviewView>;
+  applyRestore: Result<RestoreResultView>;
   replaceStore: void;
   dismissAlert: void;
   changeSettings: void;

@@ -4,6 +4,7 @@ import { CATALOG_FILE_NAME } from "./catalog.ts";
 import { saveCheckpoint } from "./checkpoint.ts";
 import { classifyFailure, isCatalogDamaged } from "./failures.ts";
 import type { SnapshotJobs } from "./model.ts";
+import { RESTORE_HANDLERS } from "./restore-jobs.ts";
 import type { JobMessage, JobReply } from "./runner.ts";
 import { openStoreState, SnapshotStore, type StoreState } from "./store.ts";
 import { saveTargets } from "./targets.ts";
@@ -20,6 +21,7 @@ const JOB_HANDLERS: JobHandlers = {
   saveCheckpoint,
   getUsage: async (store, limits) => store.space.getUsage(limits),
   findLatestCopy: (store, paths) => store.findLatestCopy(paths),
+  ...RESTORE_HANDLERS,
   deleteExpired: (store, limits) => store.space.deleteExpired(limits),
 };
 

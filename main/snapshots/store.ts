@@ -83,6 +83,10 @@ export class SnapshotStore {
     return read().finally(() => this.space.holds.delete(hold));
   }
 
+  hasSnapshot(id: string): boolean {
+    return this.#state.catalog.findSnapshot(id) !== undefined;
+  }
+
   /** Returns when the snapshot `id` was saved or renewed, or undefined if it is gone or its key is lost. */
   findSavedAt(id: string): number | undefined {
     const snapshot = this.#state.catalog.findSnapshot(id);

@@ -93,18 +93,25 @@ export class History {
    * Returns the id of the new entry, or undefined if it could not be written.
    */
   addRestore(sourceEntryId: number, text: DisplayText, snapshotId: string | undefined): number | undefined {
-    const result = this.#store.write((database) =>
-      database.run(
-        `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, text, snapshotId)
+    const result = this.#store.write(
+      (database) =>
+        database.run(
+          `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, text, snapshotId)
          SELECT ?1, ?1, 'edit', 'Plainsight', folder, repository, branch, 0, 'none', 'restored', 'user', 'window', ?2, ?3
          FROM history WHERE id = ?4`,
-        Date.now(),
-        text,
-        snapshotId ?? null,
-        sourceEntryId,
-      ),
+          Date.now(),
+          text,
+          snapshotId ?? null,
+          sourceEntryId,
+        ),
+      "flush",
     );
     return result?.changeCount ? result.id : undefined;
+  }
+
+  isRestore(entryId: number): boolean {
+    const sql = "SELECT ending FROM history WHERE id = ?";
+    return this.#store.read((database) => database.queryValue(sql, entryId)) === "restored";
   }
 
   /** Records that the restore `entryId` has written its last file. With `text`, replaces its text. */

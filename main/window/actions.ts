@@ -4,6 +4,7 @@ import type { HistoryFilter, Status } from "../../app/protocol/bridge.ts";
 import { SAMPLES } from "../../app/protocol/samples.ts";
 import type { Chats } from "../chat/chats.ts";
 import type { Core } from "../core/core.ts";
+import { RestoreSession } from "../core/restore-session.ts";
 import { exportEntries } from "../store/export.ts";
 import { hasAmbiguousClient } from "../terminal/daemon-client.ts";
 import { canShowTerminal, showTerminal } from "../terminal/terminals.ts";
@@ -26,6 +27,11 @@ export function connectWindow(
     maxDisplayedRequests: 1,
     isVisible: () => window.isVisible,
     isObstructed: () => window.refreshObstruction() !== undefined,
+  });
+  const restore = new RestoreSession({
+    history,
+    snapshots: core.snapshots,
+    isVisible: () => window.isVisible,
   });
   // Loaded on demand: the agents' settings editors are large and rarely used.
   const loadAgentsPage = (): Promise<typeof import("./agents-page.ts")> => import("./agents-page.ts");
@@ -77,6 +83,9 @@ export function connectWindow(
     listHistoryFilters: () => history.listFilters(),
     exportHistory: (filter) => captureResult(() => exportHistory(window, core, filter)),
     clearHistory: () => captureResult(() => history.clear()),
+    listSavedFiles: ({ entryId }) => captureResult(() => restore.listSavedFiles(entryId)),
+    previewRestore: (input) => captureResult(() => restore.previewEntry(input)),
+    applyRestore: (input) => captureResult(() => restore.applyPreview(input)),
     replaceStore: () => store.replaceDatabase(),
     dismissAlert: ({ alertId }) => core.alerts.dismissAlert(alertId),
     changeSettings: (change) => settings.applyChange(change),
@@ -98,6 +107,7 @@ export function connectWindow(
     void showTerminal(sessions.getAgentProcess(sessions.getCallerName(pending).sessionId));
   });
   window.on("closed", () => review.clearDisplayedRequests());
+  window.on("closed", () => restore.clearPreview());
   window.on("unobstructed", () => review.restartAllowDelay());
   window.on("activated", () => {
     review.restartAllowDelay();

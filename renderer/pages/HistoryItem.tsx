@@ -18,6 +18,7 @@ import { PlainText } from "../text/TextRuns.tsx";
 import { formatTimestamp } from "../time.ts";
 import { CHAT_GUIDES } from "./chat/guides.tsx";
 import { Excerpt } from "./Excerpt.tsx";
+import { SavedFiles } from "./SavedFiles.tsx";
 
 const ENDING_ICONS: Record<ResolutionStatus, LucideIcon> = {
   allowed: Check,
@@ -48,6 +49,7 @@ export function HistoryItem({ entry }: { entry: HistoryEntry }): ReactNode {
     text,
   } = entry;
   const Icon = ENDING_ICONS[ending];
+  const hasNotRun = ending === "denied" && !entry.result;
   return (
     <li>
       <div>
@@ -75,7 +77,9 @@ export function HistoryItem({ entry }: { entry: HistoryEntry }): ReactNode {
         <Icon aria-hidden /> {(ending === "allowed" && ALLOWED_LABELS[entry.kind]) || ENDING_LABELS[ending]}
         {by === "user" ? " by you" : by === "rule" && " by rule"}
         {by === "user" && frontEnd && frontEnd !== "window" && ` in ${CHAT_GUIDES[frontEnd].name}`}
+        {entry.result === "failed" && ", failed"}
       </p>
+      {entry.hasSavedFiles && !hasNotRun && <SavedFiles entry={entry} />}
     </li>
   );
 }
