@@ -72,6 +72,8 @@ export interface FileOperation extends BaseOperation {
   /** It is `absent` only because of an earlier part of the request. */
   isRemovedEarlier?: boolean;
   isGlob?: boolean;
+  /** It deletes one directory that git ignores, by its literal name, and no file that is moved there. */
+  isIgnoredDirectory?: boolean;
   /** The word is the output of a command, which may list any files. */
   isComputedList?: boolean;
   /** Only the matches of a search below `paths` are affected. */

@@ -11,7 +11,7 @@ import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
 import { findExceededLimit } from "./rule-limits.ts";
 import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
-import { type EditTest, findWorkLoss, type WorkLoss } from "./work-loss.ts";
+import { deletesIgnoredDirectory, type EditTest, findWorkLoss, type WorkLoss } from "./work-loss.ts";
 
 /** The saved rules that are in scope for a request, and which of them cover its text and paths. */
 export interface RuleMatch {
@@ -34,7 +34,12 @@ export interface RuleMatch {
 
 export const NO_MATCH: RuleMatch = { restrictions: [], exactRules: [], linkPins: [] };
 
-const LOSS_REASONS = { work: "loses-work", unchecked: "unchecked-loss", shred: "shreds-files" } as const;
+const LOSS_REASONS = {
+  work: "loses-work",
+  unchecked: "unchecked-loss",
+  shred: "shreds-files",
+  "ignored-directory": "loses-work",
+} as const;
 
 /** `pass` hands the request back to its caller. */
 export type PolicyResult = {
@@ -45,7 +50,10 @@ export type PolicyResult = {
   | { decision: "deny"; reason: "deny-rule" }
   | { decision: "ask"; reason: "ask-rule" | "flagged" | "no-matching-rule" | "new-warning" }
   | { decision: "ask"; reason: (typeof LOSS_REASONS)[WorkLoss] }
-  | { decision: "ask"; reason: "needs-input" | "rules-unread" | "may-match-rule" | "unsaved-loss" }
+  | {
+      decision: "ask";
+      reason: "needs-input" | "rules-unread" | "may-match-rule" | "unsaved-loss" | "needs-copy";
+    }
   /** `excess` is one clause of raw text. */
   | { decision: "ask"; reason: "exceeds-rule"; excess: string }
   | { decision: "ask"; reason: "pin-changed"; changedPin: ChangedPin }
@@ -103,11 +111,12 @@ function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnviro
     return { decision: "ask", matchedRules: [], reason: "no-matching-rule" };
   const isEdit = analyzed.request.subject.kind === "edit" ? () => true : createEditTest(match);
   const loss = findWorkLoss(facts, isEdit);
-  if (loss) return { decision: "ask", matchedRules: candidates, reason: LOSS_REASONS[loss] };
+  const needsCopy = loss === "ignored-directory" && exactRules.length > 0;
+  if (loss && !needsCopy) return { decision: "ask", matchedRules: candidates, reason: LOSS_REASONS[loss] };
 
   const newWarning: PolicyResult = { decision: "ask", matchedRules: candidates, reason: "new-warning" };
   if (isUnread(facts) || !buildRuleContext(analyzed)) return newWarning;
-  const cautionCodes = listCautionCodes(facts);
+  const cautionCodes = listCautionCodes(omitIgnoredDirectories(facts));
   const results = exactRules
     .filter(({ pattern }) => {
       // A rule from release 0.1.0 was saved for what the command's own text shows.
@@ -115,14 +124,22 @@ function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnviro
       return cautionCodes.every((code) => approvedCodes.includes(code));
     })
     .map((rule) => applyRules([rule], [...facts.pins, ...linkPins], analyzed, environment));
-  if (coverage && !isFlaggedBeyondEdits(facts, isEdit))
+  if (coverage && !needsCopy && !isFlaggedBeyondEdits(facts, isEdit))
     results.unshift(applyRules(coverage.rules, [...facts.pins], analyzed, environment));
-  return (
-    results.find(({ decision }) => decision === "allow") ??
-    results.find(({ reason }) => reason === "pin-changed") ??
-    results[0] ??
-    newWarning
+  const allowed = results.find(({ decision }) => decision === "allow");
+  if (allowed && needsCopy && !environment.hasCompleteCopy)
+    return { decision: "ask", matchedRules: allowed.matchedRules, reason: "needs-copy" };
+  return allowed ?? results.find(({ reason }) => reason === "pin-changed") ?? results[0] ?? newWarning;
+}
+
+/** Omits the cautions that depend only on what an ignored directory holds, which changes between an exact rule's uses. */
+function omitIgnoredDirectories(facts: AssessmentFacts): AssessmentFacts {
+  const starts = new Set(facts.operations.filter(deletesIgnoredDirectory).map(({ source }) => source.start));
+  const findings = facts.findings.filter(
+    ({ type, start, source }) =>
+      source || !starts.has(start) || (type !== "deletes-directory" && type !== "deletes-unrecoverable"),
   );
+  return { ...facts, findings };
 }
 
 /** Decides a request whose text `rules` cover. Without a rule, smart mode covers it. */

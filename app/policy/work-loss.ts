@@ -10,23 +10,30 @@ import {
 } from "../assessment/operations.ts";
 
 /**
- * `work`: uncommitted work, an unpushed commit, a stash or an ignored file is lost. `unchecked`: the targets are not
- * known. `shred`: files are erased for good, whichever they are.
+ * `shred`: files are erased for good, whichever they are. `unchecked`: the targets are not known. `work`: uncommitted
+ * work, an unpushed commit, a stash or an ignored file is lost. `ignored-directory`: only the files of ignored
+ * directories that the request names are lost.
  */
-export type WorkLoss = "work" | "unchecked" | "shred";
+const WORK_LOSSES = ["shred", "unchecked", "work", "ignored-directory"] as const;
+export type WorkLoss = (typeof WORK_LOSSES)[number];
 
 /** Whether an edit rule covers each path of `operation`. */
 export type EditTest = (operation: Readonly<FileOperation>) => boolean;
 
 const UNCOMMITTED_CATEGORIES: FileCategory[] = ["untracked", "ignored", "unversioned"];
 
-/** Of the losses that `facts` have, `shred` takes precedence over `unchecked`, and that over `work`. */
+/** Returns the first of `WORK_LOSSES` that `facts` have. */
 export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => false): WorkLoss | undefined {
   if (facts.findings.some(({ type }) => type === "shreds-files")) return "shred";
   // Without the disk, git's commands have no operations.
   if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
   const losses = facts.operations.map((operation) => findOperationLoss(operation, isEdit));
-  return losses.includes("unchecked") ? "unchecked" : losses.find((loss) => loss !== undefined);
+  return WORK_LOSSES.find((loss) => losses.includes(loss));
+}
+
+/** Whether `operation` deletes an ignored directory that the request's own text names. */
+export function deletesIgnoredDirectory(operation: Readonly<Operation>): boolean {
+  return operation.type === "file" && operation.isIgnoredDirectory === true && !operation.source.step;
 }
 
 function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): WorkLoss | undefined {
@@ -61,7 +68,14 @@ function findFileLoss(operation: Readonly<FileOperation>, isEdit: boolean): Work
     return isSearch || (certainty === "unknown" && !isOutput) ? "unchecked" : undefined;
   }
   if (access === "overwrite") return classifyLoss(operation, loss, isEdit ? [] : ["modified"]);
-  return loss.hasSessionWork && !isEdit ? "work" : classifyLoss(operation, loss, ["modified"]);
+  if (loss.hasSessionWork && !isEdit) return "work";
+  const workLoss = classifyLoss(operation, loss, ["modified"]);
+  const isOnlyIgnored =
+    deletesIgnoredDirectory(operation) &&
+    certainty === "exact" &&
+    loss.gitDirectories.length + listFiles(loss, "modified", "untracked", "unversioned", "unknown").length ===
+      0;
+  return workLoss === "work" && isOnlyIgnored ? "ignored-directory" : workLoss;
 }
 
 /** `categories` count as work, beside `UNCOMMITTED_CATEGORIES`. */

@@ -160,6 +160,8 @@ export interface RuleOffer {
   pushLimit?: DisplayText;
   /** The request may lose work now, so the rule applies only once it no longer does. */
   losesWork?: boolean;
+  /** It loses only the files of an ignored directory, so the rule applies only while they can be saved. */
+  needsCopy?: boolean;
   /** It uses a path that an earlier part of it may replace, so the rule applies only where none does. */
   followsCheckout?: boolean;
   /** Undefined outside a repository. */

@@ -106,6 +106,7 @@ export class RuleEditor {
       pushLimit: exactBinding && formatDisplayText`It may only ${exactBinding.text}.`,
       followsCheckout: findCheckedOutPath(facts) !== undefined,
       losesWork: context.kind === "command" && findWorkLoss(facts) === "work",
+      needsCopy: findWorkLoss(facts) === "ignored-directory",
       repository: project.repositoryId === undefined ? undefined : formatProject(project),
       directory: view.directory,
       excludedAgents: EXCLUDED_AGENTS,

@@ -53,6 +53,8 @@ export function explainAsk(pending: AssessedRequest, result: PolicyResult): Disp
     return formatDisplayText`${nameRule(rule)} ${explainChangedPin(result.changedPin, (text) => quoteText(text, pending))}`;
   if (result.reason === "shreds-files")
     return formatDisplayText`${nameRule(rule)} did not apply: erasing files for good always asks.`;
+  if (result.reason === "needs-copy")
+    return formatDisplayText`${nameRule(rule)} did not apply: it needs a complete copy of the directory, with no credential file in it.`;
   const cause =
     result.reason === "loses-work"
       ? "this may lose work that git cannot restore"

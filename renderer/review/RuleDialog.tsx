@@ -89,6 +89,12 @@ function RuleForm({ request, offer, onSave, onClose }: Props & { offer: RuleOffe
           </p>
         )}
         {offer.losesWork && <p>This request may lose work. The rule will ask again whenever that is so.</p>}
+        {offer.needsCopy && (
+          <p>
+            The rule will ask again unless a complete copy of the directory is saved, with no credential file
+            in it.
+          </p>
+        )}
         {hasSandboxChoice(offer, scope) && (
           <p>
             {scope.leavesSandbox

@@ -66,9 +66,13 @@ export function isSessionFile({ workspace, disk }: WalkContext, path: string): b
   return workspace.sessionPaths.has(path) && !(isValuableFile(path) && disk.getStatus(path)?.size);
 }
 
-/** Whether `path` is an ignored directory on the list of build outputs, with no tracked file and no repository. */
+/** Whether `path` is an ignored directory on the list of build outputs. */
 export function isBuildDirectory(context: DiskContext, repository: GitRepository, path: string): boolean {
-  if (!BUILD_DIRECTORY_NAMES.has(path.slice(path.lastIndexOf("/") + 1))) return false;
+  return BUILD_DIRECTORY_NAMES.has(getBaseName(path)) && isIgnoredDirectory(context, repository, path);
+}
+
+/** Whether git ignores the directory `path`, which has no tracked file and is no repository. It need not exist. */
+export function isIgnoredDirectory(context: DiskContext, repository: GitRepository, path: string): boolean {
   const relativePath = path.slice(repository.rootPath.length + 1);
   if (repository.isTracked(relativePath) !== false || context.disk.getStatus(`${path}/.git`)) return false;
   if (repository.isIgnored(`${relativePath}/`)) return true;

@@ -1,11 +1,11 @@
 // Applies deletions and writes to the overlay, and records what each destroys.
-import { isWithin } from "../../text/paths.ts";
+import { collapseDotSegments, getParentPath, isWithin } from "../../text/paths.ts";
 import { type Entry, isDirectoryEntry, isLinkEntry, type Mutation } from "../../workspace/overlay.ts";
 import type { Exemption, FileOperation, Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { mayFollowCheckout } from "./checkouts.ts";
-import { findExemption } from "./exemptions.ts";
+import { findExemption, isIgnoredDirectory } from "./exemptions.ts";
 import { Inventory } from "./inventory.ts";
 import type { Operand } from "./links.ts";
 
@@ -95,6 +95,8 @@ export function recordDestruction(context: WalkContext, destruction: Destruction
     targetKind: knowsEveryPath ? getTargetKind(entries) : undefined,
     isRemovedEarlier: entries.length === 0 && mayExistNow(context, operand),
     linkTarget: isOneLink ? (context.overlay.tracePath(realPaths[0]!, true)[0]?.realPath ?? "") : undefined,
+    isIgnoredDirectory:
+      isRecursive && !isSearch && knowsEveryPath && namesIgnoredDirectory(context, destruction, inventory),
     isSearch,
     isDiffShown,
   };
@@ -102,6 +104,31 @@ export function recordDestruction(context: WalkContext, destruction: Destruction
     !isRecursive && operand.certainty !== "unknown" && entries.length > 0 && entries.every(isDirectoryEntry);
   const hasLoss = isSearch ? isExempt : !isRefused;
   context.addOperation(() => ({ ...operation, ...fields, loss: hasLoss ? inventory.toLoss() : undefined }));
+}
+
+function namesIgnoredDirectory(
+  context: WalkContext,
+  { operand, realPaths }: Destruction,
+  inventory: Inventory,
+): boolean {
+  const [path = "", otherPath] = realPaths;
+  const isLiteral =
+    !otherPath &&
+    operand.globs.length === 0 &&
+    !/[$`]/.test(operand.subject) &&
+    operand.paths.every((other) => context.resolveKnownPrefix(collapseDotSegments(other)) === path);
+  if (
+    !isLiteral ||
+    path.includes("\0") ||
+    (context.disk.getStatus(path)?.kind ?? "directory") !== "directory"
+  )
+    return false;
+  const repository = context.findRepository(getParentPath(path));
+  return (
+    typeof repository !== "string" &&
+    isIgnoredDirectory(context, repository, path) &&
+    inventory.listPaths().every((other) => isWithin(other, path))
+  );
 }
 
 /** Adds the `entries` of `path` to `inventory`. Returns false if `inventory` alone cannot show `path` to be exempt. */

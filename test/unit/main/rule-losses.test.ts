@@ -91,6 +91,10 @@ test.each([
   expect(await openRepositoryCore(FILES).save(command)).toBe(false);
 });
 
+test.each(["shred -u README.md", "rm -P dist/a.js"])("no rule is offered for %s", async (command) => {
+  expect(await openRepositoryCore(FILES).save(command)).toBe(false);
+});
+
 test("the offer says that a rule would not apply to a request that loses work", async () => {
   const { core, buildRequest, runShell } = openRepositoryCore();
   const getOffer = async () => {
