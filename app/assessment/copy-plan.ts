@@ -15,7 +15,7 @@ export interface RemovedRef {
 
 /** Why no complete copy can be made. */
 export type CopyObstacle =
-  "shred" | "git-directory" | "too-large" | "too-many" | "unknown-targets" | "unreadable";
+  "shred" | "git-directory" | "staged-version" | "too-large" | "too-many" | "unknown-targets" | "unreadable";
 
 export interface CopyPlan {
   /** What the request deletes, replaces or edits, by the real paths that it has now. A directory includes its content. */

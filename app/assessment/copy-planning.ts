@@ -19,6 +19,7 @@ const OBSTACLES: CopyObstacle[] = [
   "too-large",
   "unreadable",
   "unknown-targets",
+  "staged-version",
 ];
 /** The cautions that say nothing but that the files of an operation are lost. */
 const LOSS_FINDINGS: readonly FindingType[] = [

@@ -21,6 +21,7 @@ const PROBLEM_TEXTS: Record<Exclude<CopyProblem, "shred">, DisplayText> = {
   "store-full": toDisplayText("No complete copy can be saved: it exceeds the space that Settings allow."),
   "disk-full": toDisplayText("No complete copy can be saved: the disk is nearly full."),
   "git-directory": toDisplayText("No complete copy can be saved: git’s own history is never copied."),
+  "staged-version": toDisplayText("No complete copy can be saved: a file’s staged version is not copied."),
   "unknown-targets": toDisplayText("No complete copy can be promised: not every target is known."),
   unreadable: toDisplayText("No complete copy can be saved: a file cannot be read."),
   changing: toDisplayText("No complete copy can be saved: a file keeps changing."),

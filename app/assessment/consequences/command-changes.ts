@@ -1,5 +1,6 @@
-// Logs what a command may change beyond the targets that its spec declares.
+// Logs what a command may change beyond the targets that its spec declares, and records what to save of that.
 import { listEffects } from "../../analysis/effects/effects.ts";
+import { findUpstreamSearch } from "../../analysis/effects/search.ts";
 import type { DataFlowGraph } from "../../analysis/graph/data-flow-graph.ts";
 import type { Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
 import { sliceWord } from "../../analysis/graph/shell-words.ts";
@@ -15,12 +16,16 @@ import { findProgramSpec } from "../../programs/registry.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import {
   type CommandSite,
+  describeSearch,
   listExistingPaths,
+  listSearchRoots,
   logChanges,
   logComputedTarget,
   logSearch,
+  recordEdits,
   resolveWordPaths,
 } from "./computed-targets.ts";
+import { recordNamedTargets } from "./copy-targets.ts";
 import { logGitOutputs } from "./git-changes.ts";
 import { logFormattedFiles, logTreeChanges } from "./tree-changes.ts";
 
@@ -43,7 +48,6 @@ export function logCommandChanges(
 ): void {
   const { context } = site;
   const log = context.workspace.changeLog;
-  if (!log) return;
   const { name, args, argumentSource } = invocation;
   logNamedPaths(site, invocation);
 
@@ -57,23 +61,29 @@ export function logCommandChanges(
   const isMove = hasBehavior(invocation, "moves");
   if (argumentSource && (changesOperands || isMove || (isOpaque && !invocation.spec)))
     logComputedTarget(site, argumentSource);
-  log.hasUnresolvedTree ||=
-    log.hasUnresolvedTarget &&
-    (isMove || hasBehavior(invocation, "deletes-recursively")) &&
-    (argumentSource !== undefined ||
-      site.directories.certainty === "unknown" ||
-      args.some(({ isStatic }) => !isStatic));
+  const search =
+    changesOperands &&
+    !targets.some(({ searchExtent, access }) => searchExtent && access === "delete") &&
+    findUpstreamSearch(argumentSource);
+  if (search) recordNamedTargets(context, listSearchRoots(site, search), { names: describeSearch(search).names });
+  if (log)
+    log.hasUnresolvedTree ||=
+      log.hasUnresolvedTarget &&
+      (isMove || hasBehavior(invocation, "deletes-recursively")) &&
+      (argumentSource !== undefined ||
+        site.directories.certainty === "unknown" ||
+        args.some(({ isStatic }) => !isStatic));
   if (name === "find" && args.some(({ text }) => text === "-delete")) logSearch(site, invocation);
   logTreeChanges(site, invocation, targets);
   if (name === "git") logGitOutputs(site, invocation);
+  const editsInPlace =
+    /^[gm]?awk$/.test(name) && args.some(({ text }) => /^(?:-i|--include=)?inplace$/.test(text));
+  if (editsInPlace) recordEdits(context, listExistingPaths(site, invocation.operands));
+  if (!isOpaque || !log) return;
   // A computed word may be the option that makes a checker rewrite its files.
   const onlyChecks =
     isChecker(name) && (!formatter || args.every((word) => word.isStatic || !mayBeOption(site, word)));
-  const editsInPlace =
-    /^[gm]?awk$/.test(name) && args.some(({ text }) => /^(?:-i|--include=)?inplace$/.test(text));
-  if (editsInPlace)
-    logChanges(context, listExistingPaths(site, invocation.operands), { certainty: "certain" });
-  if (isOpaque && !onlyChecks) logOpaqueCommand(site, invocation, targets);
+  if (!onlyChecks) logOpaqueCommand(site, invocation, targets);
 }
 
 export function logNamedPaths(site: CommandSite, { name, program, args }: Invocation): void {

@@ -7,6 +7,7 @@ import { toAbsolutePath } from "../../text/paths.ts";
 import type { PathChange } from "../../workspace/change-log.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
+import { recordNamedTargets } from "./copy-targets.ts";
 
 /** Where a command runs. */
 export interface CommandSite {
@@ -28,6 +29,12 @@ export function logChanges(
 ): void {
   const log = context.workspace.changeLog;
   if (log) for (const path of paths) log.changes.push({ ...change, path });
+}
+
+/** Logs a certain change to the files at `paths`, and makes them targets of the copy. */
+export function recordEdits(context: WalkContext, paths: string[]): void {
+  logChanges(context, paths, { certainty: "certain" });
+  recordNamedTargets(context, paths);
 }
 
 /** Lists the paths that `word` names, and where their links lead. */
@@ -108,15 +115,18 @@ function listAssignedValues({ shellText }: CommandSite, flow: FlowNode): ShellWo
 
 /** Logs a change to the results of the `find` command `search`. With `isFiltered`, only some of them are changed. */
 export function logSearch(site: CommandSite, search: Invocation, isFiltered = false): void {
+  if (!site.context.workspace.changeLog) return;
   const { names, isPlain } = describeSearch(search);
-  const roots = getSearchRoots(search);
-  const paths =
-    roots.length > 0 ? roots.flatMap((word) => resolveWordPaths(site, word)) : site.directories.paths;
-  logChanges(site.context, paths, {
+  logChanges(site.context, listSearchRoots(site, search), {
     certainty: "certain",
     contents: isPlain && !isFiltered ? "certain" : "possible",
     names,
   });
+}
+
+export function listSearchRoots(site: CommandSite, search: Invocation): string[] {
+  const roots = getSearchRoots(search);
+  return roots.length > 0 ? roots.flatMap((word) => resolveWordPaths(site, word)) : site.directories.paths;
 }
 
 /** Each result of the `find` command `search` has one of `names`. With `isPlain`, it has no other filter. */

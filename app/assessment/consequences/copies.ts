@@ -8,6 +8,7 @@ import type { Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { logChanges } from "./computed-targets.ts";
+import { recordTargets } from "./copy-targets.ts";
 import { describeAccess, recordDestruction } from "./file-operations.ts";
 import { isProcessPath, type Operand, resolveLinks } from "./links.ts";
 
@@ -107,6 +108,11 @@ function recordReplacedFiles(context: WalkContext, copy: Copy, pairs: Pair[]): v
   if (isInsideDestination) operand.subject = context.formatPath(realPaths[0]!);
   if (!copy.replacesContent || operand.paths.length === 0)
     return context.addOperation(describeAccess(context, "write", destination, realPaths));
+  // Restoring the replaced file would otherwise leave the moved one nowhere.
+  if (copy.kind === "move")
+    for (const { target, realSources } of pairs)
+      if (context.overlay.tracePath(target, false).some(({ realPath }) => context.overlay.mayExist(realPath)))
+        recordTargets(context, realSources);
   recordDestruction(context, {
     access: "overwrite",
     operand,

@@ -51,6 +51,12 @@ export function recordTargets(context: WalkContext, realPaths: Iterable<string>,
   }
 }
 
+/** Like `recordTargets`, for absolute paths that may contain links and dot segments. */
+export function recordNamedTargets(context: WalkContext, paths: string[], tree?: TreeChange): void {
+  const traces = paths.flatMap((path) => context.overlay.tracePath(path, true));
+  recordTargets(context, new Set(traces.map(({ realPath }) => realPath)), tree);
+}
+
 /** Records that what `realPaths` hold by then is erased for good. */
 export function recordShreddedPaths(context: WalkContext, realPaths: string[]): void {
   const { overlay, copyTargets } = context;

@@ -66,7 +66,8 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
   log?.namedPaths.add(directory);
   const site: CommandSite = { ...shellSite, directories: { paths: [directory], certainty: "exact" } };
   if (log) logNewRepository(site, command);
-  if (!log || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
+  // The files of a patch are also targets of the copy.
+  if ((!log && subcommand !== "apply") || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
   const { overlay } = context;
   const startTime = overlay.time;
   const opaqueCount = context.opaqueCommands.length;

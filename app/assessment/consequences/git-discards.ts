@@ -128,6 +128,7 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
   // Unless the index is rewritten, a file keeps its staged content.
   const isDefinite = rewritesIndex && uncertainties.length === 0 && command.areExact(pathspecs ?? []);
   recordTargets(context, files.realPaths);
+  if (rewritesIndex && files.hasStagedVersion) context.copyTargets.obstacles.add("staged-version");
   for (const path of files.realPaths)
     context.recordChange(path, { type: isRemoval ? "absent" : "committed" }, isDefinite);
   for (const [path, isInRevision] of differences)

@@ -1,6 +1,6 @@
 import type { FlowNode, Invocation, ShellWord } from "../../analysis/graph/model.ts";
 import { resolveStaticText } from "../../analysis/graph/static-text.ts";
-import { type CommandSite, logChanges, resolveWordPaths } from "./computed-targets.ts";
+import { type CommandSite, logChanges, recordEdits, resolveWordPaths } from "./computed-targets.ts";
 
 const FILE_HEADER =
   /^(?:(?:---|\+\+\+) |(?:rename|copy) to |rename from |diff --git (?:\S+ (?=\S+$))?)([^\t\r\n]+)/gm;
@@ -39,7 +39,7 @@ export function logPatchedFiles(
       ].slice(/^[ab]\//.test(name) ? 1 : 0),
     )
     .flatMap((name) => roots.map((root) => context.disk.resolvePath(`${root}/${name}`) ?? `${root}/${name}`));
-  logChanges(context, paths, { certainty: "certain" });
+  recordEdits(context, paths);
 }
 
 function readPatch(site: CommandSite, word: ShellWord): string | undefined {

@@ -14,6 +14,8 @@ export class ReplacedFiles {
   readonly realPaths = new Set<string>();
   /** The number of selected files, whether or not they are changed. */
   selectedCount = 0;
+  /** The index holds a version of some selected file that is neither committed nor in the working tree. */
+  hasStagedVersion = false;
   readonly #command: GitCommand;
   readonly #isRemoval: boolean;
 
@@ -32,6 +34,7 @@ export class ReplacedFiles {
       const realPath = `${repository.rootPath}/${path}`;
       const isUntouched = overlay.isUntouched(realPath);
       if (isUntouched && worktreeState === "unchanged" && staged?.has(path) === false) continue;
+      this.hasStagedVersion ||= worktreeState !== "unchanged" && staged?.has(path) !== false;
       // Restoring a deleted file discards its deletion.
       if (isUntouched && worktreeState === "deleted" && !this.#isRemoval)
         this.inventory.addState(realPath, "modified", repository);

@@ -27,6 +27,8 @@ import { listUnknownOptions } from "./modeled-commands.ts";
 
 /** Stands for a compiler's output. A NUL in the first line marks a file as binary. */
 const BINARY_CONTENT = "\0";
+/** An append loses nothing, so a large log is not copied before each one. */
+const MAX_APPENDED_FILE_BYTES = 1024 * 1024;
 const XARGS_DELIMITER_OPTIONS = ["-0", "--null", "-d", "--delimiter", "-I", "-i", "--replace"];
 
 /** A target, with what is needed to resolve it. */
@@ -198,15 +200,7 @@ function applyWrite(access: TargetAccess): void {
     });
   else if (invocation && mayDeleteLines(invocation)) recordDiscardingWrite(context, operand, realPaths);
   else context.addOperation(describeAccess(context, "write", operand, realPaths));
-  const isCreation =
-    createsDirectory ||
-    (hasTargetBehavior(target, "changes-only-metadata") && hasTargetBehavior(target, "creates-file"));
-  if (!replacesContent && !isCreation)
-    recordTargets(
-      context,
-      realPaths,
-      hasTargetBehavior(target, "changes-permissions-recursively") ? {} : undefined,
-    );
+  if (!replacesContent && !createsDirectory) recordEditedFiles(context, target, realPaths);
 
   const { overlay } = context;
   const isDefinite = operand.certainty === "exact" && operand.globs.length === 0;
@@ -225,6 +219,19 @@ function applyWrite(access: TargetAccess): void {
   if (invocation && createsDirectory)
     context.execution.isReliable =
       hasOption(invocation, ["-p", "--parents"]) || realPaths.every((path) => !context.disk.getStatus(path));
+}
+
+/** Makes the files of a write that keeps their content targets of the copy. */
+function recordEditedFiles(context: WalkContext, target: Target, realPaths: string[]): void {
+  const isAppend = target.content !== undefined || hasTargetBehavior(target, "creates-file");
+  if (isAppend && hasTargetBehavior(target, "changes-only-metadata")) return;
+  recordTargets(
+    context,
+    realPaths.filter(
+      (path) => !isAppend || (context.disk.getStatus(path)?.size ?? 0) <= MAX_APPENDED_FILE_BYTES,
+    ),
+    hasTargetBehavior(target, "changes-permissions-recursively") ? {} : undefined,
+  );
 }
 
 /** Whether `invocation` is a `sed` that may drop lines, as `sed -i d` drops all of them. */

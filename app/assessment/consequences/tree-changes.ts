@@ -5,7 +5,14 @@ import { hasBehavior, matchesCondition } from "../../programs/conditions.ts";
 import type { Formatter } from "../../programs/formatters.ts";
 import { hasWildcard } from "../../text/globs.ts";
 import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
-import { type CommandSite, logChanges, logComputedTarget, resolveWordPaths } from "./computed-targets.ts";
+import {
+  type CommandSite,
+  logChanges,
+  logComputedTarget,
+  recordEdits,
+  resolveWordPaths,
+} from "./computed-targets.ts";
+import { recordNamedTargets } from "./copy-targets.ts";
 import { logTrackedFiles } from "./git-changes.ts";
 import { logPatchedFiles } from "./patch-targets.ts";
 
@@ -41,6 +48,7 @@ export function logFormattedFiles(
       const isNameGlob = root !== path && hasWildcard(name) && !/[{(]/.test(name);
       hasPath ||= isPresent || root !== path || /[/.]/.test(word.text);
       logChanges(context, [root], { ...below, certainty: "certain", names: isNameGlob ? [name] : names });
+      recordNamedTargets(context, [path]);
     }
   }
   if (hasPath) return;
@@ -72,13 +80,14 @@ export function logTreeChanges(site: CommandSite, invocation: Invocation, target
   const deletesSources = commands.some(({ risks = [] }, depth) =>
     risks.some((risk) => risk.finding === "deletes-sources" && matchesCondition(risk, invocation, depth)),
   );
-  if (deletesSources || hasBehavior(invocation, "alters-sources"))
+  if (deletesSources || hasBehavior(invocation, "alters-sources")) {
     logChanges(context, resolveTargets("read"), { certainty: "certain", contents: "certain" });
+    recordNamedTargets(context, resolveTargets("read"), {});
+  }
   if (DECOMPRESSOR.test(name) && !hasOption(invocation, ["-c", "--stdout"]))
-    logChanges(
+    recordEdits(
       context,
       resolveWords(operands).flatMap((path) => [path, path.replace(/\.\w+$/, "")]),
-      { certainty: "certain" },
     );
   // A write to a hard link changes its source, and no path shows that.
   if (name === "ln" && !hasBehavior(invocation, "creates-symbolic-link"))
@@ -88,6 +97,15 @@ export function logTreeChanges(site: CommandSite, invocation: Invocation, target
     if (access === "read" && value.text.endsWith("/"))
       for (const source of resolveWords([value]))
         logChanges(context, resolveTargets("write"), { contents: "certain", source });
+  // Any other source keeps its name inside the destination.
+  for (const { text } of /^(?:rsync|scp)$/.test(name) ? operands.slice(0, -1) : []) {
+    const suffix = /[/:.]$|[*?[{$`][^/]*$/.test(text) ? "" : `/${/[^/:]*$/.exec(text)![0]}`;
+    recordNamedTargets(
+      context,
+      resolveTargets("write").map((path) => path + suffix),
+      {},
+    );
+  }
   const isDownload = /^(?:rsync|scp)$/.test(name) && targets.every(({ access }) => access !== "read");
   if (isDownload || hasBehavior(invocation, "mirrors"))
     logChanges(context, resolveTargets("write"), { contents: "possible" });

@@ -63,6 +63,13 @@ describe("targets", () => {
       ["find src -name '*.js' -print0 | xargs -0 rm", "src/a.js src/b.js src/lib/c.js", "src/a.js"],
       ["find data -mtime +3 -exec rm {} +", "data", "data/a.csv data/b.log"],
       [`python3 -c "import os; os.remove('notes.md')"`, "notes.md", "notes.md"],
+      ["mv README.md notes.md", "README.md notes.md", "notes.md"],
+      ["find . -name '*.md' -exec sed -i s/a/b/ {} +", "README.md notes.md", ""],
+      ["awk -i inplace 1 notes.md; prettier --write src/a.js", "notes.md src/a.js", ""],
+      ["rsync -a src/ data", "data", ""],
+      ["scp host:a.csv data", "data/a.csv", ""],
+      ["rsync --remove-source-files notes.md host:", "notes.md", ""],
+      ["git apply <<'EOF'\n--- a/notes.md\n+++ b/notes.md\nEOF", "notes.md", ""],
       ["rm ~/diary", "~/diary", "~/diary"],
     ])
       expect.soft(getPlan(command), command).toMatchObject({
@@ -130,7 +137,11 @@ test("whatever the plan cannot name is an obstacle", () => {
     ["./tool && rm README.md", undefined],
   ])
     expect.soft(getPlan(command)?.obstacle, command).toBe(obstacle);
-  expect(createPlanner("truncate -s 300M data/big").getPlan("rm -r data")?.obstacle).toBe("too-large");
+  const other = createPlanner("truncate -s 300M data/big; git add src; echo 333 > src/a.js");
+  expect(other.getPlan("rm -r data")?.obstacle).toBe("too-large");
+  expect(other.getPlan("echo 1 >> data/big")).toBeUndefined();
+  expect(other.getPlan("git reset --hard")?.obstacle).toBe("staged-version");
+  expect(other.getPlan("git checkout .")?.obstacle).toBeUndefined();
 });
 
 test("removed refs have their commit ids, and git is then not trusted with a file", () => {
@@ -179,6 +190,23 @@ test("a copy can stand in only for an exact loss inside the project", () => {
     "shred notes.md",
   ])
     expect.soft(getPlan(command)?.canStandIn, command).toBe(false);
+});
+
+test("an edit tool's file is a target, and is lost unless the diff of a tracked file is shown", () => {
+  const { getPlan, cwd } = createPlanner();
+  const planEdit = (tool: string, name: string, input: object) =>
+    getPlan({ tool_name: tool, tool_input: { file_path: `${cwd}/${name}`, ...input } });
+  const replacement = { old_string: "draft", new_string: "final" };
+  expect(planEdit("Edit", "link", replacement)).toMatchObject({ targetPaths: ["notes.md"], lostPaths: [] });
+  expect(planEdit("Write", "src/a.js", { content: "" })).toMatchObject({
+    targetPaths: ["src/a.js"],
+    lostPaths: [],
+  });
+  expect(planEdit("Write", "notes.md", { content: "" })).toMatchObject({
+    lostPaths: ["notes.md"],
+    canStandIn: true,
+  });
+  expect(planEdit("Write", "new.md", { content: "" })).toBeUndefined();
 });
 
 test("a shredded file is not copied, and is flagged and covered by no rule wherever it came from", () => {

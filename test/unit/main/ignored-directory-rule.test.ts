@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { explainAsk } from "../../../main/core/rule-wording.ts";
 import { submitRequest } from "./fixture.ts";
 import { openRepositoryCore } from "./repository-fixture.ts";
 
@@ -9,11 +8,10 @@ const FILL = "mkdir -p data cache logs; for name in data cache logs; do echo 1 >
 function openDirectoryCore() {
   const repositoryCore = openRepositoryCore(FILES);
   const { core, buildRequest } = repositoryCore;
-  /** The core has no snapshot store, so a request that needs a copy waits. */
+  /** `command` must wait for a person. */
   const inspectEntry = async (command: string) => {
     const { entry, withdraw } = await submitRequest(core, buildRequest(command));
     const result = {
-      hint: explainAsk(entry, core.policy.evaluateRequest(entry)),
       decisionWithCopy: core.policy.evaluateRequest(entry, { hasCompleteCopy: true }).decision,
       offer: (await core.ruleEditor.buildProposal(entry))?.offer,
     };
@@ -30,24 +28,35 @@ test.each([
   ["rm -r ./data/ cache && mkdir data && npm test", FILL],
   ["cd src && rm -rf ../data ../README.md", FILL],
 ])("an exact rule for %s, saved after %j, allows with a complete copy", async (command, change) => {
-  const { save, runShell, inspectEntry } = openDirectoryCore();
+  const { save, runShell, getDecision } = openDirectoryCore();
   runShell(change);
   expect(await save(command, "exact")).toBe(true);
   runShell(FILL);
-  expect(await inspectEntry(command)).toMatchObject({
-    decisionWithCopy: "allow",
-    hint: expect.stringContaining("needs a complete copy"),
-    offer: { needsCopy: true, losesWork: false },
-  });
+  expect(await getDecision(command)).toBe("allow");
 });
 
+test.each(["echo TOKEN=1 > data/.env", "truncate -s 300M data/big"])(
+  "the offer and the card say that the rule needs a copy, which is not enough after %j",
+  async (change) => {
+    const { save, runShell, decide, inspectEntry } = openDirectoryCore();
+    runShell(FILL);
+    expect((await inspectEntry("rm -rf data")).offer).toMatchObject({ needsCopy: true, losesWork: false });
+    expect(await save("rm -rf data", "exact")).toBe(true);
+    runShell(change);
+    expect(await decide("rm -rf data")).toEqual({
+      decision: "ask",
+      hint: expect.stringContaining("needs a complete copy"),
+    });
+  },
+);
+
 test("a rule that was saved while the session's files had no caution keeps allowing", async () => {
-  const { save, decide, runShell, inspectEntry, getDecision } = openDirectoryCore();
+  const { save, decide, runShell, getDecision } = openDirectoryCore();
   await decide("mkdir data && echo 1 > data/own", {}, true);
   runShell("mkdir data && echo 1 > data/own");
   expect(await save("rm -rf data", "exact")).toBe(true);
   runShell(FILL);
-  expect((await inspectEntry("rm -rf data")).decisionWithCopy).toBe("allow");
+  expect(await getDecision("rm -rf data")).toBe("allow");
   runShell("rm -r data");
   expect(await getDecision("rm -rf data", { session: "other" })).toBe("allow");
 });
