@@ -1,3 +1,4 @@
+import { isCredentialPath } from "../analysis/paths/credential-files.ts";
 import type { AssessmentFacts } from "../assessment/assessment.ts";
 import { isFlagged } from "../findings/codes.ts";
 import { isDialog } from "../protocol/answers.ts";
@@ -127,7 +128,11 @@ function evaluateAllowRules(analyzed: AnalyzedRequest, environment: PolicyEnviro
   if (coverage && !needsCopy && !isFlaggedBeyondEdits(facts, isEdit))
     results.unshift(applyRules(coverage.rules, [...facts.pins], analyzed, environment));
   const allowed = results.find(({ decision }) => decision === "allow");
-  if (allowed && needsCopy && !environment.hasCompleteCopy)
+  if (
+    allowed &&
+    needsCopy &&
+    (!environment.hasCompleteCopy || facts.copyPlan?.lostPaths.some((path) => isCredentialPath(path)))
+  )
     return { decision: "ask", matchedRules: allowed.matchedRules, reason: "needs-copy" };
   return allowed ?? results.find(({ reason }) => reason === "pin-changed") ?? results[0] ?? newWarning;
 }
