@@ -4,7 +4,7 @@ import { InputError, isReadError, isSystemError } from "../../app/text/errors.ts
 import type { BlobLocation } from "./catalog.ts";
 import { type Cipher, KEY_ID_LENGTH } from "./cipher.ts";
 import { readChunks } from "./packs.ts";
-import { toStatusKey } from "./source-file.ts";
+import { isRacyStatus, toStatusKey } from "./source-file.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
 /** The blobs of a pack that were found intact while it had `statusKey`. */
@@ -58,10 +58,12 @@ export class BlobReader {
 
   #getVerifiedIds(pack: string): Set<string> {
     if (!this.#checkedPacks.has(pack)) {
-      const statusKey = toStatusKey(statSync(join(this.#directory, pack)));
+      const stats = statSync(join(this.#directory, pack));
+      const statusKey = toStatusKey(stats);
       if (this.#verifiedPacks.get(pack)?.statusKey !== statusKey)
         this.#verifiedPacks.set(pack, { statusKey, blobIds: new Set() });
       this.#checkedPacks.set(pack, this.#verifiedPacks.get(pack)!.blobIds);
+      if (isRacyStatus(stats, Date.now())) this.#verifiedPacks.delete(pack);
     }
     return this.#checkedPacks.get(pack)!;
   }

@@ -55,7 +55,7 @@ export function getBlobRange({ address, size }: Pick<BlobRow, "address" | "size"
 /** The index of the store. It holds no path and no content, so expiry needs no key. */
 export class Catalog {
   readonly #file: string;
-  readonly #identity: string | undefined;
+  readonly #identity: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
@@ -64,7 +64,6 @@ export class Catalog {
     this.#file = join(directory, CATALOG_FILE_NAME);
     // SQLite gives its journal the mode of this file.
     closeSync(openSync(this.#file, "a", 0o600));
-    this.#identity = getFileIdentity(this.#file);
     this.#sqlite = new DatabaseSync(this.#file);
     try {
       const version = this.#prepare("PRAGMA user_version").get()!.user_version as number;
@@ -73,15 +72,18 @@ export class Catalog {
       if (version === 0) this.#sqlite.exec("PRAGMA auto_vacuum = FULL");
       this.#sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       if (version === 0) this.#runTransaction(() => this.#sqlite.exec(SCHEMA));
+      // The first read in WAL mode creates the journal.
+      this.findBlob("");
+      this.#identity = this.#getIdentity();
     } catch (error) {
       this.close();
       throw error;
     }
   }
 
-  /** Whether its file was deleted or replaced. SQLite keeps writing to it without an error. */
+  /** Whether its file or its journal was deleted or replaced. SQLite keeps writing to it without an error. */
   isUnlinked(): boolean {
-    return !this.#sqlite.isOpen || getFileIdentity(this.#file) !== this.#identity;
+    return !this.#sqlite.isOpen || this.#getIdentity() !== this.#identity;
   }
 
   findBlob(id: string): BlobRow | undefined {
@@ -174,6 +176,10 @@ export class Catalog {
 
   close(): void {
     if (this.#sqlite.isOpen) this.#sqlite.close();
+  }
+
+  #getIdentity(): string {
+    return `${getFileIdentity(this.#file)} ${getFileIdentity(`${this.#file}-wal`)}`;
   }
 
   #runTransaction(operation: () => void): void {

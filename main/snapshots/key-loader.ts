@@ -71,10 +71,11 @@ export class KeyLoader {
       writeSealedKeys(this.#directory, resealedKeys);
   }
 
-  /** Returns undefined if the keyring refuses. */
+  /** Returns undefined unless the vault both seals `key` and gives it back. */
   async #sealKey(key: string): Promise<SealedKey | undefined> {
     const sealed = await this.#vault.sealSecret(key).catch(() => undefined);
-    return sealed && { id: getKeyId(key), ...sealed };
+    const unsealed = sealed && (await this.#vault.unsealSecret(sealed).catch(() => undefined));
+    return sealed && unsealed === key ? { id: getKeyId(key), ...sealed } : undefined;
   }
 }
 

@@ -1,7 +1,17 @@
 // A pack is a file of encrypted blobs with nothing between them. It is written once, and the catalog says what is in it.
 import { randomBytes } from "node:crypto";
-import { closeSync, fsync, ftruncateSync, openSync, readSync, rmSync, writeSync, writevSync } from "node:fs";
-import { join } from "node:path";
+import {
+  closeSync,
+  fstatSync,
+  fsync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  rmSync,
+  writeSync,
+  writevSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { InputError } from "../../app/text/errors.ts";
 import type { BlobLocation } from "./catalog.ts";
@@ -10,6 +20,8 @@ import { type Cipher, SEALED_CHUNK_BYTES } from "./cipher.ts";
 export const PACK_SUFFIX = ".pack";
 /** Bounds what is copied when a part of a pack is deleted. A larger blob has a pack to itself. */
 const MAX_PACK_BYTES = 16 * 1024 * 1024;
+
+const flushFile = promisify(fsync);
 
 interface OpenPack {
   name: string;
@@ -71,11 +83,14 @@ export class PackWriter {
 
   /** Makes the packs and their names durable. */
   async syncPacks(): Promise<void> {
-    for (const { descriptor } of this.#packs) await promisify(fsync)(descriptor);
-    // Windows cannot flush a directory.
-    if (process.platform === "win32") return;
-    const descriptor = openSync(this.#directory, "r");
-    await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
+    for (const { descriptor } of this.#packs) await flushFile(descriptor);
+    // Windows cannot flush a directory. The parent has the entry of a store that was just created.
+    for (const directory of process.platform === "win32" ? [] : [this.#directory, dirname(this.#directory)]) {
+      const descriptor = openSync(directory, "r");
+      await flushFile(descriptor).finally(() => closeSync(descriptor));
+    }
+    if (this.#packs.some(({ descriptor }) => fstatSync(descriptor).nlink === 0))
+      throw new InputError("A pack was deleted while it was written");
   }
 
   /** Closes the packs, and deletes them unless `isCommitted`. */

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { InputError, isSystemError } from "../../app/text/errors.ts";
 import { raceTimeout } from "../support/delay.ts";
 import type { Vault } from "../support/vault.ts";
+import { getEmptyUsage } from "./disk-space.ts";
 import { KeyLoader } from "./key-loader.ts";
-import type { SnapshotJobs, SnapshotRunner, StoreUsage } from "./model.ts";
+import type { SnapshotJobs, SnapshotRunner, StoreLimits, StoreUsage } from "./model.ts";
 
 type JobName = keyof SnapshotJobs;
 
@@ -21,8 +22,8 @@ export type JobReply = { result: unknown } | { failure: string };
 
 /** These work while the keyring is locked. */
 const KEYLESS_JOBS: JobName[] = ["getUsage", "deleteExpired", "deleteAll"];
-/** These return undefined if there is no store. */
-const OPTIONAL_JOBS: JobName[] = ["findLatestCopy", "deleteExpired", "deleteAll"];
+/** If there is no store, these neither create one nor start the thread. */
+const OPTIONAL_JOBS: JobName[] = [...KEYLESS_JOBS, "findLatestCopy"];
 /** A locked keyring may show a prompt, and answer only once that is closed. */
 const KEY_TIMEOUT_MS = 5000;
 
@@ -49,7 +50,8 @@ export function createSnapshotRunner(
   }
 
   async function runJob(name: JobName, input: unknown): Promise<unknown> {
-    if (OPTIONAL_JOBS.includes(name) && !existsSync(directory)) return undefined;
+    if (OPTIONAL_JOBS.includes(name) && !existsSync(directory))
+      return name === "getUsage" ? getEmptyUsage(dataDirectory, input as StoreLimits) : undefined;
     const keys = KEYLESS_JOBS.includes(name) ? [] : await loadKeys();
     const reply = await sendJob({ directory, keys, name, input });
     if ("failure" in reply) throw new InputError(reply.failure);

@@ -5,9 +5,9 @@ import { getStatusKey } from "../../app/workspace/git/index-cache.ts";
 import { CHUNK_BYTES } from "./cipher.ts";
 import type { Content, FileEntry, SkipReason } from "./model.ts";
 
-/** The kernel's file clock advances in ticks. A file system that records whole seconds may round to two. */
+/** The kernel's file clock advances in ticks. Of the file systems with coarse timestamps, FAT has the longest. */
 const CLOCK_TICK_MS = 50;
-const COARSE_CLOCK_TICK_MS = 2000;
+const COARSE_CLOCK_TICK_MS = 2050;
 const PERMISSION_BITS = 0o7777;
 
 /** Ends the save of one path. */
@@ -23,6 +23,11 @@ export class SkipError extends Error {
 /** Returns what `getStatusKey` returns for a file with `stats`. */
 export function toStatusKey({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return getStatusKey({ inode: ino, size, modifiedAt: mtimeMs, changedAt: ctimeMs });
+}
+
+/** Whether a write after `time`, in epoch milliseconds, could leave `stats` as they are. */
+export function isRacyStatus({ ctimeMs }: Stats, time: number): boolean {
+  return time - ctimeMs <= (ctimeMs % 10 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS);
 }
 
 export function getPermissions({ mode }: Stats): number {
@@ -45,7 +50,6 @@ export function toFileEntry(path: string, stats: Stats, content: Content): FileE
 /** An open regular file. Each method throws a `SkipError` if it cannot be read, or has changed since it was opened. */
 export class SourceFile {
   readonly stats: Stats;
-  /** It was written so recently that another write could leave `stats` as they are. */
   readonly isRacy: boolean;
   readonly #descriptor: number;
 
@@ -61,8 +65,7 @@ export class SourceFile {
       this.close();
       throw error;
     }
-    const { ctimeMs } = this.stats;
-    this.isRacy = openedAt - ctimeMs <= (ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS);
+    this.isRacy = isRacyStatus(this.stats, openedAt);
   }
 
   /** Yields at least one chunk. Each is valid until the next is requested. */

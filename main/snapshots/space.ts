@@ -1,12 +1,13 @@
-import { readdirSync, rmSync, statfsSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "../../app/text/errors.ts";
 import type { Catalog, SnapshotRow } from "./catalog.ts";
+import { measureWritableBytes } from "./disk-space.ts";
 import { SNAPSHOT_KINDS, type SnapshotKind, type StoreLimits, type StoreUsage } from "./model.ts";
 import { PACK_SUFFIX, PackWriter, readSealedChunks } from "./packs.ts";
 import { measureRanges, type Range } from "./ranges.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
-const MIN_FREE_DISK_BYTES = 2 ** 30;
 const DISK_CHECK_INTERVAL_MS = 20;
 const SESSION_SHARE = 1 / 4;
 /** An eviction frees this share of the limit beyond what is needed, so that the next file needs none. */
@@ -124,13 +125,12 @@ export class SpaceManager {
 
   #getStoreQuota({ maxStoreBytes }: StoreLimits): Quota {
     if (performance.now() - this.#disk.measuredAt > DISK_CHECK_INTERVAL_MS) {
-      const { bavail, bsize } = statfsSync(this.#directory);
       const writtenBytes = [...this.reservations].reduce(
         (total, { packs }) => total + packs.measurePacks(),
         0,
       );
       const capacity =
-        this.#getCommittedBytes(undefined) + writtenBytes + bavail * bsize - MIN_FREE_DISK_BYTES;
+        this.#getCommittedBytes(undefined) + writtenBytes + measureWritableBytes(this.#directory);
       this.#disk = { measuredAt: performance.now(), capacity };
     }
     return this.#disk.capacity < maxStoreBytes
@@ -173,8 +173,15 @@ export class SpaceManager {
   #listCandidates(snapshots: SnapshotRow[], kind: SnapshotKind): SnapshotRow[] {
     const now = Date.now();
     const maxPriority = getPriority({ kind, savedAt: now }, now);
+    const latestTurnStarts = new Map(
+      snapshots.filter((row) => row.kind === "turn-start").map((row) => [row.sessionId, row]),
+    );
+    // Otherwise the starts of earlier turns could take all the space that the current turn's checkpoints need.
+    const isEarlierTurn = (row: SnapshotRow): boolean =>
+      row.kind === "turn-start" && latestTurnStarts.get(row.sessionId) !== row;
     return snapshots
-      .filter((row) => row.kind !== "protected" && getPriority(row, now) <= maxPriority && !this.#isHeld(row))
+      .filter((row) => row.kind !== "protected" && !this.#isHeld(row))
+      .filter((row) => getPriority(row, now) <= maxPriority || isEarlierTurn(row))
       .sort((left, right) => getPriority(left, now) - getPriority(right, now));
   }
 
@@ -216,6 +223,8 @@ export class SpaceManager {
   /** Deletes from the disk every byte that the catalog does not list. Sweeps run one at a time. */
   #sweepPacks(): Promise<void> {
     const sweep = this.#lastSweep.then(async () => {
+      // The packs at this path may belong to another catalog by now.
+      if (this.#catalog.isUnlinked()) throw new InputError("The snapshot store was deleted or replaced");
       const liveBytes = this.#catalog.measurePacks();
       const openPacks = new Set([...this.reservations].flatMap(({ packs }) => packs.listPacks()));
       const packs = readdirSync(this.#directory).filter(

@@ -1,9 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { isCredentialPath } from "../../app/analysis/paths/credential-files.ts";
 import { MAX_SNAPSHOT_FILES } from "../../app/assessment/copy-plan.ts";
 import { tryRead } from "../../app/text/errors.ts";
-import { findAncestorIn, getBaseName } from "../../app/text/paths.ts";
+import { findAncestorIn, getBaseName, isWithin } from "../../app/text/paths.ts";
+import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import { createGitContentFinder } from "./git-content.ts";
 import type { SavedEntry, SkippedPath, SkipReason, SnapshotSummary, TargetsJob } from "./model.ts";
 import { toFileEntry } from "./source-file.ts";
@@ -25,7 +27,10 @@ interface Listing {
 
 /** Saves `job.paths` as one snapshot. */
 export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promise<SnapshotSummary> {
-  const { sizes, skipped } = await listTargets(job);
+  const { sizes, skipped } = await listTargets(
+    job,
+    normalizeSeparators(realpathSync.native(dirname(store.directory))),
+  );
   const targetPaths = new Set(job.paths);
   const priorityPaths = new Set(job.priorityPaths);
   const sortedPaths = [...sizes.keys()].sort(
@@ -33,10 +38,13 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
       +priorityPaths.has(right) - +priorityPaths.has(left) || sizes.get(left)! - sizes.get(right)!,
   );
   const findGitContent = createGitContentFinder(job.deadline);
+  const distrustsGit = job.distrustsGit || skipped.some(({ reason }) => reason === "git-directory");
   const findGitEntry = (path: string): SavedEntry | undefined => {
-    const stats = job.distrustsGit ? undefined : tryRead(() => readStats(path));
+    const stats = distrustsGit ? undefined : tryRead(() => readStats(path));
     const content = stats?.isFile() && findGitContent(path, stats);
-    return content ? toFileEntry(path, stats!, content) : undefined;
+    return content && !findAncestorIn(targetPaths, content.gitRoot)
+      ? toFileEntry(path, stats!, content)
+      : undefined;
   };
   return store.writeSnapshot(job, "targets", async (writer) => {
     const entries: SavedEntry[] = [];
@@ -70,7 +78,12 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
 }
 
 /** Lists what is at and below `paths`, breadth first and without following links. */
-async function listTargets({ paths, priorityPaths, excludedPaths, deadline }: TargetsJob): Promise<Listing> {
+async function listTargets(
+  { paths, priorityPaths, excludedPaths, deadline }: TargetsJob,
+  dataDirectory: string,
+): Promise<Listing> {
+  // Half of the time is kept for saving what has been listed.
+  const listingDeadline = (Date.now() + deadline) / 2;
   const listing: Listing = { sizes: new Map(), skipped: [] };
   const targetPaths = new Set(paths);
   const exclusions = new Set(excludedPaths);
@@ -89,14 +102,20 @@ async function listTargets({ paths, priorityPaths, excludedPaths, deadline }: Ta
       skipPath(path, "git-directory");
       continue;
     }
+    // Closing a database's file would release this process's locks on it.
+    if (isWithin(path, dataDirectory)) {
+      skipPath(path, "unreadable");
+      continue;
+    }
     listing.sizes.set(path, isDirectory ? DIRECTORY_SIZE : (stats?.size ?? 0));
-    if (!isDirectory || Date.now() > deadline) continue;
-    const names = tryRead(() => readdirSync(path, "buffer"));
-    if (!names) skipPath(path, "unreadable");
+    if (!isDirectory) continue;
+    const isLate = Date.now() > listingDeadline;
+    const names = isLate ? undefined : tryRead(() => readdirSync(path, "buffer"));
+    if (!names) skipPath(path, isLate ? "timeout" : "unreadable");
     else if (queue.size + names.length > MAX_LISTED_PATHS) skipPath(path, "too-many");
     else
       for (const name of names) {
-        const childPath = `${path}/${name.toString()}`;
+        const childPath = `${path === "/" ? "" : path}/${name.toString()}`;
         if (!isUtf8(name)) skipPath(childPath, "unreadable");
         else if (!exclusions.has(childPath)) queue.add(childPath);
       }
