@@ -2,6 +2,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import {
+  BUILD_DIRECTORY_NAMES,
   type DiskContext,
   inspectBuildDirectory,
   isBuildDirectory,
@@ -15,7 +16,15 @@ import { isTree, readTree, type TreeEntry } from "../../app/workspace/git/trees.
 import { openLocalDisk } from "../../app/workspace/local-disk.ts";
 import { isSettledAt } from "../../app/workspace/read-set.ts";
 import { getImpliedMode } from "./checkpoint-reader.ts";
-import { findBaseCommit, getBlobId, isFileInGit, toStatData, type Tree, TreeReader } from "./git-content.ts";
+import {
+  findBaseCommit,
+  getBlobId,
+  isFileInGit,
+  matchesIndex,
+  toStatData,
+  type Tree,
+  TreeReader,
+} from "./git-content.ts";
 import type { BaseCommit, SavedEntry, SkippedPath } from "./model.ts";
 import { getPermissions, toFileEntry, toStatusKey } from "./source-file.ts";
 import { yieldIfDue } from "./time-slice.ts";
@@ -23,12 +32,17 @@ import { readStats } from "./writer.ts";
 
 /** The most paths that a checkpoint lists one by one. Past it, whole directories are skipped. */
 const MAX_RECORD_COUNT = 60_000;
+const WORK_RANK = 0;
+const IGNORED_RANK = 1;
+/** The file is unmodified, but git converts it, or it is too large to read back. */
+const COMMITTED_RANK = 2;
 
 /** A regular file that git cannot restore. */
 export interface ScannedFile {
   path: string;
   stats: Stats;
-  isIgnored: boolean;
+  /** Lower ranks are copied first. */
+  rank: number;
 }
 
 export interface ScanResult {
@@ -44,7 +58,7 @@ export interface ScanResult {
 export interface ScanOptions {
   root: string;
   /** They are left out, with everything below them. */
-  excludedPaths: ReadonlySet<string>;
+  excludedPaths: string[];
   /** Both are in epoch milliseconds. */
   startedAt: number;
   deadline: number;
@@ -74,6 +88,7 @@ interface Directory {
   base?: Base;
   /** The tree that `base` has at `path`. */
   treeId?: string;
+  /** Also set if it is untracked and named like build output, as in a project that has no `.gitignore` yet. */
   isIgnored: boolean;
   /** It is in a build directory that also holds a credential file, a database or a repository. */
   isInBuildOutput: boolean;
@@ -87,13 +102,17 @@ class WorkingTreeScan {
   readonly #options: ScanOptions;
   readonly #context: DiskContext;
   readonly #result: ScanResult = { files: [], entries: [], skipped: [], excludedPaths: [], bases: [] };
-  /** They are scanned last, so that the limits are spent on them last. */
-  readonly #ignoredDirectories: { directory: Directory; stats: Stats }[] = [];
+  readonly #excludedPaths: Set<string>;
+  /** These are scanned after the tracked directories, in this order, so that the limits are spent on them last. */
+  readonly #untrackedDirectories: { directory: Directory; inode: number }[] = [];
+  readonly #ignoredDirectories: { directory: Directory; inode: number }[] = [];
   #device = 0;
+  #isTimedOut = false;
 
   constructor(options: ScanOptions) {
     const disk = openLocalDisk(options.deadline - Date.now());
     this.#options = options;
+    this.#excludedPaths = new Set(options.excludedPaths);
     this.#context = {
       disk,
       overlay: {
@@ -104,10 +123,10 @@ class WorkingTreeScan {
   }
 
   async scanRoot(): Promise<ScanResult> {
-    const { root: path, cache, excludedPaths } = this.#options;
+    const { root: path, cache } = this.#options;
     const result = this.#result;
     const stats = this.#readStats(path);
-    if (findAncestorIn(excludedPaths, path)) result.excludedPaths.push(path);
+    if (findAncestorIn(this.#excludedPaths, path)) result.excludedPaths.push(path);
     else if (stats === "absent") result.entries.push({ path, type: "absent" });
     else if (stats === "unreadable" || !stats.isDirectory())
       result.skipped.push({ path, reason: "unreadable" });
@@ -118,15 +137,11 @@ class WorkingTreeScan {
       result.headId = root.repository?.resolveRevision("HEAD");
       await this.#scanDirectory(root, stats);
     }
-    // The loop visits what the scan appends.
-    for (const { directory, stats: earlierStats } of this.#ignoredDirectories) {
-      const currentStats = this.#readStats(directory.path);
-      if (
-        typeof currentStats !== "string" &&
-        currentStats.isDirectory() &&
-        currentStats.ino === earlierStats.ino
-      )
-        await this.#scanDirectory(directory, currentStats);
+    for (let next; (next = this.#untrackedDirectories.shift() ?? this.#ignoredDirectories.shift());) {
+      const { directory, inode } = next;
+      const current = this.#readStats(directory.path);
+      if (typeof current !== "string" && current.isDirectory() && current.ino === inode)
+        await this.#scanDirectory(directory, current);
       else result.skipped.push({ path: directory.path, reason: "changing" });
     }
     return result;
@@ -137,6 +152,8 @@ class WorkingTreeScan {
     const repository = this.#context.disk.findRepository(directory.path, homedir());
     if (typeof repository === "string") return;
     directory.repository = repository;
+    // With `--separate-git-dir`, it has another name.
+    this.#excludedPaths.add(repository.gitDirectory).add(repository.commonDirectory);
     const base = tryRead((): Base | undefined => {
       const commit = findBaseCommit(repository);
       if (!commit) return undefined;
@@ -163,6 +180,7 @@ class WorkingTreeScan {
     if (!names) return void skipped.push({ path, reason: "unreadable" });
     const isNestedRoot = path !== this.#options.root && names.includes(".git");
     if (isNestedRoot) {
+      directory.isIgnored = false;
       directory.isInBuildOutput = false;
       this.#enterRepository(directory);
     }
@@ -177,7 +195,7 @@ class WorkingTreeScan {
       const pause = yieldIfDue();
       if (pause) {
         await pause;
-        if (Date.now() > this.#options.deadline) return void skipped.push({ path, reason: "timeout" });
+        this.#isTimedOut = Date.now() > this.#options.deadline;
       }
       const entry = tree?.get(name);
       if (entry) trackedCount++;
@@ -195,9 +213,10 @@ class WorkingTreeScan {
   #scanEntry(parent: Directory, name: string, treeEntry: TreeEntry | undefined): Promise<void> | undefined {
     const path = `${parent.path}/${name}`;
     const { entries, skipped, excludedPaths } = this.#result;
-    const stats = this.#readStats(path);
+    // Skipping the parent instead would also discard what has been proved about its other entries.
+    const stats = this.#isTimedOut ? "timeout" : this.#readStats(path);
     if (stats === "absent") entries.push({ path, type: "absent" });
-    else if (stats === "unreadable") skipped.push({ path, reason: "unreadable" });
+    else if (typeof stats === "string") skipped.push({ path, reason: stats });
     else if (this.#isExcluded(parent, name, path, stats)) excludedPaths.push(path);
     else if (stats.isFile()) this.#addFile(parent, name, path, stats, treeEntry);
     else if (stats.isSymbolicLink()) this.#addLink(parent, path, treeEntry);
@@ -207,10 +226,9 @@ class WorkingTreeScan {
   }
 
   #isExcluded(parent: Directory, name: string, path: string, stats: Stats): boolean {
-    const { excludedPaths } = this.#options;
     return (
       (name.length === 4 && name.toLowerCase() === ".git") ||
-      excludedPaths.has(path) ||
+      this.#excludedPaths.has(path) ||
       (parent.isInBuildOutput &&
         inspectBuildDirectory(this.#context, path, stats.isDirectory()) !== "holds-data")
     );
@@ -235,20 +253,22 @@ class WorkingTreeScan {
       path,
       treeId,
       cache: cache.children.get(name)!,
-      isIgnored: !treeId && this.#isIgnored(parent, path, "/"),
+      isIgnored: !treeId && (BUILD_DIRECTORY_NAMES.has(name) || this.#isIgnored(parent, path, "/")),
       isInBuildOutput: isBuildOutput || parent.isInBuildOutput,
     };
-    if (!directory.isIgnored) return this.#scanDirectory(directory, stats, treeEntry);
-    return void this.#ignoredDirectories.push({ directory, stats });
+    if (treeId) return this.#scanDirectory(directory, stats, treeEntry);
+    const queue = directory.isIgnored ? this.#ignoredDirectories : this.#untrackedDirectories;
+    return void queue.push({ directory, inode: stats.ino });
   }
 
   #addFile(parent: Directory, name: string, path: string, stats: Stats, treeEntry?: TreeEntry): void {
-    if (!treeEntry || !this.#isFileInGit(parent, name, path, stats, treeEntry))
-      return void this.#result.files.push({
-        path,
-        stats,
-        isIgnored: !treeEntry && this.#isIgnored(parent, path),
-      });
+    const { files } = this.#result;
+    if (!treeEntry)
+      return void files.push({ path, stats, rank: this.#isIgnored(parent, path) ? IGNORED_RANK : WORK_RANK });
+    if (!this.#isFileInGit(parent, name, path, stats, treeEntry)) {
+      const isCommitted = matchesIndex(parent.base!.repository, path, stats, treeEntry.id);
+      return void files.push({ path, stats, rank: isCommitted ? COMMITTED_RANK : WORK_RANK });
+    }
     const { umask, gitRoot } = parent.base!;
     if (getPermissions(stats) !== getImpliedMode(treeEntry, umask))
       this.#result.entries.push(toFileEntry(path, stats, { objectId: treeEntry.id, gitRoot }));
@@ -297,7 +317,9 @@ class WorkingTreeScan {
   #isFull(): boolean {
     const { files, entries, skipped, excludedPaths } = this.#result;
     const recordCount = files.length + entries.length + skipped.length + excludedPaths.length;
-    return recordCount + this.#ignoredDirectories.length >= MAX_RECORD_COUNT;
+    return (
+      recordCount + this.#untrackedDirectories.length + this.#ignoredDirectories.length >= MAX_RECORD_COUNT
+    );
   }
 
   #listNames({ path, cache }: Directory, stats: Stats): string[] | undefined {

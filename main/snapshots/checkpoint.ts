@@ -53,14 +53,14 @@ async function writeCheckpoint(
     cache,
     startedAt,
     deadline: startedAt + (job.deadline - startedAt) * SCAN_TIME_SHARE,
-    excludedPaths: new Set([...job.withheldPaths, ...listOwnDirectories(store, root)]),
+    excludedPaths: [...job.withheldPaths, ...listOwnDirectories(store, root)],
   });
   await addExcludedDeletions(scan, previous?.entries ?? []);
   const kind = job.startsTurn ? "turn-start" : "checkpoint";
   return store.writeSnapshot(job, kind, async (writer) => {
     const { files, entries, skipped, ...checkpoint } = scan;
     const earlierEntriesByPath = new Map(earlierEntries.map((entry) => [entry.path, entry]));
-    files.sort((left, right) => +left.isIgnored - +right.isIgnored || left.stats.size - right.stats.size);
+    files.sort((left, right) => left.rank - right.rank || left.stats.size - right.stats.size);
     let finalReason: SkipReason | undefined;
     for (const file of files) {
       await yieldIfDue();

@@ -97,7 +97,7 @@ export function isFileInGit(
       return hashFile(path, stats, objects.hashLength) === entry.id && objects.hasObject(entry.id);
     if (objects.readObjectSize(entry.id) !== stats.size) return false;
     return (
-      isProvedByIndex(repository, path, stats, entry.id) ||
+      (matchesIndex(repository, path, stats, entry.id) && !mayBeConverted(repository, path)) ||
       hashFile(path, stats, objects.hashLength) === entry.id
     );
   });
@@ -153,14 +153,19 @@ export class TreeReader {
   }
 }
 
-/** Whether git has read or written the file as the blob `id`, with no conversion that keeps the size. */
-function isProvedByIndex(repository: GitRepository, path: string, stats: Stats, id: string): boolean {
+/** Whether the index proves that git has read or written the file at `path` as the blob `id`, possibly converting it. */
+export function matchesIndex(repository: GitRepository, path: string, stats: Stats, id: string): boolean {
   const index = repository.getIndex();
   const entry = index && findEntry(index, path.slice(repository.rootPath.length + 1));
   if (!entry || entry.isConflicted || entry.isAssumedValid || entry.skipsWorktree) return false;
-  if (getEntryId(index, entry) !== id || !matchesStatData(index, entry, toStatData(stats))) return false;
-  const attributes = tryRead(() => repository.getAttributeReader()(entry.path));
-  return attributes !== undefined && !CONVERSION_ATTRIBUTES.some((name) => attributes.get(name));
+  return getEntryId(index, entry) === id && matchesStatData(index, entry, toStatData(stats));
+}
+
+function mayBeConverted(repository: GitRepository, path: string): boolean {
+  const attributes = tryRead(() =>
+    repository.getAttributeReader()(path.slice(repository.rootPath.length + 1)),
+  );
+  return !attributes || CONVERSION_ATTRIBUTES.some((name) => attributes.get(name));
 }
 
 /** Returns the blob id of the file at `path`, or undefined if `stats` no longer describes it. */

@@ -13,7 +13,7 @@ export interface DiskContext {
 }
 
 /** Directories that a build or an install recreates. A name counts only where git ignores the directory. */
-const BUILD_DIRECTORY_NAMES: ReadonlySet<string> = new Set(
+export const BUILD_DIRECTORY_NAMES: ReadonlySet<string> = new Set(
   `dist build out target node_modules coverage htmlcov storybook-static _build .build __pycache__ .venv venv .tox
   .pytest_cache .mypy_cache .ruff_cache .next .nuxt .output .svelte-kit .astro .angular .turbo .vite .parcel-cache
   .nyc_output .docusaurus .gradle .dart_tool .zig-cache zig-out`.split(/\s+/),

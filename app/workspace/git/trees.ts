@@ -102,10 +102,9 @@ export function readTree(
     if (modeEnd < 0 || nameEnd < modeEnd) throw new InputError(`Tree ${id} is malformed`);
     const mode = Number.parseInt(bytes.toString("latin1", offset, modeEnd), 8);
     offset = nameEnd + 1 + objects.hashLength;
-    entries.set(bytes.toString("utf8", modeEnd + 1, nameEnd), {
-      mode,
-      id: bytes.toString("hex", nameEnd + 1, offset),
-    });
+    const name = bytes.toString("utf8", modeEnd + 1, nameEnd);
+    if (/^\.{0,2}$|\//.test(name)) throw new InputError(`Tree ${id} has a name that is not one segment`);
+    entries.set(name, { mode, id: bytes.toString("hex", nameEnd + 1, offset) });
   }
   return entries;
 }

@@ -124,6 +124,20 @@ describe("what a checkpoint holds", () => {
     expect((await runJob("saveCheckpoint", { ...job, previousId: id })).id).toBe(id);
   });
 
+  test("a git directory of another name is left out", async () => {
+    const { first } = await createProject("git init -q --separate-git-dir=metadata");
+    expect(first.copiedPaths).toEqual([]);
+    expect(first.getState("metadata/HEAD").type).toBe("unknown");
+  });
+
+  test("a malformed tree cannot make a file look absent", async () => {
+    const { first } = await createProject(
+      `tree=$(printf '100644 src/a.js\\0%020d' 0 | git hash-object -t tree -w --literally --stdin)
+      git update-ref HEAD $(git commit-tree -m 2 $tree)`,
+    );
+    expect(first.getState("src/a.js").type).toBe("file");
+  });
+
   test("a name that is not UTF-8 is skipped, and the rest is saved", async () => {
     const { cwd, saveAfter } = await createProject("echo 1 > notes");
     writeFileSync(Buffer.from(`${cwd}/\xff`, "latin1"), "1");
@@ -159,6 +173,17 @@ describe("limits", () => {
     );
     expect(second.copiedPaths).toEqual(["small.log", "work"]);
     expect(second.getState("big.log").type).toBe("unknown");
+  });
+
+  test("files that git only converts, and directories named like build output, come after new work", async () => {
+    const { saveAfter } = await createProject();
+    const second = await saveAfter(
+      `git config core.autocrlf true; yes | head -c 300000 > text; git add text; git commit -qm 2; rm text
+      git checkout -q text; touch -t 202001010000 text; git add text; mkdir venv
+      head -c 450000 /dev/urandom > venv/library; head -c 600000 /dev/urandom > work`,
+      { limits: { maxStoreBytes: 4_000_000, retentionMs: 60_000 } },
+    );
+    expect(second.copiedPaths).toEqual(["work"]);
   });
 
   test("after the deadline, nothing looks absent", async () => {
