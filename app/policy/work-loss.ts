@@ -27,6 +27,7 @@ export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => fa
   if (facts.findings.some(({ type }) => type === "shreds-files")) return "shred";
   // Without the disk, git's commands have no operations.
   if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
+  if (facts.invocations.some(reversesPatch)) return "unchecked";
   const losses = facts.operations.map((operation) => findOperationLoss(operation, isEdit));
   return WORK_LOSSES.find((loss) => losses.includes(loss));
 }
@@ -34,6 +35,15 @@ export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => fa
 /** Whether `operation` deletes an ignored directory that the request's own text names. */
 export function deletesIgnoredDirectory(operation: Readonly<Operation>): boolean {
   return operation.type === "file" && operation.isIgnoredDirectory === true && !operation.source.step;
+}
+
+/** A patch that is applied in reverse removes the lines that it adds, which may be uncommitted work. */
+function reversesPatch({ program, args }: AssessmentFacts["invocations"][number]): boolean {
+  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+  const appliesPatch = program === "patch" || (program === "git" && hasArgument(/^apply$/));
+  return (
+    appliesPatch && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/) && !hasArgument(/^--(?:check|cached|dry-run)$/)
+  );
 }
 
 function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): WorkLoss | undefined {

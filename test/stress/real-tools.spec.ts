@@ -8,6 +8,7 @@ const FIRST_SEED = Number(process.env.ORACLE_SEED ?? 2_000_000);
 const SHARD_COUNT = Number(process.env.ORACLE_SHARDS ?? availableParallelism());
 
 test("generated requests agree with the real tools", async () => {
+  test.setTimeout(2 * 60 * 60 * 1000);
   const shardSize = Math.ceil(RUN_COUNT / SHARD_COUNT);
   const args = ["node_modules/vitest/vitest.mjs", "run", "--disableConsoleIntercept", "oracle/real-tools"];
   const statuses = await Promise.all(

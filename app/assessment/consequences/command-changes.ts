@@ -54,9 +54,10 @@ export function logCommandChanges(
   const formatter = findFormatter(name);
   const rewrite = formatter?.rewrites.find((condition) => matchesCondition(condition, invocation, 0));
   if (formatter && rewrite) return logFormattedFiles(site, invocation, formatter, rewrite.verbs);
+  const isLastSupplied = invocation.operands.at(-1)?.text === "{}";
   const changesOperands = listEffects(invocation).some(
     ({ access, operands }) =>
-      operands && (access === "delete" || (access === "write" && operands !== "last")),
+      operands && (access === "delete" || (access === "write" && (operands !== "last" || isLastSupplied))),
   );
   const isMove = hasBehavior(invocation, "moves");
   if (argumentSource && (changesOperands || isMove || (isOpaque && !invocation.spec)))

@@ -58,7 +58,7 @@ describe("a rule for `migrations`", { timeout: 60_000 }, () => {
 
   test("matches a computed target that may be a directory which holds it", () =>
     expectMatches("migrations", {
-      certain: ["cp -r db db/seeds"],
+      certain: ["cp -r db db/seeds", "find db -name '*.sql' -exec cp src/a.js {} ';'"],
       possible: [
         'rm -rf "${1:-db}"',
         'name=db; rm -rf "${name:-dist}"',

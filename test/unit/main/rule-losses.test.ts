@@ -160,3 +160,16 @@ test.each([
     echo KEY=made-up > src/.env; git add -A; git commit -qm x; git switch -q main`);
   expect(await getDecision(command)).toBe(expected);
 });
+
+test.each([
+  ["git diff | git apply -R", "ask"],
+  ["git diff | patch -Rp1", "ask"],
+  ["git apply --reverse fix.patch", "ask"],
+  ["git apply fix.patch", "allow"],
+  ["git apply -R --check fix.patch", "allow"],
+])("with uncommitted changes, an exact rule for %s gives: %s", async (command, expected) => {
+  const { save, runShell, getDecision } = openRepositoryCore(FILES);
+  await save(command, "exact");
+  runShell(MODIFY);
+  expect(await getDecision(command)).toBe(expected);
+});
