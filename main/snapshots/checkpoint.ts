@@ -56,29 +56,52 @@ async function writeCheckpoint(
     excludedPaths: [...job.withheldPaths, ...listOwnDirectories(store, root)],
   });
   await addExcludedDeletions(scan, previous?.entries ?? []);
+  const { files, entries, skipped, ...checkpoint } = scan;
+  files.sort((left, right) => left.rank - right.rank || left.stats.size - right.stats.size);
+  const earlierEntriesByPath = new Map(earlierEntries.map((entry) => [entry.path, entry]));
+  const currentCopies = files.map(({ path, stats }) => {
+    const entry = earlierEntriesByPath.get(path);
+    return isCurrentCopy(entry, stats) ? entry : undefined;
+  });
   const kind = job.startsTurn ? "turn-start" : "checkpoint";
+  const renewIfSame = async (manifest: Manifest): Promise<CheckpointSummary | undefined> =>
+    previous && isSameCheckpoint(previous, manifest) && (await store.renewSnapshot(previousId!, kind))
+      ? { id: previousId, skipReason: skipped[0]?.reason, changes: [] }
+      : undefined;
+  // This spares the writer's lookup of each blob.
+  if (currentCopies.every((entry) => entry !== undefined)) {
+    const summary = await renewIfSame({ root, entries: [...entries, ...currentCopies], skipped, checkpoint });
+    if (summary) return summary;
+  }
   return store.writeSnapshot(job, kind, async (writer) => {
-    const { files, entries, skipped, ...checkpoint } = scan;
-    const earlierEntriesByPath = new Map(earlierEntries.map((entry) => [entry.path, entry]));
-    files.sort((left, right) => left.rank - right.rank || left.stats.size - right.stats.size);
-    let finalReason: SkipReason | undefined;
-    for (const file of files) {
-      await yieldIfDue();
-      const { path, stats } = file;
-      const earlierEntry = earlierEntriesByPath.get(path);
-      if (Date.now() > job.deadline) finalReason ??= "timeout";
-      const isKept = isCurrentCopy(earlierEntry, stats) && (await writer.keepEntry(earlierEntry));
-      const entry = isKept ? earlierEntry : (finalReason ?? (await copyFile(writer, file)));
-      if (entry === "too-many") finalReason = entry;
-      if (typeof entry !== "string") entries.push(entry);
-      else skipped.push({ path, reason: entry, status: { size: stats.size, statusKey: toStatusKey(stats) } });
-    }
+    await addCopies(writer, scan, currentCopies, job.deadline);
     const manifest = { root, entries, skipped, checkpoint };
-    if (previous && isSameCheckpoint(previous, manifest) && (await store.renewSnapshot(previousId!, kind)))
-      return { id: previousId, skipReason: skipped[0]?.reason, changes: [] };
+    const summary = await renewIfSame(manifest);
+    if (summary) return summary;
     const { id, skipReason = skipped[0]?.reason } = await writer.commitManifest(manifest);
     return { id, skipReason, changes: previous && id ? await listChanges(store, previous, manifest) : [] };
   });
+}
+
+/** Adds each of `files` to `entries` or to `skipped`. `currentCopies` has, at the same index, the entry that can be kept. */
+async function addCopies(
+  writer: SnapshotWriter,
+  { files, entries, skipped }: ScanResult,
+  currentCopies: (SavedEntry | undefined)[],
+  deadline: number,
+): Promise<void> {
+  let finalReason: SkipReason | undefined;
+  for (const [index, file] of files.entries()) {
+    await yieldIfDue();
+    const { path, stats } = file;
+    const copy = currentCopies[index];
+    if (Date.now() > deadline) finalReason ??= "timeout";
+    const entry =
+      copy && (await writer.keepEntry(copy)) ? copy : (finalReason ?? (await copyFile(writer, file)));
+    if (entry === "too-many") finalReason = entry;
+    if (typeof entry !== "string") entries.push(entry);
+    else skipped.push({ path, reason: entry, status: { size: stats.size, statusKey: toStatusKey(stats) } });
+  }
 }
 
 /** Returns the store's directory, and the app's data directory, which holds it. */

@@ -1,8 +1,9 @@
-import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { listChanges } from "../../../../main/snapshots/checkpoint-changes.ts";
 import { CheckpointReader } from "../../../../main/snapshots/checkpoint-reader.ts";
+import { PACK_SUFFIX } from "../../../../main/snapshots/packs.ts";
 import { createSaveOptions, getSnapshotStore, openSnapshotRunner } from "../snapshot-fixture.ts";
 import { createCheckpointFixture, describeTree } from "./checkpoint-fixture.ts";
 
@@ -230,6 +231,14 @@ describe("the next checkpoint", () => {
     const second = await saveAfter();
     expect(second.changes).toEqual([]);
     await second.expectWholeTree();
+  });
+
+  test("copies a file again if its copy is damaged", async () => {
+    const { saveAfter, getStore } = await createProject("head -c 5000 /dev/urandom > notes; sleep 0.1");
+    const { directory } = getStore();
+    for (const name of readdirSync(directory).filter((name) => name.endsWith(PACK_SUFFIX)))
+      writeFileSync(`${directory}/${name}`, readFileSync(`${directory}/${name}`).fill(0, 100, 200));
+    await (await saveAfter()).expectWholeTree();
   });
 
   test("two sessions can save at once", async () => {
