@@ -58,6 +58,8 @@ export interface RestorePreviewView extends Omit<SavedFilesView, "files" | "skip
   /** The files that cannot be restored, including those of which no copy was saved. */
   unavailable: FileProblemView[];
   unchangedCount: number;
+  /** False if it is not known when the call ended, so that a later change may not be marked. */
+  hasEndTime: boolean;
   /** False if copies are turned off for the project. */
   canUndo: boolean;
 }

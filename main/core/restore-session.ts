@@ -27,7 +27,7 @@ import type { SnapshotService } from "./snapshot-service.ts";
 
 interface Dependencies {
   history: Pick<History, "getRestoreSource" | "isRestore" | "addRestore" | "finishRestore">;
-  snapshots: Pick<SnapshotService, "runJob" | "limits" | "isEnabledFor">;
+  snapshots: Pick<SnapshotService, "runJob" | "limits" | "isEnabledFor" | "logFailure">;
   isVisible: () => boolean;
 }
 
@@ -125,6 +125,7 @@ export class RestoreSession {
       unchangedCount,
       removedRefs: describeRemovedRefs(preview.removedRefs),
       problem: preview.problem && PROBLEM_TEXTS[preview.problem],
+      hasEndTime: request.source.finishedAt !== undefined,
       canUndo: snapshots.isEnabledFor(root),
     };
   }
@@ -168,7 +169,9 @@ export class RestoreSession {
       source: request.source,
     });
     const prepared = snapshots.isEnabledFor(root)
-      ? await snapshots.runJob("prepareRestore", { ...createJob(), limits: snapshots.limits })
+      ? await snapshots
+          .runJob("prepareRestore", { ...createJob(), limits: snapshots.limits })
+          .catch(snapshots.logFailure)
       : undefined;
     for (const [path, problem] of prepared?.problems ?? []) problems.set(path, problem);
     // The entry is written first, so that what is replaced can be reached however the app stops.

@@ -10,7 +10,7 @@ import {
   Undo2,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ResolutionStatus, HistoryEntry } from "../../app/protocol/bridge.ts";
+import type { ResolutionStatus } from "../../app/protocol/bridge.ts";
 import { ALLOWED_LABELS, ENDING_LABELS } from "../../app/protocol/ending-labels.ts";
 import { RiskIcon } from "../components/RiskIcon.tsx";
 import { SessionLocation } from "../components/SessionLocation.tsx";
@@ -18,7 +18,7 @@ import { PlainText } from "../text/TextRuns.tsx";
 import { formatTimestamp } from "../time.ts";
 import { CHAT_GUIDES } from "./chat/guides.tsx";
 import { Excerpt } from "./Excerpt.tsx";
-import { SavedFiles } from "./SavedFiles.tsx";
+import { type HistoryItemProps, SavedFiles } from "./SavedFiles.tsx";
 
 const ENDING_ICONS: Record<ResolutionStatus, LucideIcon> = {
   allowed: Check,
@@ -32,7 +32,7 @@ const ENDING_ICONS: Record<ResolutionStatus, LucideIcon> = {
   restored: RotateCcw,
 };
 
-export function HistoryItem({ entry }: { entry: HistoryEntry }): ReactNode {
+export function HistoryItem({ entry, onRestore }: HistoryItemProps): ReactNode {
   const {
     arrivedAt,
     agent,
@@ -79,7 +79,7 @@ export function HistoryItem({ entry }: { entry: HistoryEntry }): ReactNode {
         {by === "user" && frontEnd && frontEnd !== "window" && ` in ${CHAT_GUIDES[frontEnd].name}`}
         {entry.result === "failed" && ", failed"}
       </p>
-      {entry.hasSavedFiles && !hasNotRun && <SavedFiles entry={entry} />}
+      {entry.hasSavedFiles && !hasNotRun && <SavedFiles entry={entry} onRestore={onRestore} />}
     </li>
   );
 }

@@ -8,6 +8,7 @@ import { SearchBox } from "../components/SearchBox.tsx";
 import { useAppStore } from "../state.ts";
 import { HistoryItem } from "./HistoryItem.tsx";
 import { PageFrame } from "./PageFrame.tsx";
+import { RestoreDialog } from "./RestoreDialog.tsx";
 import { useAsyncValue } from "../use-async-value.ts";
 
 export function HistoryPage(): ReactNode {
@@ -16,6 +17,7 @@ export function HistoryPage(): ReactNode {
   const [pageCount, setPageCount] = useState(1);
   const [isClearing, setIsClearing] = useState(false);
   const [deletesSavedFiles, setDeletesSavedFiles] = useState(true);
+  const [pendingPreview, setPendingPreview] = useState<Promise<ActionResults["previewRestore"]>>();
   const [notice, setNotice] = useState("");
   const [clearError, setClearError] = useState("");
   // The main process lists the cause of a failed clear in `status.problems` until it is resolved.
@@ -100,10 +102,17 @@ export function HistoryPage(): ReactNode {
       )}
       <ul className="items">
         {results?.entries.map((entry) => (
-          <HistoryItem key={entry.id} entry={entry} />
+          <HistoryItem
+            key={entry.id}
+            entry={entry}
+            onRestore={(input) => setPendingPreview(bridge.previewRestore(input))}
+          />
         ))}
       </ul>
       {results?.more && <button onClick={() => setPageCount(pageCount + 1)}>Show older</button>}
+      {pendingPreview && (
+        <RestoreDialog pendingPreview={pendingPreview} onClose={() => setPendingPreview(undefined)} />
+      )}
       {isClearing && (
         <Dialog
           title="Clear all history?"

@@ -64,6 +64,12 @@ export function RestoreDialog({ pendingPreview, onClose }: Props): ReactNode {
       </p>
       {preview && !result && (
         <>
+          {hasFiles && !preview.hasEndTime && (
+            <p className="restore-warning">
+              <RiskIcon severity="caution" /> The end of this call was not recorded, so files that have
+              changed since may not be marked.
+            </p>
+          )}
           {hasFiles && <FileSelection files={preview.files} selection={selection} onChange={setSelection} />}
           <FileProblems title="Cannot be restored" files={preview.unavailable} />
           <RemovedRefs refs={preview.removedRefs} />

@@ -1,17 +1,19 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactNode, useCallback, useId, useState } from "react";
-import type { ActionResults, HistoryEntry } from "../../app/protocol/bridge.ts";
+import type { ActionInputs, HistoryEntry } from "../../app/protocol/bridge.ts";
 import { bridge } from "../bridge.ts";
 import { useAsyncValue } from "../use-async-value.ts";
 import { FileList, FileName, FileProblems, RemovedRefs } from "./FileList.tsx";
-import { RestoreDialog } from "./RestoreDialog.tsx";
+
+export interface HistoryItemProps {
+  entry: HistoryEntry;
+  onRestore: (input: ActionInputs["previewRestore"]) => void;
+}
 
 /** The part of a history entry that lists its saved files and restores them. */
-export function SavedFiles({ entry }: { entry: HistoryEntry }): ReactNode {
+export function SavedFiles({ entry, onRestore }: HistoryItemProps): ReactNode {
   const [isOpen, setIsOpen] = useState(false);
-  const [pendingPreview, setPendingPreview] = useState<Promise<ActionResults["previewRestore"]>>();
-  const previewRestore = (fileIndex?: number): void =>
-    setPendingPreview(bridge.previewRestore({ entryId: entry.id, fileIndex }));
+  const previewRestore = (fileIndex?: number): void => onRestore({ entryId: entry.id, fileIndex });
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <div className="saved-files">
@@ -26,9 +28,6 @@ export function SavedFiles({ entry }: { entry: HistoryEntry }): ReactNode {
         <button onClick={() => previewRestore()}>Restore all…</button>
       </div>
       {isOpen && <SavedFileList entryId={entry.id} onRestore={previewRestore} />}
-      {pendingPreview && (
-        <RestoreDialog pendingPreview={pendingPreview} onClose={() => setPendingPreview(undefined)} />
-      )}
     </div>
   );
 }

@@ -23,6 +23,7 @@ export function openRestoreServices(dataDirectory: string) {
     runJob,
     limits: { maxStoreBytes: 2 ** 31, retentionMs: 2 ** 31 },
     isEnabledFor: () => true,
+    logFailure: (error: unknown) => void console.error(error),
   };
   const session = new RestoreSession({ history, snapshots, isVisible: () => hooks.isVisible });
   const previewEntry = (entryId: number) => session.previewEntry({ entryId });
