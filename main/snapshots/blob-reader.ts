@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, isReadError, isSystemError } from "../../app/text/errors.ts";
 import type { BlobLocation } from "./catalog.ts";
-import { type Cipher, KEY_ID_LENGTH } from "./cipher.ts";
+import { type Cipher, freeChunk, KEY_ID_LENGTH } from "./cipher.ts";
 import { readChunks } from "./packs.ts";
 import { isRacyStatus, toStatusKey } from "./source-file.ts";
 import { yieldIfDue } from "./time-slice.ts";
@@ -47,7 +47,7 @@ export class BlobReader {
     try {
       const verifiedIds = this.#getVerifiedIds(blob.pack);
       if (verifiedIds.has(blob.id)) return this.findCipher(blob.id) !== undefined;
-      for await (const _chunk of this.readBlob(blob));
+      for await (const chunk of this.readBlob(blob)) freeChunk(chunk);
       verifiedIds.add(blob.id);
       return true;
     } catch (error) {

@@ -18,6 +18,11 @@ export function getSealedSize(byteCount: number): number {
   return byteCount + Math.max(1, Math.ceil(byteCount / CHUNK_BYTES)) * (NONCE_BYTES + TAG_BYTES);
 }
 
+/** Frees a whole chunk that a `Cipher` returned. The garbage collector would first let some 60 MB of them accumulate. */
+export function freeChunk(chunk: Buffer): void {
+  if (chunk.length === CHUNK_BYTES) (chunk.buffer as ArrayBuffer).transfer(0);
+}
+
 /**
  * Encrypts and identifies content under one key. A chunk's tag authenticates that chunk, and the blob id, which is
  * a keyed hash, authenticates their order and number.

@@ -20,6 +20,7 @@ import { type Cipher, SEALED_CHUNK_BYTES } from "./cipher.ts";
 export const PACK_SUFFIX = ".pack";
 /** Bounds what is copied when a part of a pack is deleted. A larger blob has a pack to itself. */
 const MAX_PACK_BYTES = 16 * 1024 * 1024;
+const EARLY_FLUSH_BYTES = 8 * 1024 * 1024;
 
 const flushFile = promisify(fsync);
 
@@ -33,6 +34,10 @@ interface OpenPack {
 export class PackWriter {
   readonly #directory: string;
   readonly #packs: OpenPack[] = [];
+  /** Started early, so that the disk writes while the rest is encrypted. An I/O error is reported to one flush only. */
+  readonly #earlyFlushes: Promise<void>[] = [];
+  #isFlushing = false;
+  #unflushedBytes = 0;
   #blobOffset = 0;
 
   constructor(directory: string) {
@@ -67,6 +72,13 @@ export class PackWriter {
       writtenCount += writeSync(pack.descriptor, rest, 0, rest.length, pack.size + writtenCount);
     }
     pack.size += byteCount;
+    this.#unflushedBytes += byteCount;
+    if (this.#unflushedBytes < EARLY_FLUSH_BYTES || this.#isFlushing) return;
+    this.#unflushedBytes = 0;
+    this.#isFlushing = true;
+    const flush = flushFile(pack.descriptor);
+    this.#earlyFlushes.push(flush);
+    void Promise.allSettled([flush]).then(() => (this.#isFlushing = false));
   }
 
   finishBlob(id: string): BlobLocation {
@@ -83,6 +95,7 @@ export class PackWriter {
 
   /** Makes the packs and their names durable. */
   async syncPacks(): Promise<void> {
+    await Promise.all(this.#earlyFlushes);
     for (const { descriptor } of this.#packs) await flushFile(descriptor);
     // Windows cannot flush a directory. The parent has the entry of a store that was just created.
     for (const directory of process.platform === "win32" ? [] : [this.#directory, dirname(this.#directory)]) {

@@ -6,7 +6,7 @@ import { MAX_SNAPSHOT_BYTES, MAX_SNAPSHOT_FILES } from "../../app/assessment/cop
 import { hasErrorCode } from "../../app/text/errors.ts";
 import type { BlobReader } from "./blob-reader.ts";
 import { BLOB_ROW_BYTES, type BlobLocation, type Catalog, getBlobRange } from "./catalog.ts";
-import { CHUNK_BYTES, type Cipher, getSealedSize } from "./cipher.ts";
+import { CHUNK_BYTES, type Cipher, freeChunk, getSealedSize } from "./cipher.ts";
 import { classifyFailure, isCatalogDamaged } from "./failures.ts";
 import { readSealedKeys } from "./key-file.ts";
 import type { FileEntry, Manifest, SavedEntry, SaveOptions, SkipReason, SnapshotKind } from "./model.ts";
@@ -195,7 +195,11 @@ export class SnapshotWriter {
     let isKept = false;
     packs.startBlob(getSealedSize(size));
     try {
-      const id = await this.#hashChunks(chunks, (chunk) => packs.appendBytes(cipher.sealChunk(chunk)));
+      const id = await this.#hashChunks(chunks, (chunk) => {
+        const parts = cipher.sealChunk(chunk);
+        packs.appendBytes(parts);
+        parts.forEach(freeChunk);
+      });
       if (id !== (expectedId ?? id)) throw new SkipError("changing");
       isKept = !(await this.#reuseBlob(id));
       if (isKept) this.#newBlobs.set(id, packs.finishBlob(id));

@@ -58,10 +58,10 @@ test("memory does not grow with the size of a file", async ({
 }) => {
   const [large, small] = await measureInterleaved(
     3,
-    [250e6, 50e6].map((fileBytes) => {
+    [250e6, 5e6].map((fileBytes) => {
       const root = createFiles(join(projectDirectory, `${fileBytes}`), 1, fileBytes);
       return () => measureSave(root, dataDirectory, 1).peakMegabytes;
     }),
   );
-  printComparison("Peak memory in saving 250 MB, and 50 MB", large, small, "MB", 1.15);
+  printComparison("Peak memory in saving 250 MB, and 5 MB", large, small, "MB", 1.15);
 });
