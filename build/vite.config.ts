@@ -144,7 +144,7 @@ function createConfig(target: BuildTarget): UserConfig {
         main: "main/index.ts",
         jobs: "main/core/jobs.ts",
         worker: "main/core/worker.ts",
-        "snapshot-worker": "main/snapshots/jobs.ts",
+        "snapshot-worker": "main/snapshots/worker.ts",
         "pool-worker": "node_modules/piscina/dist/worker.js",
       }),
       chat: createBundleOptions(target, "chat", { index: "main/chat/process/index.ts" }),

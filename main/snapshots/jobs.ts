@@ -28,7 +28,7 @@ const JOB_HANDLERS: JobHandlers = {
 /** By directory. */
 const openStates = new Map<string, StoreState>();
 
-/** The entry of the store's worker thread. Jobs run concurrently, and share the open store. */
+/** Jobs run concurrently, and share the open store. */
 export default async function executeSnapshotJob(message: JobMessage): Promise<JobReply> {
   try {
     return { result: await runWithRecovery(message) };

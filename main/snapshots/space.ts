@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { InputError } from "../../app/text/errors.ts";
 import type { Catalog, SnapshotRow } from "./catalog.ts";
 import { measureWritableBytes } from "./disk-space.ts";
+import { classifyFailure } from "./failures.ts";
 import { SNAPSHOT_KINDS, type SnapshotKind, type StoreLimits, type StoreUsage } from "./model.ts";
 import { PACK_SUFFIX, PackWriter, readSealedChunks } from "./packs.ts";
-import { measureRanges, type Range } from "./ranges.ts";
+import { measureRanges, mergeRanges, type Range } from "./ranges.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
 const DISK_CHECK_INTERVAL_MS = 20;
@@ -109,10 +110,18 @@ export class SpaceManager {
         this.#listCandidates(current, "targets"),
     );
     const kept = new Set(current.filter((row) => !evicted.has(row)));
-    this.#deleteSnapshots(
-      snapshots.filter((row) => !kept.has(row)),
-      [...kept],
-    );
+    const deleted = snapshots.filter((row) => !kept.has(row));
+    try {
+      this.#deleteSnapshots(deleted, [...kept]);
+    } catch (error) {
+      if (classifyFailure(error) !== "disk-full") throw error;
+      // The transaction needs space too.
+      const liveBlobs = mergeRanges(this.#listLiveRanges([...kept], undefined)).flatMap((range) =>
+        this.#catalog.listBlobs(range),
+      );
+      this.#deleteOtherPacks(new Set(liveBlobs.map(({ pack }) => pack)));
+      this.#deleteSnapshots(deleted, [...kept]);
+    }
     await this.#sweepPacks();
   }
 
@@ -223,21 +232,25 @@ export class SpaceManager {
   /** Deletes from the disk every byte that the catalog does not list. Sweeps run one at a time. */
   #sweepPacks(): Promise<void> {
     const sweep = this.#lastSweep.then(async () => {
-      // The packs at this path may belong to another catalog by now.
-      if (this.#catalog.isUnlinked()) throw new InputError("The snapshot store was deleted or replaced");
       const liveBytes = this.#catalog.measurePacks();
-      const openPacks = new Set([...this.reservations].flatMap(({ packs }) => packs.listPacks()));
-      const packs = readdirSync(this.#directory).filter(
-        (name) => name.endsWith(PACK_SUFFIX) && !openPacks.has(name),
-      );
-      // These go first, since they free the space that compaction needs.
-      for (const pack of packs) if (!liveBytes.has(pack)) rmSync(join(this.#directory, pack));
-      for (const pack of packs)
-        if (liveBytes.has(pack) && liveBytes.get(pack) !== statSync(join(this.#directory, pack)).size)
-          await this.#compactPack(pack);
+      // Unused packs go first, since they free the space that compaction needs.
+      for (const pack of this.#deleteOtherPacks(liveBytes))
+        if (liveBytes.get(pack) !== statSync(join(this.#directory, pack)).size) await this.#compactPack(pack);
     });
     this.#lastSweep = Promise.allSettled([sweep]);
     return sweep;
+  }
+
+  /** Deletes each pack that is neither in `livePacks` nor being written. Returns the closed packs that remain. */
+  #deleteOtherPacks(livePacks: { has(pack: string): boolean }): string[] {
+    // The packs at this path may belong to another catalog by now.
+    if (this.#catalog.isUnlinked()) throw new InputError("The snapshot store was deleted or replaced");
+    const openPacks = new Set([...this.reservations].flatMap(({ packs }) => packs.listPacks()));
+    const packs = readdirSync(this.#directory).filter(
+      (name) => name.endsWith(PACK_SUFFIX) && !openPacks.has(name),
+    );
+    for (const pack of packs) if (!livePacks.has(pack)) rmSync(join(this.#directory, pack));
+    return packs.filter((pack) => livePacks.has(pack));
   }
 
   /** Replaces `pack` with one that has only its live blobs. */

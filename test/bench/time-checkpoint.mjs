@@ -2,13 +2,10 @@
 import { execFileSync } from "node:child_process";
 import executeSnapshotJob from "../../main/snapshots/jobs.ts";
 import { createSnapshotRunner } from "../../main/snapshots/runner.ts";
+import { fileVault } from "../snapshot-runner.mjs";
 
 const [root, dataDirectory] = process.argv.slice(2);
-const vault = {
-  sealSecret: async (value) => ({ storage: "file", value }),
-  unsealSecret: async ({ value }) => value,
-};
-const runJob = createSnapshotRunner(dataDirectory, vault, executeSnapshotJob);
+const runJob = createSnapshotRunner(dataDirectory, fileVault, executeSnapshotJob);
 const limits = { maxStoreBytes: 2 ** 31, retentionMs: 3_600_000 };
 const samples = { checkpoint: [], git: [], summaries: [] };
 for (let round = 0; round < 16; round++) {

@@ -5,15 +5,11 @@ import { readSealedKeys } from "../../../main/snapshots/key-file.ts";
 import type { SaveOptions, TargetsJob } from "../../../main/snapshots/model.ts";
 import { createSnapshotRunner } from "../../../main/snapshots/runner.ts";
 import { SnapshotStore } from "../../../main/snapshots/store.ts";
-import type { Vault } from "../../../main/support/vault.ts";
+import { fileVault } from "../../snapshot-runner.mjs";
 
 export const LIMITS = { maxStoreBytes: 2 ** 31, retentionMs: 7 * 24 * 60 * 60 * 1000 };
 
-/** The vault of a system without a keyring. */
-export const fileVault: Vault = {
-  sealSecret: async (value) => ({ storage: "file", value }),
-  unsealSecret: async ({ value }) => value,
-};
+export { fileVault };
 
 /** The real runner, with its jobs executed on the current thread. */
 export function openSnapshotRunner(dataDirectory: string, vault = fileVault) {

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { InputError } from "../../../../app/text/errors.ts";
 import { CHUNK_BYTES, SEALED_CHUNK_BYTES } from "../../../../main/snapshots/cipher.ts";
 import { getStoreState } from "../../../../main/snapshots/jobs.ts";
@@ -131,6 +131,21 @@ test.each([0, 100, 5 * KIB, 300 * KIB])(
     ).toBe(true);
   },
 );
+
+test("expiry frees a disk that is too full for the catalog's transaction", async () => {
+  const store = openTestStore();
+  await store.saveRandomFile(100 * KIB);
+  vi.setSystemTime(Date.now() + LIMITS.retentionMs);
+  onTestFinished(() => void vi.useRealTimers());
+  store.writeFile("file", "text");
+  const { id } = await store.saveTargets(["file"]);
+  vi.spyOn(getStoreState(store.directory).catalog, "deleteSnapshots").mockImplementationOnce(() => {
+    throw Object.assign(new Error("database or disk is full"), { code: "ERR_SQLITE_ERROR", errcode: 13 });
+  });
+  await store.runJob("deleteExpired", LIMITS);
+  expect(store.measurePacks()).toBeLessThan(KIB);
+  expect(String(await store.readSavedFile(id, "file"))).toBe("text");
+});
 
 const getChunk = (bytes: Buffer, index: number) =>
   bytes.subarray(index * SEALED_CHUNK_BYTES, (index + 1) * SEALED_CHUNK_BYTES);

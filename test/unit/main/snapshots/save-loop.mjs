@@ -1,29 +1,13 @@
-// Saves until it is killed, and prints the id of each protected snapshot. Each round evicts and compacts a pack.
+// Saves until it is killed, and prints the id of each protected snapshot. Later rounds evict, and compact a pack.
 import { randomBytes, randomUUID } from "node:crypto";
 import { writeFileSync, writeSync } from "node:fs";
-import executeSnapshotJob from "../../../../main/snapshots/jobs.ts";
-import { createSnapshotRunner } from "../../../../main/snapshots/runner.ts";
+import { createTargetSaver } from "../../../snapshot-runner.mjs";
 
 const [dataDirectory, root] = process.argv.slice(2);
-const vault = {
-  sealSecret: async (value) => ({ storage: "file", value }),
-  unsealSecret: async ({ value }) => value,
-};
-const runJob = createSnapshotRunner(dataDirectory, vault, executeSnapshotJob);
-const limits = { maxStoreBytes: 8e6, retentionMs: 3_600_000 };
-const job = {
-  root,
-  limits,
-  sessionKey: "",
-  excludedPaths: [],
-  priorityPaths: [],
-  removedRefs: [],
-  deadline: Infinity,
-};
+const saveTargets = createTargetSaver(dataDirectory, root, 8e6);
 for (;;) {
   writeFileSync(`${root}/shared`, randomUUID().repeat(20));
   writeFileSync(`${root}/large`, randomBytes(700_000));
-  await runJob("saveTargets", { ...job, paths: [root] });
-  const { id } = await runJob("saveTargets", { ...job, paths: [`${root}/shared`], isProtected: true });
-  writeSync(1, `${id}\n`);
+  await saveTargets([root]);
+  writeSync(1, `${(await saveTargets([`${root}/shared`], true)).id}\n`);
 }
