@@ -95,6 +95,9 @@ function listTextInvocations(
     graph.problems.length > 0 || graph.code.findings.some(({ code }) => code === "unparsed");
   const hasUnreadCode =
     isMisparsed || graph.code.runsUnknownCode || unreadCode.length > computedPrograms.size;
+  const writtenNames = new Set(
+    graph.targets.flatMap(({ access, value }) => (access === "write" ? getBaseName(value.text) : [])),
+  );
   let mentions: string[] | undefined;
   const toUnknownProgram = (args: ArgumentFact[]): InvocationFact => {
     mentions ??= listMentions(text, isMisparsed ? [] : graph.invocations);
@@ -106,9 +109,17 @@ function listTextInvocations(
     const args = expander.expandArguments(invocation.args, invocation);
     if (computedPrograms.has(program)) return [{ program: name, args }, toUnknownProgram(args)];
     const alias = name === "git" ? expandGitAlias(args, context?.aliasSettings?.get(invocation)) : undefined;
-    const scriptFiles = listFileOperands(invocation, graph).filter(({ role }) => role === "script");
+    const files = listFileOperands(invocation, graph);
+    const scriptFiles = files.filter(({ role }) => role === "script");
+    // A file that the text writes may be a copy of any script that it names, and so may one that `xargs` supplies.
+    const runsOtherScript =
+      files.some(({ word }) => writtenNames.has(getBaseName(word.text))) ||
+      (invocation.argumentSource && invocation.spec?.interpreter && invocation.operands.length === 0);
     return [
       { program: name, args, pushIndexes: context?.pushIndexes?.get(start) },
+      ...(runsOtherScript
+        ? [toUnknownProgram(files[0] ? expander.expandArguments(files[0].args, invocation) : [])]
+        : []),
       ...(alias ? listAliasInvocations(alias, context !== undefined) : []),
       ...scriptFiles.map(({ word, args: scriptArgs }): InvocationFact => {
         const [file] = expander.expandWord(word);

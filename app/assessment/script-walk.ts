@@ -9,10 +9,17 @@ import { logCommandChanges, logNamedPaths } from "./consequences/command-changes
 import { recordCheckedOutDirectories } from "./consequences/checkouts.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
-import { hasUnknownSuppliedPaths, isModeled, listUnknownOptions } from "./consequences/modeled-commands.ts";
+import {
+  findDiscardOption,
+  hasUnknownSuppliedPaths,
+  isModeled,
+  listUnknownOptions,
+  mayChangeBranch,
+} from "./consequences/modeled-commands.ts";
 import { applyTarget, findExpandedDestination } from "./consequences/shell-targets.ts";
 import { mayRunHooks } from "./scripts/git-hooks.ts";
 import { findPinnedFiles, listParents, mayStartScript } from "./scripts/launches.ts";
+import { listScriptWords } from "./scripts/named-scripts.ts";
 import { getExactPath, type ResolvedPaths, type ShellText } from "./shell-text.ts";
 import type { Execution, WalkContext } from "./walk-context.ts";
 
@@ -49,10 +56,12 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
             ? dependsOnRepository(invocation)
             : findExpandedDestination(invocation) ||
               hasBehavior(invocation, "changes-working-tree") ||
+              findDiscardOption(invocation) !== undefined ||
               hasUnknownSuppliedPaths(invocation, [], graph))),
     );
   const hasPins = graph?.invocations.some(
-    (invocation) => mayRunHooks(invocation) || findPinnedFiles(invocation),
+    (invocation) =>
+      mayRunHooks(invocation) || findPinnedFiles(invocation) || listScriptWords(invocation).length > 0,
   );
   return hasEffects ? "effects" : targets.length > 0 || hasPins ? "reads" : "none";
 }
@@ -275,7 +284,7 @@ export class ScriptWalk {
   #recordOpaqueCommand(invocation: Invocation, directories: ResolvedPaths): void {
     const context = this.#context;
     const { execution } = context;
-    const { name, args, operands, program } = invocation;
+    const { name, args, program } = invocation;
     const changesTree = hasBehavior(invocation, "changes-working-tree");
     const directory = getExactPath(directories);
     const namedPaths = args.slice(0, MAX_NAMED_PATHS).flatMap((word) => {
@@ -288,19 +297,18 @@ export class ScriptWalk {
         []
       );
     });
-    if (changesTree) context.recordUnchecked(invocation, "unknown-files", name);
+    const discardOption = findDiscardOption(invocation);
+    if (changesTree || discardOption)
+      context.recordUnchecked(invocation, "unknown-files", discardOption ? `${name} ${discardOption}` : name);
     // A program that is modeled apart from one option may move or replace other paths than it seems to.
     const risksWork = listUnknownOptions(invocation, this.#shellText).length > 0;
-    const mayChangeBranch =
-      /^(?:gh|glab|gt|jj|hub)$/.test(name) &&
-      operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text));
     const record = (): void =>
       context.recordOpaqueCommand(program.text.includes("/") ? program.text : name, {
         execution,
         namedPaths,
         changesTree,
         risksWork,
-        mayChangeBranch,
+        mayChangeBranch: mayChangeBranch(invocation),
       });
     if (invocation.isUndeclaredWrapper) record();
     else this.#pendingRecords.push(record);

@@ -13,7 +13,10 @@ import { splitGitArguments } from "./consequences/git-command.ts";
 const MAX_VERB_COUNT = 3;
 const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::\d+)?$/;
 const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|php|sh)$/;
-const GIT_CHANGE = /^(?:push|send-email|pull|commit|merge|rebase|cherry-pick|revert|am)$/;
+const GIT_CHANGE = /^(?:push|send-email|pull|commit|merge|rebase|cherry-pick|revert|am|stash|switch)$/;
+/** An option by which a build tool also publishes. `--publish never` does not, and `--publish 80:80` opens a port. */
+const PUBLISH_OPTION =
+  /(?:^| )--(?:auto-)?(?:publish|deploy|upload|submit)(?![\w-]|[= ](?:never|false|[\d$]))/;
 /** The verbs by which any program, script or task conventionally says that it acts beyond the working tree. */
 const VERB_EFFECTS: [RegExp, string][] = [
   [
@@ -24,7 +27,7 @@ const VERB_EFFECTS: [RegExp, string][] = [
   [/(?:^|[:_.-])(?:migrate|seed)(?:$|[:_-])|^migration:(?:run|up)$/, "changes a database"],
 ];
 /** After one of these, the operands name what is checked or built. */
-const LOCAL_VERB =
+export const LOCAL_VERB =
   /^(?:build|test|lint|check|vet|fmt|format|generate|compile|clippy|doc|validate|analy[sz]e)$/;
 /** A program, or a subcommand, that is named as formatters and linters are. */
 const FORMATTER_NAME =
@@ -57,6 +60,9 @@ export function findOutwardEffect(invocation: Invocation, graph: DataFlowGraph):
     if (!isLocal || (hosts.length === 0 && hasBehavior(invocation, "uploads"))) return "uploads";
   }
   const verbs = listVerbs(invocation);
+  if (verbs.length > 0 && PUBLISH_OPTION.test(invocation.args.map(({ text }) => text).join(" ")))
+    return "deploys or publishes";
+  if (/^(?:npm|pnpm|yarn) version \S/.test(verbs.join(" "))) return "commits a new version";
   return VERB_EFFECTS.find(([pattern]) => verbs.some((verb) => pattern.test(verb)))?.[1];
 }
 
@@ -80,16 +86,21 @@ function listWords({ subcommands, tokens }: Invocation): string[] {
   return [...subcommands, ...operands].map(({ text }) => text).filter((text) => !text.startsWith("-"));
 }
 
-/** Lists the words that say what `invocation` does: its program or script, and the leading subcommands. */
-function listVerbs(invocation: Invocation): string[] {
-  const { name, spec, commands } = invocation;
-  const takesData = commands.some(
+/** Whether the operands of `invocation` are known to be no verbs or scripts of its own. */
+export function takesData({ name, spec, commands }: Invocation): boolean {
+  const isChecker = listForms(name).some(({ rule, verbs, task }) => rule && !verbs && !task);
+  if (isChecker || BUILT_IN_COMMAND.test(name) || spec?.otherArguments) return true;
+  const hasDataOperands = commands.some(
     ({ readOnly, wraps, effects }) =>
       readOnly ?? wraps ?? effects?.some(({ operands, format }) => operands !== undefined && !format),
   );
-  const isChecker = listForms(name).some(({ rule, verbs, task }) => rule && !verbs && !task);
-  if (isChecker || BUILT_IN_COMMAND.test(name) || spec?.otherArguments) return [];
-  if (takesData && !spec?.interpreter && !spec?.tasks) return [];
+  return hasDataOperands && !spec?.interpreter && !spec?.tasks;
+}
+
+/** Lists the words that say what `invocation` does: its program or script, and the leading subcommands. */
+function listVerbs(invocation: Invocation): string[] {
+  const { name, spec } = invocation;
+  if (takesData(invocation)) return [];
   const words = listWords(invocation).slice(0, MAX_VERB_COUNT);
   const endIndex = spec?.tasks?.takesSeveralNames ? -1 : words.findIndex((word) => LOCAL_VERB.test(word));
   return [name, ...words.slice(0, endIndex < 0 ? undefined : endIndex)].flatMap((word, index) => {

@@ -75,6 +75,8 @@ function findForeignDefinition(
   if (kind === "arguments" || (kind === "file" && DEPENDENCY_PATH_PATTERN.test(path))) return undefined;
   const isInside = (other: string): boolean => isWithin(disk.resolvePath(other) ?? "", root);
   if (!isInside(path)) return `${displayPath} is outside the project`;
+  if (DEPENDENCY_PATH_PATTERN.test(`/${toRelativePath(cwd, root)}/`))
+    return `${script.name} belongs to a dependency`;
   return isInside(cwd) ? undefined : `${script.name} runs outside the project`;
 }
 

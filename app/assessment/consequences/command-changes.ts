@@ -36,6 +36,9 @@ const PATH_LITERAL = /["'`]([^\s"'`]{1,400})["'`]/g;
 /** Any other word that names no file is a verb, a name or text. */
 const PATH_LIKE_WORD = /^(?=.*[/.])[^\s'";]+$/;
 const READ_ONLY_MOUNT = /:\/.*:ro$/;
+const GENERATES_MIGRATION =
+  /\b(?:(?:make|squash|generate|gen|g)[ :.]?migrations?|migrat(?:e|ions?)[ :](?:dev|make|new|add|create|generate|remove)|alembic revision|drizzle-kit generate)\b/;
+const MIGRATION_DIRECTORIES = ["migration*", "Migrations", "migrate", "versions", "drizzle"];
 
 const childrenByGraph = new WeakMap<DataFlowGraph, Map<Invocation | undefined, Invocation[]>>();
 
@@ -129,6 +132,26 @@ function logOpaqueCommand(site: CommandSite, invocation: Invocation, targets: Ta
   const enteredPaths = children.length === 0 && invocation.directoryChange ? directories.paths : [];
   logChanges(context, [...paths, ...enteredPaths], { certainty: "possible" });
   logCodeLiterals(site, invocation);
+  if (children.length === 0) logImpliedPaths(site, invocation);
+}
+
+/** Logs the paths that `invocation` may write without naming them: a copy in a directory, and a new migration. */
+function logImpliedPaths(site: CommandSite, { name, args }: Invocation): void {
+  const { context, directories } = site;
+  const operands = args.filter(({ text }) => !text.startsWith("-") && text.length <= MAX_WORD_LENGTH);
+  const texts = operands.map(({ text }) => text);
+  if (GENERATES_MIGRATION.test([name, ...texts].join(" ")))
+    logChanges(context, directories.paths, {
+      contents: "possible",
+      names: MIGRATION_DIRECTORIES,
+      skipsDependencies: true,
+    });
+  const verbIndex = texts.findIndex((text) => /^(?:cp|copy|mv|move)$/.test(text));
+  const [source, destination] = verbIndex < 0 ? [] : operands.slice(verbIndex + 1);
+  if (!source || !destination) return;
+  const baseName = source.text.split(/[/:]/).at(-1);
+  const paths = listNamedPaths(site, destination).map((path) => `${path}/${baseName}`);
+  logChanges(context, paths, { certainty: "possible" });
 }
 
 function listChildren(graph: DataFlowGraph, invocation: Invocation): Invocation[] {

@@ -1,6 +1,6 @@
 // The git commands that move `HEAD` or a branch, and that may discard files on the way.
 import { toAbsolutePath } from "../../text/paths.ts";
-import { keepsCommits, recordDroppedCommits } from "./git-dropped-commits.ts";
+import { dropsDetachedCommits, keepsCommits, recordDroppedCommits } from "./git-dropped-commits.ts";
 import type { GitCommand } from "./git-command.ts";
 import { recordDiscard, recordOverlookedChanges, recordTreeChange } from "./git-discards.ts";
 
@@ -63,7 +63,10 @@ export function applySwitch(command: GitCommand): void {
     context.recordOpaqueCommand(name, { changesTree: true, risksWork: command.uncertainties.length > 0 });
   } else if (operands.length > 0) recordTreeChange(command, target.revision);
   const [resetBranch] = command.getOptionValues("-B", "-C", "--force-create");
-  if (resetBranch && !keepsCommits(command, command.getText(resetBranch), [target.revision]))
+  if (
+    (resetBranch && !keepsCommits(command, command.getText(resetBranch), [target.revision])) ||
+    dropsDetachedCommits(command, target.revision)
+  )
     context.recordUnchecked(invocation, "unknown-history", name);
   if (operands.length > 0) command.changes.changedBy.head ??= name;
   if (command.hasOption(...NEW_BRANCH_OPTIONS)) return switchToNewBranch(command, target);

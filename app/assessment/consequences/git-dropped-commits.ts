@@ -59,3 +59,25 @@ export function keepsCommits(
   });
   return isContained === true;
 }
+
+/** Whether a switch to `revision` may leave behind commits that were made on a detached `HEAD`. */
+export function dropsDetachedCommits(
+  { context, repository, changes }: GitCommand,
+  revision: string,
+): boolean {
+  if (revision === "HEAD" || changes.switches.length > 0 || repository.readSymbolicRef("HEAD")) return false;
+  if (changes.changedBy.head) return true;
+  const isKept = tryRead(() => {
+    const { refs } = repository;
+    if (refs.readReflog("HEAD")[0]?.message.startsWith("checkout:")) return true;
+    const history = repository.getHistory();
+    const tip = history.resolveCommit("HEAD");
+    const keptCommits = [revision, ...refs.listBranchAndTagIds()].flatMap(
+      (name) => history.resolveCommit(name) ?? [],
+    );
+    if (!tip) return false;
+    const { mergeBases } = findCommonAncestors([tip], keptCommits, history, () => context.disk.isExpired());
+    return mergeBases.some(({ id }) => id === tip.id);
+  });
+  return isKept !== true;
+}

@@ -87,3 +87,20 @@ export function isModeled(invocation: Invocation, shellText: ShellText): boolean
     SIMPLE_PROGRAMS.has(name) || readOnly !== undefined || (wraps !== undefined && wraps.operands !== "data")
   );
 }
+
+/** Whether `invocation` is a front end of git that may check out another branch. */
+export function mayChangeBranch({ name, operands }: Invocation): boolean {
+  return (
+    /^(?:gh|glab|gt|jj|hub)$/.test(name) &&
+    operands.some(({ text }) => /^(?:checkout|co|merge|sync|new|edit)$/.test(text))
+  );
+}
+
+/** Returns the option with which a command that otherwise keeps uncommitted changes may discard them. */
+export function findDiscardOption(invocation: Invocation): "--reverse" | "--force" | undefined {
+  const { name, args } = invocation;
+  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+  const appliesPatch = name === "patch" || (name === "git" && hasArgument(/^apply$/));
+  if (appliesPatch && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/)) return "--reverse";
+  return mayChangeBranch(invocation) && hasArgument(/^(?:-f|--force)$/) ? "--force" : undefined;
+}

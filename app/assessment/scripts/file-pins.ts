@@ -1,9 +1,13 @@
 // Pins the files that decide what runs, but that are not followed.
+import type { Invocation } from "../../analysis/graph/model.ts";
 import type { DefinitionFiles } from "../../programs/specs/definition-files.ts";
 import { compileGlob } from "../../text/globs.ts";
-import { getBaseName, getParentPath, isWithin } from "../../text/paths.ts";
+import { getBaseName, getParentPath, isWithin, toAbsolutePath } from "../../text/paths.ts";
+import { isInBuildDirectory } from "../consequences/exemptions.ts";
+import type { ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { findEarlierCheckout, listCheckedOutNames } from "./earlier-checkouts.ts";
+import { isProjectCode, listScriptPaths, listScriptWords } from "./named-scripts.ts";
 import { listAncestors, MAX_MANIFEST_BYTES } from "./script-files.ts";
 import { computeDigest, type PinCollector } from "./script-pins.ts";
 import { isRecord, tryParseDocument } from "./task-document.ts";
@@ -54,7 +58,22 @@ export class FilePinner {
         for (const path of isWithin(base, root) || !pattern.includes("*")
           ? this.expandPattern(base, pattern)
           : [])
-          this.pinFile(path, keys?.split(","));
+          for (const script of listScriptPaths(this.pinFile(path, keys?.split(",")) ?? ""))
+            this.#pinScript(base, script);
+  }
+
+  /** Pins the scripts among the arguments of `invocation`, which runs in `directory` and is not followed. */
+  pinScriptArguments(invocation: Invocation, { words }: ShellText, directory: string): void {
+    for (const word of listScriptWords(invocation)) {
+      const text = words.resolveText(word, directory);
+      if (text) this.#pinScript(directory, text.replace(/^--[\w-]+=/, ""));
+    }
+  }
+
+  #pinScript(directory: string, text: string): void {
+    const path = this.#context.disk.resolvePath(toAbsolutePath(directory, text));
+    if (path && !isProjectCode(this.#pins.relativize(path)) && !isInBuildDirectory(this.#context, path))
+      this.pinFile(path);
   }
 
   /** Lists the paths below `directory` that `pattern` may match when the current command runs. */
@@ -69,15 +88,15 @@ export class FilePinner {
     return paths;
   }
 
-  /** Pins the content of the file at `path`, or only its values at the dotted `keys`. It need not exist. */
-  pinFile(path: string, keys?: string[]): void {
+  /** Pins the content of the file at `path`, or only its values at the dotted `keys`. It need not exist. Returns the pinned text. */
+  pinFile(path: string, keys?: string[]): string | undefined {
     const { disk } = this.#context;
     const pins = this.#pins;
     this.checkEarlierChanges(path);
     const result = disk.isAbsent(path) ? undefined : disk.readFile(path, MAX_MANIFEST_BYTES);
-    if (!result || result.status === "missing" || disk.isDirectory(path)) return;
+    if (!result || result.status === "missing" || disk.isDirectory(path)) return undefined;
     if (result.status !== "read" && result.status !== "too-large")
-      return pins.addUnknownFile(path, "could not be read");
+      return void pins.addUnknownFile(path, "could not be read");
     const realPath = disk.resolvePath(path) ?? path;
     const content =
       result.status === "read" ? result.bytes : `${result.size} ${disk.getStatus(realPath)?.changedAt}`;
@@ -86,6 +105,7 @@ export class FilePinner {
     const label = keys ? `${keys.join(" or ")} in ${file}` : file;
     pins.addPart(["content", file, ...(keys ?? [])], label, part, pins.listSources([path]));
     if (!keys) pins.addPart(["file", pins.relativize(realPath)], label, "");
+    return keys ? part : typeof content === "string" ? undefined : new TextDecoder().decode(content);
   }
 
   /** Records it if an earlier command of the request may give the file at `path` another content than it has now. */

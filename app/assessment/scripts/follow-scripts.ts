@@ -133,7 +133,16 @@ class ScriptFollower {
     const context = this.#context;
     const frame: Frame = { shellText, script, step, sourcedVariables: new Map(), taskInvocations: new Set() };
     const walk = new ScriptWalk(context, shellText, {
-      followInvocation: (invocation, directories) => this.#followInvocation(frame, invocation, directories),
+      followInvocation: (invocation, directories) => {
+        const outcome = this.#followInvocation(frame, invocation, directories);
+        if (
+          outcome === "none" &&
+          !listParents(invocation).some((parent) => frame.taskInvocations.has(parent))
+        )
+          for (const path of directories.paths)
+            this.#filePinner.pinScriptArguments(invocation, shellText, path);
+        return outcome;
+      },
       pinHooks: (invocation, directories) => this.#pinHooks(shellText, invocation, directories),
     });
     const outerStep = context.step;

@@ -40,7 +40,11 @@ export function mayStartScript(invocation: Invocation, graph: DataFlowGraph): bo
 /** Returns the files that decide what `invocation` runs, and that are pinned but not followed. */
 export function findPinnedFiles({ name, args, location }: Invocation): DefinitionFiles | undefined {
   const isQuery = args.length === 1 && /^(?:--help|--version|-V)$/.test(args[0]!.text);
-  return isQuery || location === "remote" ? undefined : findDefinitionFiles(name);
+  if (isQuery || location === "remote") return undefined;
+  return findDefinitionFiles(
+    name,
+    args.map(({ text }) => text),
+  );
 }
 
 /** Whether `invocation` may run a task that the project defines in a format that is not read. */
@@ -125,7 +129,7 @@ function listInterpretedFiles(invocation: Invocation, graph: DataFlowGraph): Fil
 }
 
 /** Lists the files whose content `flow` carries, through a redirection or `cat`. */
-function listInputFiles(flow: FlowNode | undefined, depth = 0): ShellWord[] {
+export function listInputFiles(flow: FlowNode | undefined, depth = 0): ShellWord[] {
   if (!flow || flow.kind === "value" || depth > 4) return [];
   if (flow.kind === "call") return flow.name === "cat" ? flow.operands : [];
   return flow.path

@@ -80,6 +80,22 @@ export const HOOK_MANAGER_FILES: DefinitionFiles = {
     ),
 };
 
-export function findDefinitionFiles(programName: string): DefinitionFiles | undefined {
-  return FILES_BY_PROGRAM.get(programName);
+/** For a command line that matches, its files. The other verbs of these programs run nothing that the files define. */
+const COMMAND_FILES: [RegExp, DefinitionFiles][] = [
+  [/^(?:lefthook|pre-commit|prek|overcommit|lint-staged|nano-staged)(?: |$)/, HOOK_MANAGER_FILES],
+  [
+    /^(?:terraform|tofu) (?:-\S+ )*apply\b/,
+    { patterns: ["*.tf", "*.tf.json", "*.tfvars"], subprojectFile: /\.tf$/ },
+  ],
+  [
+    /^(?:docker|podman)[ -]compose (?:\S+ ){0,8}(?:up|run)(?: |$)/,
+    { patterns: ["compose*.y*ml", "docker-compose*.y*ml"] },
+  ],
+];
+
+export function findDefinitionFiles(programName: string, args: string[]): DefinitionFiles | undefined {
+  const commandLine = [programName, ...args].join(" ");
+  return (
+    FILES_BY_PROGRAM.get(programName) ?? COMMAND_FILES.find(([pattern]) => pattern.test(commandLine))?.[1]
+  );
 }

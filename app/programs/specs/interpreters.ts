@@ -84,7 +84,16 @@ export const listInterpreters = (): ProgramSpec[] => [
   {
     names: ["node", "nodejs", "tsx", "ts-node"],
     tasks: NODE_TASKS,
-    valueOptions: ["-r", "--require", "--import", "--loader", ...NODE_TEST_OPTIONS],
+    valueOptions: [
+      "--tsconfig",
+      "-P",
+      "--project",
+      "-r",
+      "--require",
+      "--import",
+      "--loader",
+      ...NODE_TEST_OPTIONS,
+    ],
     interpreter: {
       codeOptions: ["-e", "-p", "-pe", "--eval", "--print"],
       nonExecutingOptions: ["-v", "--version", "--test"],

@@ -79,6 +79,7 @@ export const IMPLICIT_LAUNCHERS: readonly ImplicitLauncher[] = [
   { launchers: ["ruby"], programs: ["rails", "rake"] },
   { launchers: ["node"], programs: ["prisma", "typeorm", "knex", "sequelize", "rimraf", "wrangler"] },
   { launchers: ["composer", "lerna"], verbs: ["exec"] },
+  { launchers: ["uv"], programs: ["pip"] },
   { launchers: ["poetry"], programs: ["poe"] },
 ];
 
