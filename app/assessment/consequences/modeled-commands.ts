@@ -101,6 +101,7 @@ export function findDiscardOption(invocation: Invocation): "--reverse" | "--forc
   const { name, args } = invocation;
   const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
   const appliesPatch = name === "patch" || (name === "git" && hasArgument(/^apply$/));
-  if (appliesPatch && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/)) return "--reverse";
+  const isDryRun = hasArgument(/^--(?:check|dry-run)$/) && !hasArgument(/^--(?:apply|no-check)$/);
+  if (appliesPatch && !isDryRun && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/)) return "--reverse";
   return mayChangeBranch(invocation) && hasArgument(/^(?:-f|--force)$/) ? "--force" : undefined;
 }
