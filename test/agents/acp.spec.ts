@@ -144,7 +144,7 @@ for (const [mode, { createShellCall }] of Object.entries({
         [configPath]: `${DRIVERS.codex.files(...args)[configPath]}\n${readTrustRecords()}`,
       }),
     };
-    const { editor, turn } = await startTurn(driver, createShellCall(`touch ${MARKER}`));
+    const { editor, turn } = await startTurn(driver, createReplies(createShellCall(`touch ${MARKER}`)));
     await expect(app.requestText).toContainText(ESCAPED);
     await expect(app.getButton(/^Answer in/)).toHaveCount(0);
     await app.allow();
