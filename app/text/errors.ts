@@ -48,3 +48,8 @@ function getErrorCode(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   return typeof code === "string" ? code : "";
 }
+
+/** For the `catch` of an asynchronous read. Rethrows an `error` that is not a read error. */
+export function ignoreReadError(error: unknown): undefined {
+  if (!isReadError(error)) throw error;
+}

@@ -13,6 +13,7 @@ import { getDialogHeadline } from "./dialogs.ts";
 import { maskUnnamedValues } from "./edits/unnamed-values.ts";
 import { describeChanges } from "./edits/headline.ts";
 import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
+import { renderOutline } from "./outline.ts";
 import { layOutRequest, TOOL_HEADING } from "./request-rows.ts";
 import type { SharedText } from "./shared-transcript.ts";
 
@@ -23,6 +24,8 @@ export interface RequestTranscript {
   transcript: DisplayText;
   /** What history keeps: `transcript` with its `unnamedValues` masked. */
   storedText: DisplayText;
+  /** What history keeps of a call that nobody was asked about: `storedText` without the content of any file. */
+  outline: DisplayText;
   /** The rows of the request as a chat may get them. */
   sentText: SharedText;
   unnamedValues: UnnamedValues;
@@ -48,6 +51,8 @@ export function renderTranscript(assessment: Assessment, writer?: CardWriter): R
   const maskRepeats = createRepeatMasker(secrets);
   const transcript = maskRepeats(rows.transcript);
   const headline = getDialogHeadline(subject) ?? buildHeadline(textAssessment, transcript, maskRepeats);
+  const storedText = maskUncheckedValues(assessment, transcript);
+  const outline = renderOutline(textAssessment);
   return {
     summary: {
       kind: subject.kind,
@@ -59,7 +64,13 @@ export function renderTranscript(assessment: Assessment, writer?: CardWriter): R
     },
     directory: formatLabel(cwd, MAX_FIELD_LENGTH),
     transcript,
-    storedText: maskUncheckedValues(assessment, transcript),
+    storedText,
+    outline:
+      outline === undefined
+        ? storedText
+        : subject.kind === "edit"
+          ? maskRepeats(outline)
+          : maskUncheckedValues(assessment, maskRepeats(outline)),
     sentText: sharedTranscript.toSharedText(maskRepeats),
     unnamedValues,
     secrets: secrets.slice(0, MAX_RETAINED_SECRETS),

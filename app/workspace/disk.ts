@@ -87,8 +87,8 @@ export interface RequestWorkspace {
   /** The request's absolute working directory. */
   cwd: string;
   home: string;
-  /** The real paths that earlier requests of the same agent session created. */
-  sessionPaths: ReadonlySet<string>;
+  /** The real paths that earlier requests of the same agent session created, and that only agents' calls have changed. */
+  sessionPaths: Pick<ReadonlySet<string>, "has">;
   /** If it is set, the assessment adds to it. */
   changeLog?: ChangeLog;
 }

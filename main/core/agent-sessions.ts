@@ -42,6 +42,8 @@ interface AgentSession {
 
 interface Events {
   changed: [];
+  /** Every event of an agent. `cwd` is raw, and is the directory of the session if the event has none. */
+  event: [SessionEvent, remote: boolean, cwd: string | undefined];
   /** The agent's own prompt is open, and no request of the session is pending here. */
   blocked: [SessionView];
   finished: [SessionView, turnDurationMs: number];
@@ -102,6 +104,7 @@ export class AgentSessions extends EventEmitter<Events> {
   applyEvent(event: SessionEvent, remote: boolean, origin?: ProcessOrigin): void {
     const { activity, isFromSubagent, title, prompt, cwd } = event;
     const key = getSessionKey(event.agent, event.session, remote);
+    this.emit("event", event, remote, cwd ?? this.#sessions.get(key)?.cwd);
     if (activity === "ended") return void (isFromSubagent || this.#deleteSession(key));
     const session = this.#ensureSession(event.agent, event.session, remote);
     if (!session) return;

@@ -37,7 +37,7 @@ const ALLOWED_BY_RULE: Resolution = { ending: "allowed", by: "rule" };
 const TIMED_OUT: Resolution = { ending: "timed-out", by: "timeout", reason: "Nobody answered in time." };
 const WITHDRAWN: Resolution = { ending: "withdrawn", by: "caller" };
 const PAUSED: Resolution = { ending: "handed-back", by: "app", reason: "Plainsight is paused." };
-const UNFLAGGED: Resolution = { ending: "handed-back", by: "app", reason: "Nothing in it was flagged." };
+const UNFLAGGED: Resolution = { ending: "unasked", by: "app", reason: "Nothing in it was flagged." };
 const DUPLICATE: Resolution = {
   ending: "handed-back",
   by: "app",
@@ -54,6 +54,9 @@ const QUIT: Resolution = { ending: "interrupted", by: "app", reason: "Plainsight
 /** Resolves each request exactly once: has it assessed, evaluates the policy, and otherwise queues it. */
 export class ApprovalService extends EventEmitter<{
   arrived: [ApprovalRequest];
+  /** Emitted before anything is decided, saved or recorded for it. */
+  assessed: [AssessedRequest, isWatched: boolean];
+  reported: [CallReport, remote: boolean];
   resolved: [AssessedRequest, Resolution];
   /** A watched call was passed or escalated, and its copy is saved. */
   screened: [AssessedRequest, decision: "pass" | "ask"];
@@ -89,10 +92,8 @@ export class ApprovalService extends EventEmitter<{
     const denyCall = (assessed: AssessedRequest, result: PolicyResult): string =>
       this.#applyRuleDecision(assessed, result)!.reason!;
     this.#screener = new CallScreener({ pipeline, policy, gate, snapshots, denyCall });
-    this.#screener.on("screened", (assessed, decision) => {
-      if (decision === "pass") this.#addCreatedPaths(assessed);
-      this.emit("screened", assessed, decision);
-    });
+    this.#screener.on("assessed", (assessed) => this.emit("assessed", assessed, true));
+    this.#screener.on("screened", (assessed, decision) => this.emit("screened", assessed, decision));
   }
 
   /** `disconnectSignal` is aborted when the caller disconnects. */
@@ -117,10 +118,10 @@ export class ApprovalService extends EventEmitter<{
     try {
       this.emit("arrived", request);
       const assessed = await this.#assessRequest(received, cancellation);
+      this.emit("assessed", assessed, false);
       const resolution = await this.#resolveRequest(assessed, cancellation.signal);
       this.#logCall(assessed, resolution);
       this.emit("resolved", assessed, resolution);
-      if (resolution.ending === "allowed" || resolution === UNFLAGGED) this.#addCreatedPaths(assessed);
       return { id, ...toOutcome(resolution) };
     } finally {
       clearTimeout(timeoutTimer);
@@ -163,7 +164,9 @@ export class ApprovalService extends EventEmitter<{
    * Settles the oldest waiting request of `report.call`, or without a `call`, all of the session's.
    * Emits `lateDenial` if the report is of a denied call that ran.
    */
-  applyReport({ agent, session, call, executed, rejectsSiblings }: CallReport, remote: boolean): void {
+  applyReport(report: CallReport, remote: boolean): void {
+    const { agent, session, call, executed, rejectsSiblings } = report;
+    this.emit("reported", report, remote);
     const sessionKey = getSessionKey(agent, session, remote);
     const startedAt = executed?.durationMs === undefined ? undefined : Date.now() - executed.durationMs;
     for (const [request, cancellation] of this.#activeRequests) {
@@ -210,10 +213,6 @@ export class ApprovalService extends EventEmitter<{
     return cancellation.signal.aborted
       ? this.#pipeline.assessText(received)
       : this.#pipeline.assessRequest(received, "ask");
-  }
-
-  #addCreatedPaths({ request, facts }: AssessedRequest): void {
-    this.#pipeline.sessionPaths.addPaths(request, facts.createdPaths);
   }
 
   #logCall(pending: AssessedRequest, { ending, by }: Resolution): void {

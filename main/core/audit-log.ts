@@ -28,7 +28,15 @@ export class AuditLog {
     this.#store.write((database) => this.#history.insertRow(database, pending));
   }
 
+  /** Records a call that got no card and that no rule decided, without the content of any file. */
+  recordUnaskedCall(assessed: AssessedRequest, resolution: Resolution): void {
+    this.#store.write((database) =>
+      this.#history.completeRow(database, assessed, resolution, { isOutline: true }),
+    );
+  }
+
   recordResolution(pending: AssessedRequest, resolution: Resolution): void {
+    if (resolution.ending === "unasked") return this.recordUnaskedCall(pending, resolution);
     const { request, facts, match } = pending;
     const isAllowed = resolution.ending === "allowed";
     const context = isAllowed && !isFlagged(facts.risk) ? buildRuleContext(pending) : undefined;
@@ -58,7 +66,7 @@ export class AuditLog {
     const isRecorded = this.#store.write((database) => {
       for (const rule of result.matchedRules) recordRuleUse(database, rule);
       this.#policy.acceptPins(database, pending.match.project, result.pins);
-      this.#history.completeRow(database, pending, resolution, { text: describeMatchedRules(result) });
+      this.#history.completeRow(database, pending, resolution, { ruleText: describeMatchedRules(result) });
       return true;
     });
     return isRecorded === true;

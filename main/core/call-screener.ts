@@ -34,6 +34,7 @@ export type Screening =
 
 /** Decides the calls that an agent would approve by itself. It queues nothing. */
 export class CallScreener extends EventEmitter<{
+  assessed: [AssessedRequest];
   /** Emitted once the call's copy is saved. `decision` is what the agent was told. */
   screened: [AssessedRequest, decision: "pass" | "ask"];
 }> {
@@ -51,6 +52,7 @@ export class CallScreener extends EventEmitter<{
     const assessed = await pipeline.screenRequest(request);
     // A call that could not be checked must not run unasked.
     if (!assessed) return { decision: "ask" };
+    this.emit("assessed", assessed);
     const result = policy.evaluateRequest(assessed, { ...options, isEscalationOnly: true });
     if (result.decision === "deny")
       return options.canDeny ? { decision: "deny", reason: denyCall(assessed, result) } : { decision: "ask" };

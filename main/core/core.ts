@@ -7,10 +7,14 @@ import { History } from "../store/history.ts";
 import { Rules } from "../store/rules.ts";
 import { SettingsFile } from "../store/settings.ts";
 import { Store } from "../store/store.ts";
+import { TurnRecords } from "../store/turn-records.ts";
+import { AgentFiles } from "./agent-files.ts";
 import { AgentSessions } from "./agent-sessions.ts";
 import { Alerts } from "./alerts.ts";
 import { ApprovalService } from "./approval-service.ts";
 import { AuditLog } from "./audit-log.ts";
+import { CallTracker } from "./call-tracker.ts";
+import { Checkpoints } from "./checkpoints.ts";
 import { tryCommand } from "./command-trial.ts";
 import { EditorSessions } from "./editor-sessions.ts";
 import { HeldCalls } from "./held-calls.ts";
@@ -73,31 +77,32 @@ export function createCore(
     home: pathContext.home,
     isSmartMode: () => settings.current.smartMode,
   });
-  const pipeline = new RequestPipeline({
-    queue,
-    policy,
-    runJob,
-    pathContext,
-    logger: logger.createScope("analysis"),
-  });
-  const ruleEditor = new RuleEditor(store, policy, pipeline);
   const snapshots = new SnapshotService({
     runJob: runSnapshotJob,
     settings,
     home: pathContext.home,
     logger: logger.createScope("snapshots"),
   });
-  const gate = new ReleaseGate({
+  const agentFiles = new AgentFiles(store, snapshots.logFailure);
+  const pipeline = new RequestPipeline({
+    queue,
     policy,
-    snapshots,
-    waitForCheckpoint: () => undefined,
-    isAgentWork: () => false,
+    runJob,
+    agentFiles,
+    pathContext,
+    logger: logger.createScope("analysis"),
   });
+  const ruleEditor = new RuleEditor(store, policy, pipeline);
+  const auditLog = new AuditLog(store, history, policy);
+  const turnRecords = new TurnRecords(store);
+  const checkpoints = new Checkpoints({ snapshots, settings, turnRecords, home: pathContext.home });
+  const calls = new CallTracker({ history, auditLog, turnRecords, checkpoints, agentFiles });
+  const gate = new ReleaseGate({ policy, snapshots, calls, agentFiles });
   const approvals = new ApprovalService({
     queue,
     pipeline,
     policy,
-    auditLog: new AuditLog(store, history, policy),
+    auditLog,
     gate,
     snapshots,
   });
@@ -105,6 +110,11 @@ export function createCore(
 
   approvals.on("arrived", (request) => sessions.applyArrival(request));
   approvals.on("resolved", (pending, resolution) => sessions.applyResolution(pending, resolution));
+  approvals.on("assessed", (assessed, isWatched) => calls.addCall(assessed, isWatched));
+  approvals.on("screened", (assessed, decision) => calls.applyScreening(assessed, decision));
+  approvals.on("resolved", (pending, resolution) => calls.applyResolution(pending, resolution));
+  approvals.on("reported", (report, remote) => calls.applyReport(report, remote));
+  sessions.on("event", (event, remote, cwd) => calls.applyEvent(event, remote, cwd));
   approvals.on("lateDenial", ({ rowId, arrivedAt, summary }) => {
     if (rowId !== undefined) history.correctLateDenial(rowId, arrivedAt);
     alerts.addAlert(
@@ -116,6 +126,9 @@ export function createCore(
   const deleteExpiredRecords = (): void => {
     rules.deleteExpiredSessionRules();
     void history.deleteExpired(settings.current.retentionDays);
+    const oldestSnapshotTime = Date.now() - snapshots.limits.retentionMs;
+    void history.deleteUnaskedBefore(oldestSnapshotTime);
+    turnRecords.deleteBefore(oldestSnapshotTime);
   };
   deleteExpiredRecords();
   setInterval(deleteExpiredRecords, EXPIRY_INTERVAL_MS).unref();

@@ -128,7 +128,7 @@ function isRecent({ releasedAt }: { releasedAt: number }): boolean {
 }
 
 /** The two interfaces describe an edit or a tool call differently, so only a command is compared in full. */
-function digestCall({ subject }: ApprovalRequest): string {
+export function digestCall({ subject }: ApprovalRequest): string {
   const fileNames = subject.kind === "edit" && subject.changes.map(({ path }) => path.split(/[\\/]/).at(-1));
   const identity = subject.kind === "shell" ? subject.text : fileNames;
   return createHash("sha256")

@@ -1,7 +1,11 @@
 // What a worker thread executes. It is bundled apart from Piscina, of which the thread must load only one copy.
 import { assessRequest, extendAssessment } from "../../app/assessment/assess-request.ts";
 import type { Assessment, AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
-import { hasLocalDirectory, openRequestWorkspace } from "../../app/assessment/request-workspace.ts";
+import {
+  hasLocalDirectory,
+  openRequestWorkspace,
+  type SessionFile,
+} from "../../app/assessment/request-workspace.ts";
 import type { DisplayText } from "../../app/display/display-text.ts";
 import { evaluatePolicy, NO_MATCH, type RuleMatch } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
@@ -33,7 +37,7 @@ export interface AssessJob {
   request: ApprovalRequest;
   options: AssessmentOptions;
   /** The real paths that earlier requests of the agent session created. */
-  sessionPaths: string[];
+  sessionPaths: SessionFile[];
   /** With `if-decisive`, it is read only if the request may be decided without a person. */
   disk: "skip" | "if-decisive" | "read";
   card: "skip" | "if-asking" | "render";

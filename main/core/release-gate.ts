@@ -1,5 +1,7 @@
 import type { PolicyOptions, PolicyResult } from "../../app/policy/evaluate-policy.ts";
 import type { SnapshotSummary } from "../snapshots/model.ts";
+import type { AgentFiles } from "./agent-files.ts";
+import type { CallTracker } from "./call-tracker.ts";
 import type { PolicyService } from "./policy-service.ts";
 import type { AssessedRequest } from "./queue.ts";
 import type { CopyPurpose, SnapshotService } from "./snapshot-service.ts";
@@ -7,10 +9,8 @@ import type { CopyPurpose, SnapshotService } from "./snapshot-service.ts";
 interface Dependencies {
   policy: PolicyService;
   snapshots: SnapshotService;
-  /** Returns a promise, which never rejects, if the call is its turn's first and the checkpoint is not finished. */
-  waitForCheckpoint: (assessed: AssessedRequest) => Promise<void> | undefined;
-  /** Whether agents' calls created all of `paths`, and nothing else has changed them. Without `statusKeys`, whether that may be so. */
-  isAgentWork: (paths: readonly string[], statusKeys?: ReadonlyMap<string, string>) => boolean;
+  calls: CallTracker;
+  agentFiles: AgentFiles;
 }
 
 const UNSAVED_LOSS: PolicyResult = { decision: "ask", matchedRules: [], reason: "unsaved-loss" };
@@ -18,15 +18,9 @@ const UNSAVED_LOSS: PolicyResult = { decision: "ask", matchedRules: [], reason: 
 /** Joins the policy with the snapshots: no call is released before what it destroys is saved. */
 export class ReleaseGate {
   readonly #dependencies: Dependencies;
-  readonly #standIns = new WeakSet<AssessedRequest>();
 
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
-  }
-
-  /** Whether `assessed` was released without a card only because its copy was complete. */
-  hasStandIn(assessed: AssessedRequest): boolean {
-    return this.#standIns.has(assessed);
   }
 
   /** Evaluates the policy. If the result releases the call, everything that can be saved for it has been. */
@@ -49,30 +43,33 @@ export class ReleaseGate {
     assessed: AssessedRequest,
     purpose: CopyPurpose,
   ): Promise<SnapshotSummary | undefined> | undefined {
-    const { snapshots, waitForCheckpoint } = this.#dependencies;
+    const { snapshots, calls } = this.#dependencies;
     const copy = snapshots.saveTargets(assessed, purpose);
-    const checkpoint = waitForCheckpoint(assessed);
+    void copy?.then(({ id }) => calls.linkCopy(assessed, id));
+    const checkpoint = calls.waitForCheckpoint(assessed);
     return checkpoint ? checkpoint.then(() => copy) : copy;
   }
 
   /** Returns undefined unless a complete copy releases `assessed`, which would otherwise ask. */
   async #tryStandIn(assessed: AssessedRequest, options: PolicyOptions): Promise<PolicyResult | undefined> {
-    const { policy, snapshots, isAgentWork } = this.#dependencies;
+    const { policy, snapshots, calls, agentFiles } = this.#dependencies;
     const plan = assessed.facts.copyPlan;
     if (!plan?.lostPaths.length || snapshots.findProblem(assessed)) return undefined;
     if (snapshots.listLostPaths(assessed, "stand-in").length < plan.lostPaths.length) return undefined;
+    if (plan.canStandIn) await agentFiles.waitForAppearedFiles();
     const evaluate = (copy?: SnapshotSummary): PolicyResult | undefined => {
       const result = policy.reevaluateRequest(assessed, {
         ...options,
         hasCompleteCopy: !copy?.hasCredentialFile,
         ignoresFindings:
-          options.ignoresFindings || (plan.canStandIn && isAgentWork(plan.lostPaths, copy?.statusKeys)),
+          options.ignoresFindings ||
+          (plan.canStandIn && agentFiles.isAgentWork(plan.lostPaths, copy?.statusKeys)),
       });
       return result.decision === "allow" || result.decision === "pass" ? result : undefined;
     };
     const copy = evaluate() && (await this.saveCall(assessed, "stand-in"));
     const result = copy?.id && !copy.skipReason ? evaluate(copy) : undefined;
-    if (result) this.#standIns.add(assessed);
+    if (result) calls.markStandIn(assessed);
     return result;
   }
 }

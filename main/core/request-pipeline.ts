@@ -7,6 +7,7 @@ import { isDialog } from "../../app/protocol/answers.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import type { RequestView } from "../../app/view/request-view.ts";
 import { raceTimeout } from "../support/delay.ts";
+import type { AgentFiles } from "./agent-files.ts";
 import type { JobRunner } from "./job-runner.ts";
 import { type AssessJob, type AssessResult, executeAssessJob, type Matching } from "./jobs.ts";
 import { redactError, type ScopedLogger } from "../support/logger.ts";
@@ -19,7 +20,6 @@ import {
   receiveRequest,
 } from "./queue.ts";
 import { RequestError } from "./request-error.ts";
-import { SessionPaths } from "./session-paths.ts";
 import { UnscreenedCalls } from "./unscreened-calls.ts";
 
 /**
@@ -32,6 +32,7 @@ interface Dependencies {
   queue: Queue;
   policy: PolicyService;
   runJob: JobRunner;
+  agentFiles: AgentFiles;
   pathContext: PathContext;
   logger: ScopedLogger;
 }
@@ -52,7 +53,6 @@ const MAX_INLINE_BYTES = 4 * 1024;
 
 /** Assesses each request and matches the rules. Nothing else changes an `AssessedRequest`. */
 export class RequestPipeline {
-  readonly sessionPaths = new SessionPaths();
   readonly #dependencies: Dependencies;
   readonly #unscreenedCalls = new UnscreenedCalls();
   readonly #lastRefreshes = new WeakMap<AssessedRequest, Promise<void>>();
@@ -250,14 +250,16 @@ export class RequestPipeline {
     { request, bytes, isScreeningIncomplete }: ReceivedRequest,
     plan: JobPlan,
   ): Promise<AssessResult> {
-    const { runJob, pathContext, logger } = this.#dependencies;
+    const { runJob, agentFiles, pathContext, logger } = this.#dependencies;
     const { card, matching, reveal, isUnchecked, isUrgent } = plan;
     const disk = hasLocalDirectory(request) && !isDialog(request.subject) ? plan.disk : "skip";
+    const fileUpdates = disk === "skip" ? undefined : agentFiles.waitForPredictedFiles();
+    if (fileUpdates) await fileUpdates;
     const job: AssessJob = {
       type: "assess",
       request,
       options: { pathContext, reveal, isUnchecked, isScreeningIncomplete },
-      sessionPaths: disk === "skip" ? [] : this.sessionPaths.listPaths(request),
+      sessionPaths: disk === "skip" ? [] : agentFiles.listSessionFiles(request),
       disk,
       card,
       matching,

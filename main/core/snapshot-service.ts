@@ -59,6 +59,11 @@ export class SnapshotService {
     return snapshots && findAncestorIn(this.#excludedDirectories.realPaths, path) === undefined;
   }
 
+  /** Lists the real paths of the directories that the settings leave out, as of the last `isEnabledFor`. */
+  listExcludedDirectories(): string[] {
+    return [...(this.#excludedDirectories?.realPaths ?? [])];
+  }
+
   /** Returns the root of the project of `assessed`, unless that is too broad a directory to be one. */
   getProjectRoot({ facts: { project } }: AssessedRequest): string | undefined {
     const { home } = this.#dependencies;
@@ -147,7 +152,7 @@ export class SnapshotService {
   }
 
   #listExcludedPaths({ excludedPaths, shreddedPaths }: CopyPlan): string[] {
-    return [...excludedPaths, ...shreddedPaths, ...(this.#excludedDirectories?.realPaths ?? [])];
+    return [...excludedPaths, ...shreddedPaths, ...this.listExcludedDirectories()];
   }
 
   readonly #resolveDirectory = (directory: string): string => {

@@ -15,6 +15,7 @@ import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
 import { buildConditions } from "./history-filter.ts";
 import type { Store } from "./store.ts";
+import { hashSessionKey } from "./turn-records.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const PAGE_SIZE = 50;
@@ -38,6 +39,19 @@ interface HistoryRequest {
   readonly arrivedAt: number;
 }
 
+/** What becomes known about a call after it has arrived. */
+export interface CallLinks extends RestoreSource, Pick<HistoryEntry, "result" | "hasStandIn"> {}
+
+/** The row of one call. If a second request is attached to it, the row of that one replaces it. */
+export interface HistoryRow {
+  /** Raw: only its keyed hash is stored. */
+  readonly sessionKey?: string;
+  readonly turnId?: string;
+  readonly links: CallLinks;
+  /** Set once it is inserted. A store that has since been replaced may have the same id at another time. */
+  key?: [id: number, arrivedAt: number];
+}
+
 interface HistoryResolution {
   ending: ResolutionStatus;
   by: HistoryEntry["by"];
@@ -54,7 +68,7 @@ export class History {
   readonly erasure: Erasure;
   readonly #store: Store;
   readonly #repositoryNames: RepositoryLabelSource;
-  readonly #rowIds = new WeakMap<HistoryRequest, number>();
+  readonly #rows = new WeakMap<HistoryRequest, HistoryRow>();
 
   /** Marks the rows that the previous process left pending as interrupted. */
   constructor(store: Store, repositoryNames: RepositoryLabelSource) {
@@ -71,7 +85,20 @@ export class History {
   }
 
   getRowId(pending: HistoryRequest): number | undefined {
-    return this.#rowIds.get(pending);
+    return this.#rows.get(pending)?.key?.[0];
+  }
+
+  attachRow(pending: HistoryRequest, row: HistoryRow): void {
+    this.#rows.set(pending, row);
+  }
+
+  /** Changes the links of `row`, which are stored now if it is inserted, and otherwise when it is. */
+  updateLinks(row: HistoryRow, links: CallLinks): void {
+    const isChanged = Object.entries(links).some(
+      ([name, value]) => row.links[name as keyof CallLinks] !== value,
+    );
+    Object.assign(row.links, links);
+    if (isChanged && row.key) this.#store.write((database) => writeLinks(database, row));
   }
 
   /** Returns undefined unless the entry `entryId` exists and has saved files. */
@@ -139,19 +166,26 @@ export class History {
     );
   }
 
-  insertRow(database: Database, pending: HistoryRequest): number {
-    const { summary, directory } = pending.view;
+  insertRow(database: Database, pending: HistoryRequest, isOutline = false): number {
+    const { summary, directory, outline, storedText } = pending.view;
+    const row = this.#rows.get(pending) ?? { links: {} };
+    if (row.key) database.run("DELETE FROM history WHERE id = ? AND arrivedAt = ?", ...row.key);
     const { id } = database.run(
-      "INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      `INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text, session, turnId)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       pending.arrivedAt,
       summary.kind,
       summary.agent,
       directory,
       Number(summary.remote),
       summary.risk,
-      pending.view.storedText,
+      isOutline ? outline : storedText,
+      hashSessionKey(this.#store, row.sessionKey),
+      row.turnId ?? null,
     );
-    this.#rowIds.set(pending, id);
+    row.key = [id, pending.arrivedAt];
+    this.#rows.set(pending, row);
+    writeLinks(database, row);
     return id;
   }
 
@@ -159,9 +193,9 @@ export class History {
     database: Database,
     pending: HistoryRequest,
     resolution: HistoryResolution,
-    rule?: { text?: DisplayText; suggestionKey?: string },
+    details?: { ruleText?: DisplayText; suggestionKey?: string; isOutline?: boolean },
   ): void {
-    const id = this.#rowIds.get(pending) ?? 0;
+    const id = this.getRowId(pending) ?? 0;
     // The insert may have failed, or gone to a store that has since been replaced.
     const hasOpenRow = database.queryValue(
       "SELECT 1 FROM history WHERE id = ? AND arrivedAt = ? AND endedAt IS NULL",
@@ -182,9 +216,9 @@ export class History {
       resolution.reason
         ? escapeLineBreaks(redactForStorage(resolution.reason, { knownValues: pending.view.secrets }))
         : null,
-      rule?.text ?? null,
-      rule?.suggestionKey ?? null,
-      hasOpenRow ? id : this.insertRow(database, pending),
+      details?.ruleText ?? null,
+      details?.suggestionKey ?? null,
+      hasOpenRow ? id : this.insertRow(database, pending, details?.isOutline),
     );
   }
 
@@ -242,14 +276,35 @@ export class History {
     if (deletedCount > 0) this.erasure.eraseDeletedRows(true);
   }
 
+  /** Deletes the entries of unasked calls that arrived before `time`, and the older links to snapshots. */
+  async deleteUnaskedBefore(time: number): Promise<void> {
+    this.deleteLinksBefore(time);
+    const { deletedCount } = await this.#deleteBefore(time, "ending = 'unasked'");
+    if (deletedCount > 0) this.erasure.eraseDeletedRows(true);
+  }
+
+  /** For when the snapshots from before `time` are deleted. */
+  deleteLinksBefore(time: number): void {
+    this.#store.write((database) =>
+      database.run(
+        `UPDATE history SET snapshotId = NULL, beforeId = NULL, afterId = NULL
+         WHERE (snapshotId IS NOT NULL OR beforeId IS NOT NULL) AND endedAt < ?`,
+        time,
+      ),
+    );
+  }
+
   #queryBoundaryId(aggregate: "min" | "max"): number {
     return (
       this.#store.read((database) => database.queryValue<number>(`SELECT ${aggregate}(id) FROM history`)) ?? 0
     );
   }
 
-  async #deleteBefore(time: number): Promise<{ deletedCount: number; isComplete: boolean }> {
-    const expiredIdsSql = `SELECT id FROM history WHERE arrivedAt < ? AND endedAt IS NOT NULL LIMIT ${BATCH_SIZE}`;
+  async #deleteBefore(
+    time: number,
+    condition = "endedAt IS NOT NULL",
+  ): Promise<{ deletedCount: number; isComplete: boolean }> {
+    const expiredIdsSql = `SELECT id FROM history WHERE arrivedAt < ? AND ${condition} LIMIT ${BATCH_SIZE}`;
     let deletedCount = 0;
     for (;;) {
       const hasRows = this.#store.read((database) => database.queryValue(expiredIdsSql, time) !== undefined);
@@ -273,4 +328,15 @@ function toEntry({ result, hasStandIn, hasSavedFiles, ...row }: EntryRow): Histo
     ...(hasStandIn ? { hasStandIn: true } : undefined),
     ...(hasSavedFiles ? { hasSavedFiles: true } : undefined),
   };
+}
+
+function writeLinks(database: Database, { key, links }: HistoryRow): void {
+  const { snapshotId, beforeId, afterId, finishedAt, result, hasStandIn } = links;
+  database.run(
+    `UPDATE history SET snapshotId = ?, beforeId = ?, afterId = ?, finishedAt = ?, result = ?, hasStandIn = ?
+     WHERE id = ? AND arrivedAt = ?`,
+    ...[snapshotId, beforeId, afterId, finishedAt, result].map((value) => value ?? null),
+    Number(hasStandIn === true),
+    ...key!,
+  );
 }

@@ -87,6 +87,8 @@ export const MIGRATIONS = [
   ALTER TABLE history ADD COLUMN afterId TEXT;
   ALTER TABLE history ADD COLUMN finishedAt INTEGER;
   CREATE INDEX history_turn ON history (turnId) WHERE turnId IS NOT NULL;
+  CREATE INDEX history_unasked ON history (arrivedAt) WHERE ending = 'unasked';
+  CREATE INDEX history_saved ON history (endedAt) WHERE snapshotId IS NOT NULL OR beforeId IS NOT NULL;
 
   -- "endedAt" is null while the turn lasts, and if the app stopped during it.
   CREATE TABLE turns (id TEXT PRIMARY KEY, session TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER) STRICT, WITHOUT ROWID;

@@ -11,6 +11,7 @@ import { type Actions, captureResult } from "./ipc.ts";
 const MAX_PATH_LENGTH = 600;
 
 export function createSnapshotSettingsActions({
+  history,
   snapshots,
   settings,
 }: Core): Pick<Actions, "getSnapshotStatus" | "excludeProject" | "includeProject" | "deleteSavedFiles"> {
@@ -33,6 +34,10 @@ export function createSnapshotSettingsActions({
       settings.applyChange({
         snapshotExcludedProjects: listExcluded().filter((_path, pathIndex) => pathIndex !== index),
       }),
-    deleteSavedFiles: () => captureResult(() => snapshots.runJob("deleteAll", undefined)),
+    deleteSavedFiles: () =>
+      captureResult(async () => {
+        await snapshots.runJob("deleteAll", undefined);
+        history.deleteLinksBefore(Number.MAX_SAFE_INTEGER);
+      }),
   };
 }

@@ -65,6 +65,7 @@ export class DataFlowGraph {
   readonly targets: Target[] = [];
   readonly executions: CodeExecution[] = [];
   readonly problems: ParseProblem[] = [];
+  readonly hereDocumentBodies: Span[] = [];
   /** Data that is evaluated as arithmetic, which executes any substitution in an array index. */
   readonly evaluated: FlowNode[] = [];
   readonly variables = new Map<string, Stream>();

@@ -314,7 +314,9 @@ function readRedirect(redirect: Redirection, scope: Scope, output: Stream): Flow
   if (redirect.type === "HereDoc") {
     const { body, delimiter, closing } = redirect;
     for (const range of [delimiter, body, closing]) if (range) markWordSpan(range, scope);
-    graph.recordToken?.(source.getSpan(body.pos, body.end), "string");
+    const bodySpan = source.getSpan(body.pos, body.end);
+    graph.hereDocumentBodies.push(bodySpan);
+    graph.recordToken?.(bodySpan, "string");
     const text = delimiter?.quoted
       ? readText(body, scope, true)
       : readWord(body, scope, HERE_DOCUMENT_ESCAPES);

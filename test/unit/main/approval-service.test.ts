@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { ApprovalService } from "../../../main/core/approval-service.ts";
 import { Queue } from "../../../main/core/queue.ts";
-import { SessionPaths } from "../../../main/core/session-paths.ts";
 import { getPropertyTestOptions } from "../property-options.ts";
 
 afterEach(() => void vi.useRealTimers());
@@ -19,7 +18,6 @@ function createPipeline(waitForJob = async (_received) => {}) {
     addCard: async (assessed) => assessed,
     refreshRequest: async () => {},
     matchRules: async () => {},
-    sessionPaths: new SessionPaths(),
   };
 }
 

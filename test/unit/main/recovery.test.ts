@@ -45,7 +45,7 @@ function downgradeToVersion1(directory: string, request, type = "exact") {
   for (const column of ["effect", "reason", "project", "scopeOptions"])
     database.exec(`ALTER TABLE rules DROP COLUMN ${column}`);
   database.exec(
-    "DROP INDEX history_turn; DROP TABLE turns; DROP TABLE turnCheckpoints; DROP TABLE agentFiles",
+    "DROP INDEX history_turn; DROP INDEX history_unasked; DROP INDEX history_saved; DROP TABLE turns; DROP TABLE turnCheckpoints; DROP TABLE agentFiles",
   );
   const callColumns = "session turnId result hasStandIn snapshotId beforeId afterId finishedAt".split(" ");
   for (const column of ["frontEnd", "repository", "branch", ...callColumns])

@@ -1,0 +1,106 @@
+import type { AssessedArgument } from "../assessment/arguments.ts";
+import type { Assessment } from "../assessment/assessment.ts";
+import { type DisplayText, joinDisplayText, toDisplayText } from "../display/display-text.ts";
+import { truncateDisplayText } from "../display/preview.ts";
+import { applyReplacements, createReplacement, overlayReplacements } from "../display/replacements.ts";
+import type { TextAnalysis } from "../inspect/text-analysis.ts";
+import type { FileChange } from "../protocol/request.ts";
+import { formatCount } from "../text/counts.ts";
+import { mergeNonEmptySpans, type Span } from "../text/span.ts";
+import { describeChanges } from "./edits/headline.ts";
+import { layOutRequest } from "./request-rows.ts";
+
+const MAX_OUTLINE_LENGTH = 16 * 1024;
+const MAX_LISTED_CHANGES = 200;
+const MAX_ARGUMENT_LENGTH = 500;
+const CONTENT_KEY = /content|text|body|data|patch|diff|source|^(?:old|new)(?:_?str(?:ing)?)?$/i;
+
+/**
+ * Returns the request at the storage level, with line counts in place of file contents and here-document bodies.
+ * Returns undefined if it has none of those. `textAssessment` is that of the request's own text.
+ */
+export function renderOutline(textAssessment: Assessment): DisplayText | undefined {
+  const { request, subject } = textAssessment;
+  const outline =
+    request.subject.kind === "edit"
+      ? outlineChanges(request.subject.changes, request.cwd ?? "")
+      : subject.kind === "script"
+        ? outlineScript(subject.text)
+        : outlineArguments(textAssessment);
+  return outline && truncateDisplayText(outline, MAX_OUTLINE_LENGTH);
+}
+
+function outlineChanges(changes: FileChange[], cwd: string): DisplayText {
+  const lines = changes
+    .slice(0, MAX_LISTED_CHANGES)
+    .map((change) => joinDisplayText([describeChanges([change], cwd), describeSize(change)], ""));
+  const omittedCount = changes.length - lines.length;
+  if (omittedCount > 0) lines.push(toDisplayText(`And ${formatCount(omittedCount, "more change")}`));
+  return joinDisplayText(lines, "\n");
+}
+
+function describeSize(change: FileChange): DisplayText {
+  if (change.action === "delete") return toDisplayText("");
+  if (change.action === "write") return toDisplayText(` (${formatLineCount(change.content)})`);
+  if (change.action === "patch" && change.cell) return toDisplayText(` (${formatLineCount(change.lines)})`);
+  const [addedCount, removedCount] =
+    change.action === "replace"
+      ? [change.after, change.before].map(countLines)
+      : [/^\+/gm, /^-/gm].map((pattern) => change.lines.match(pattern)?.length ?? 0);
+  return toDisplayText(` (+${addedCount} −${removedCount} lines)`);
+}
+
+function outlineScript(script: TextAnalysis): DisplayText | undefined {
+  const { text } = script.source;
+  const omissions = mergeNonEmptySpans(listContentSpans(script)).map(({ start, end }) => {
+    const content = text.slice(start, end);
+    const marker = `⟨${formatLineCount(content)}⟩${content.endsWith("\n") ? "\n" : ""}`;
+    return createReplacement("gap", start, end, marker);
+  });
+  if (omissions.length === 0) return undefined;
+  const masks = overlayReplacements(script.replacements, script.getStorageMasks());
+  return applyReplacements(text, overlayReplacements(masks, omissions));
+}
+
+/** Lists the bodies of here-documents, and the texts of several lines that are printed by a script that writes a file. */
+function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] {
+  const { graph, isParsed } = analysis ?? {};
+  if (!graph || !isParsed) {
+    // Without a full parse, the end of a body is not known.
+    const operatorIndex = text.indexOf("<<");
+    const start = operatorIndex < 0 ? 0 : text.indexOf("\n", operatorIndex) + 1;
+    return start > 0 ? [{ start, end: text.length }] : [];
+  }
+  const printedWords = graph.targets.some(({ access }) => access === "write")
+    ? graph.invocations.flatMap(({ name, args }) => (name === "echo" || name === "printf" ? args : []))
+    : [];
+  return [...graph.hereDocumentBodies, ...printedWords.filter((word) => /(?:\n|\\n)./.test(word.text))];
+}
+
+function outlineArguments(assessment: Assessment): DisplayText | undefined {
+  const entries = assessment.arguments.map((entry): Assessment["arguments"][number] => {
+    const content = getContent(entry);
+    return content ? { ...entry, value: { kind: "literal", json: `(${formatLineCount(content)})` } } : entry;
+  });
+  if (entries.every((entry, index) => entry === assessment.arguments[index])) return undefined;
+  return layOutRequest({ ...assessment, arguments: entries }, { isTextOnly: true }).writer.rows.transcript;
+}
+
+/** Returns the value of an argument that may be the content of a file. */
+function getContent({ key, value }: Pick<AssessedArgument, "key" | "value">): string | undefined {
+  if (value.kind !== "string") return undefined;
+  const { text } = value.text.source;
+  const isContent =
+    text.length > MAX_ARGUMENT_LENGTH || text.includes("\n") || CONTENT_KEY.test(key.source.text);
+  return isContent ? text : undefined;
+}
+
+function formatLineCount(text: string): string {
+  return formatCount(countLines(text), "line");
+}
+
+function countLines(text: string): number {
+  let lineCount = 0;
+  for (let offset = 0; offset < text.length; lineCount++) offset = text.indexOf("\n", offset) + 1 || Infinity;
+  return lineCount;
+}
