@@ -34,6 +34,8 @@ interface WorkingTree {
   lastRun?: Promise<Checkpoint | undefined>;
   /** It has not started, so every caller can share it. */
   queuedRun?: Promise<Checkpoint | undefined>;
+  /** `queuedRun` is the first checkpoint of a turn. */
+  startsTurn?: boolean;
   /** The number of consecutive slow runs. The first of a repository copies the most, so one is tolerated. */
   slowCount: number;
   /** A slow working tree is not scanned again before this time. */
@@ -100,9 +102,10 @@ export class Checkpoints {
   }
 
   /** Returns a checkpoint that starts after this call, or undefined if none can be saved. */
-  saveCheckpoint(root: string, sessionKey: string): Promise<Checkpoint | undefined> {
+  saveCheckpoint(root: string, sessionKey: string, startsTurn: boolean): Promise<Checkpoint | undefined> {
     const tree = this.#workingTrees.get(root) ?? { checkpoints: [], slowCount: 0, idleUntil: 0 };
     this.#workingTrees.set(root, tree);
+    tree.startsTurn = startsTurn || (tree.queuedRun !== undefined && tree.startsTurn);
     tree.queuedRun ??= tree.lastRun = Promise.resolve(tree.lastRun).then(async () => {
       if (tree.idleUntil > Date.now()) await waitForDelay(tree.idleUntil - Date.now());
       tree.queuedRun = undefined;
@@ -130,6 +133,7 @@ export class Checkpoints {
     const { id, changes } = await snapshots.runJob("saveCheckpoint", {
       root,
       sessionKey,
+      startsTurn: tree.startsTurn,
       limits: snapshots.limits,
       deadline: startedAt + CHECKPOINT_TIMEOUT_MS,
       previousId: tree.checkpoints.at(-1)?.id ?? turnRecords.findLastCheckpoint(root),

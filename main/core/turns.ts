@@ -58,8 +58,9 @@ export class Turn implements TurnRecord {
   /** Saves a checkpoint of `root`, which becomes the turn's last. */
   async saveCheckpoint(root: string): Promise<Checkpoint | undefined> {
     const { checkpoints, turnRecords } = this.#dependencies;
-    const checkpoint = await checkpoints.saveCheckpoint(root, this.sessionKey ?? this.id);
     const start = this.#starts.get(root);
+    const isFirst = start?.lastId === undefined;
+    const checkpoint = await checkpoints.saveCheckpoint(root, this.sessionKey ?? this.id, isFirst);
     if (!checkpoint || !start || start.lastId === checkpoint.id) return checkpoint;
     if (start.lastId === undefined) turnRecords.saveTurn(this);
     start.lastId = checkpoint.id;

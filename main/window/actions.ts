@@ -125,5 +125,5 @@ async function exportHistory(
     filters: [{ name: "JSON Lines", extensions: ["jsonl"] }],
     properties: ["showOverwriteConfirmation"],
   });
-  return filePath ? exportEntries(history.listEntries(filter), filePath) : undefined;
+  return filePath ? exportEntries(history.listEntries(filter), filePath, filter) : undefined;
 }

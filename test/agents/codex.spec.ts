@@ -31,7 +31,7 @@ test("codex: a request that its auto review settles gets no card", async ({ app,
   // The mock model gives no valid verdict, so the review ends with this message.
   await expect.poll(session.getToolResults).toContain("Automatic approval review failed");
   const { entries } = await app.invokeAction("searchHistory", { filter: {} });
-  expect(entries).toContainEqual(expect.objectContaining({ ending: "handed-back", by: "app" }));
+  expect(entries).toContainEqual(expect.objectContaining({ ending: "unasked", by: "app" }));
   await app.expectWaiting(0);
 });
 

@@ -26,10 +26,12 @@ export function createTemporaryDirectory() {
 /** Its clock stands still, so that no decision depends on the load of the machine. */
 const openUntimedDisk = () => openLocalDisk(Infinity, () => 0);
 
+const runInlineJob = async (job) => executeJob(job, openUntimedDisk);
+
 /** The real core, with its jobs executed on the current thread. */
 export function openCore(
   home = createTemporaryDirectory(),
-  runJob = async (job) => executeJob(job, openUntimedDisk),
+  runJob = runInlineJob,
   runSnapshotJob = openSnapshotRunner(join(home, "data")),
 ) {
   const data = join(home, "data");
@@ -44,17 +46,23 @@ export function openCore(
     cwd: project,
     ...overrides,
   });
-  return { ...core, home, data, project, request, logEntries };
+  return { ...core, home, data, project, request, logEntries, hasInlineJobs: runJob === runInlineJob };
 }
 
-/** Submits a request, and returns its entry if it waits. */
-export async function submitRequest({ approvals, queue }: Core, request: ApprovalRequest) {
+/** Submits a request, and returns its entry if it waits. A test with its own `runJob` may still be holding its job. */
+export async function submitRequest(
+  { approvals, queue, hasInlineJobs }: Core & { hasInlineJobs?: boolean },
+  request: ApprovalRequest,
+) {
   const disconnect = new AbortController();
   const outcome = approvals.submitRequest(request, disconnect.signal);
+  const findEntry = () => queue.listRequests().find((entry) => entry.request === request);
+  const waitForOutcome = () => Promise.race([Promise.allSettled([outcome]), new Promise(setImmediate)]);
   await new Promise(setImmediate);
+  if (hasInlineJobs) while (!findEntry() && !(await waitForOutcome()));
   return {
     outcome,
-    entry: queue.listRequests().find((entry) => entry.request === request),
+    entry: findEntry(),
     withdraw: () => disconnect.abort(),
   };
 }
