@@ -32,6 +32,8 @@ export interface AppearedPaths {
   provedPaths: string[];
   /** Only an older checkpoint lacks them, so they may have been made between calls. */
   otherPaths: string[];
+  /** They count only if they are agents' files under new names. */
+  movedPaths: string[];
 }
 
 /** File times come from a clock that lags `Date.now()` by up to one scheduler tick. */
@@ -170,7 +172,7 @@ export class AgentFiles {
   async #addAppearedFiles(
     call: ObservedCall,
     finishedAt: number,
-    { provedPaths, otherPaths }: AppearedPaths,
+    { provedPaths, otherPaths, movedPaths }: AppearedPaths,
     formerFiles: ReadonlyMap<string, AgentFile>,
   ): Promise<void> {
     const listings = [...(await call.startState!).listings];
@@ -180,7 +182,9 @@ export class AgentFiles {
           isWithin(path, directory) && !names.has(toRelativePath(path, directory).split("/")[0]!),
       );
     const absentPaths = new Set(call.mayBringFiles ? [] : [...provedPaths, ...otherPaths.filter(isUnlisted)]);
-    const statuses = await readStatuses([...provedPaths, ...otherPaths].slice(0, MAX_RECENT_FILES));
+    const statuses = await readStatuses(
+      [...provedPaths, ...otherPaths, ...movedPaths].slice(0, MAX_RECENT_FILES),
+    );
     this.#saveFiles(statuses, (path, stats) => {
       if (call.createdPaths.includes(path) || !isDuring(stats.ctimeMs, call, finishedAt)) return undefined;
       const isNew = [stats.birthtimeMs, stats.mtimeMs].every((time) => isDuring(time, call, finishedAt));
@@ -203,13 +207,13 @@ export class AgentFiles {
     if (statusKeys.size > 0) this.#records.saveFiles(statusKeys);
   }
 
-  /** A read from a stalled file system never returns, so each update is waited for only once. */
   #trackUpdate(updates: Set<Promise<void>>, update: Promise<unknown>): void {
     const tracked: Promise<void> = update.catch(this.#logFailure).then(() => void updates.delete(tracked));
     updates.add(tracked);
   }
 }
 
+/** A read from a stalled file system never returns, so each update is waited for only once. */
 function waitForUpdates(updates: Set<Promise<void>>, timeoutMs: number): Promise<unknown> | undefined {
   const awaited = [...updates];
   if (awaited.length === 0) return undefined;

@@ -162,14 +162,15 @@ export class CallChanges {
   }
 
   #listAppearedPaths(): AppearedPaths {
-    const paths: AppearedPaths = { provedPaths: [], otherPaths: [] };
+    const paths: AppearedPaths = { provedPaths: [], otherPaths: [], movedPaths: [] };
     const startedAt = this.#observed?.startedAt ?? Infinity;
     let previous: Checkpoint | undefined;
     for (const checkpoint of this.#listCheckpoints()) {
       const isProved = previous && (previous === this.#startCheckpoint || previous.startedAt >= startedAt);
-      if (checkpoint.finishedAt >= startedAt)
-        (isProved ? paths.provedPaths : paths.otherPaths).push(...checkpoint.createdPaths);
       previous = checkpoint;
+      if (checkpoint.finishedAt < startedAt) continue;
+      (isProved ? paths.provedPaths : paths.otherPaths).push(...checkpoint.createdPaths);
+      paths.movedPaths.push(...checkpoint.movedPaths);
     }
     return paths;
   }

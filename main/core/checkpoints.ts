@@ -22,8 +22,10 @@ export interface Checkpoint {
   id: string;
   startedAt: number;
   finishedAt: number;
-  /** The files that the checkpoint before it lacks, except those with the content of a file that is gone. */
+  /** The files that the checkpoint before it lacks, except for `movedPaths`. */
   createdPaths: string[];
+  /** The new files that have the content of a file that is gone. */
+  movedPaths: string[];
   /** When the last of the changes since that one was made. Infinite if one of them has no time, as a deletion. */
   lastChangedAt: number;
 }
@@ -145,21 +147,24 @@ export class Checkpoints {
       tree.idleUntil = finishedAt + Math.min(finishedAt - startedAt, CHECKPOINT_TIMEOUT_MS);
     if (id === undefined) return undefined;
     const lastChangedAt = changes.reduce((time, change) => Math.max(time, getChangeTime(change)), 0);
-    const checkpoint = { id, startedAt, finishedAt, createdPaths: listCreatedPaths(changes), lastChangedAt };
+    const checkpoint = { id, startedAt, finishedAt, ...listNewFiles(changes), lastChangedAt };
     tree.checkpoints = [...tree.checkpoints, checkpoint].slice(-MAX_RECENT_CHECKPOINTS);
     return checkpoint;
   }
 }
 
-function listCreatedPaths(changes: PathChange[]): string[] {
+function listNewFiles(changes: PathChange[]): Pick<Checkpoint, "createdPaths" | "movedPaths"> {
   const deletedContents = new Set(
     changes.flatMap(({ action, before }) => (action === "deleted" ? (getContentId(before) ?? []) : [])),
   );
-  return changes
+  const newFiles = changes
     .filter(({ action, after }) => action === "created" && after?.type === "file")
-    .filter(({ after }) => !deletedContents.has(getContentId(after)!))
-    .slice(0, MAX_CREATED_PATHS)
-    .map(({ path }) => path);
+    .slice(0, MAX_CREATED_PATHS);
+  const listPaths = (isMoved: boolean): string[] =>
+    newFiles.flatMap(({ path, after }) =>
+      deletedContents.has(getContentId(after)!) === isMoved ? path : [],
+    );
+  return { createdPaths: listPaths(false), movedPaths: listPaths(true) };
 }
 
 function getContentId(entry: SavedEntry | undefined): string | undefined {
