@@ -139,7 +139,7 @@ export function createCore(
   approvals.setPaused(settings.current.paused);
   settings.on("changed", ({ paused, retentionDays, snapshotRetentionDays, snapshotMaxMegabytes }) => {
     if (paused !== undefined) approvals.setPaused(paused);
-    if (retentionDays !== undefined) deleteExpiredRecords();
+    if ((retentionDays ?? snapshotRetentionDays) !== undefined) deleteExpiredRecords();
     if ((snapshotRetentionDays ?? snapshotMaxMegabytes) !== undefined) deleteExpiredSnapshots();
   });
   return {
