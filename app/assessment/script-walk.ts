@@ -10,7 +10,7 @@ import { recordCheckedOutDirectories } from "./consequences/checkouts.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
 import {
-  findDiscardOption,
+  forcesCheckout,
   hasUnknownSuppliedPaths,
   isModeled,
   listUnknownOptions,
@@ -56,7 +56,7 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
             ? dependsOnRepository(invocation)
             : findExpandedDestination(invocation) ||
               hasBehavior(invocation, "changes-working-tree") ||
-              findDiscardOption(invocation) !== undefined ||
+              forcesCheckout(invocation) ||
               hasUnknownSuppliedPaths(invocation, [], graph))),
     );
   const hasPins = graph?.invocations.some(
@@ -297,9 +297,7 @@ export class ScriptWalk {
         []
       );
     });
-    const discardOption = findDiscardOption(invocation);
-    if (changesTree || discardOption)
-      context.recordUnchecked(invocation, "unknown-files", discardOption ? `${name} ${discardOption}` : name);
+    if (changesTree || forcesCheckout(invocation)) context.recordUnchecked(invocation, "unknown-files", name);
     // A program that is modeled apart from one option may move or replace other paths than it seems to.
     const risksWork = listUnknownOptions(invocation, this.#shellText).length > 0;
     const record = (): void =>

@@ -25,7 +25,7 @@ import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./
 import { applyPush } from "./git-push.ts";
 import { mayRemoveNamedRef, recordRemovedRefs } from "./git-removed-refs.ts";
 import { applyAdd, applyCommit, applyStash } from "./git-saves.ts";
-import { findDiscardOption, findUnknownOption } from "./modeled-commands.ts";
+import { findUnknownOption } from "./modeled-commands.ts";
 
 interface SubcommandModel {
   apply: (command: GitCommand) => void;
@@ -221,7 +221,6 @@ function applyUnexaminedCommand(
   const words = tokens.flatMap((token) =>
     token.type === "option" ? token.name : token.type === "operand" ? token.word.text : [],
   );
-  const discardOption = findDiscardOption(invocation);
   const keepsFiles = model ? model.keepsFiles?.(words) : FILE_PRESERVING_SUBCOMMAND.test(subcommand);
   if (model?.reports === "push") {
     const origin = context.describeOrigin(invocation, [], "unknown");
@@ -238,8 +237,7 @@ function applyUnexaminedCommand(
     recordUnknownDiscard({ context, invocation }, "switch");
   else if (model?.reports === "ignored-files") context.recordUnchecked(invocation, "ignored-files", name);
   else if (mayDropBranch(invocation)) context.recordUnchecked(invocation, "unknown-history", name);
-  else if (!model && !keepsFiles)
-    context.recordUnchecked(invocation, "unknown-files", discardOption ? `${name} ${discardOption}` : name);
+  else if (!model && !keepsFiles) context.recordUnchecked(invocation, "unknown-files", name);
   const isElsewhere = subcommand === "clone" || subcommand === "init";
   context.copyTargets.mayRemoveRefs ||= !isElsewhere;
   if (command && !isElsewhere) recordUnknownChange(command);

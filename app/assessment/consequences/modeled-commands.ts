@@ -96,12 +96,7 @@ export function mayChangeBranch({ name, operands }: Invocation): boolean {
   );
 }
 
-/** Returns the option with which a command that otherwise keeps uncommitted changes may discard them. */
-export function findDiscardOption(invocation: Invocation): "--reverse" | "--force" | undefined {
-  const { name, args } = invocation;
-  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
-  const appliesPatch = name === "patch" || (name === "git" && hasArgument(/^apply$/));
-  const isDryRun = hasArgument(/^--(?:check|dry-run)$/) && !hasArgument(/^--(?:apply|no-check)$/);
-  if (appliesPatch && !isDryRun && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/)) return "--reverse";
-  return mayChangeBranch(invocation) && hasArgument(/^(?:-f|--force)$/) ? "--force" : undefined;
+/** Whether `invocation` is such a front end, and is told to discard what is in its way. */
+export function forcesCheckout(invocation: Invocation): boolean {
+  return mayChangeBranch(invocation) && invocation.args.some(({ text }) => /^(?:-f|--force)$/.test(text));
 }
