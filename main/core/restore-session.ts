@@ -179,14 +179,14 @@ export class RestoreSession {
       problems.size < items.length
         ? history.addRestore(
             request.entryId,
-            describeRestore("Restoring", listRemaining(), root),
+            describeRestore(listRemaining(), root, false),
             prepared?.snapshotId,
           )
         : undefined;
     const snapshotId = rowId === undefined ? undefined : prepared?.snapshotId;
     for (const [path, problem] of await snapshots.runJob("applyRestore", { ...createJob(), snapshotId }))
       problems.set(path, problem);
-    if (rowId !== undefined) history.finishRestore(rowId, describeRestore("Restored", listRemaining(), root));
+    if (rowId !== undefined) history.finishRestore(rowId, describeRestore(listRemaining(), root, true));
     return {
       restoredCount: items.length - problems.size,
       failures: await describeProblems(items, problems, root),

@@ -76,17 +76,25 @@ export function describeItem({ action, entry, state, displaced }: RestoreItem): 
 
 /** Returns the text of a restore's history entry. */
 export function describeRestore(
-  verb: "Restoring" | "Restored",
   items: readonly RestoreItem[],
   root: string,
+  isFinished: boolean,
 ): DisplayText {
-  const noun = toDisplayText(items.length === 1 ? "file" : "files");
-  const names = items
-    .slice(0, MAX_RECORDED_NAMES)
-    .map(({ path }) => formatLabel(toRelativePath(path, root), MAX_RECORDED_NAME_LENGTH));
-  if (items.length > names.length) names.push(formatDisplayText`and ${items.length - names.length} more`);
-  const heading = formatDisplayText`${toDisplayText(verb)} ${items.length} ${noun}`;
-  return names.length > 0 ? formatDisplayText`${heading}: ${joinDisplayText(names, ", ")}` : heading;
+  const describeGroup = (verb: DisplayText, isRemoval: boolean): DisplayText[] => {
+    const group = items.filter(({ action }) => (action === "remove") === isRemoval);
+    if (group.length === 0) return [];
+    const names = group
+      .slice(0, MAX_RECORDED_NAMES)
+      .map(({ path }) => formatLabel(toRelativePath(path, root), MAX_RECORDED_NAME_LENGTH));
+    if (group.length > names.length) names.push(formatDisplayText`and ${group.length - names.length} more`);
+    const noun = toDisplayText(group.length === 1 ? "file" : "files");
+    return [formatDisplayText`${verb} ${group.length} ${noun}: ${joinDisplayText(names, ", ")}`];
+  };
+  const lines = [
+    ...describeGroup(toDisplayText(isFinished ? "Restored" : "Started to restore"), false),
+    ...describeGroup(toDisplayText(isFinished ? "Removed" : "Started to remove"), true),
+  ];
+  return lines.length > 0 ? joinDisplayText(lines, "\n") : toDisplayText("No file could be restored");
 }
 
 /** The command is copied from its display, so it has only words that are displayed as they are. */

@@ -79,7 +79,8 @@ export function RemovedRefs({ refs }: { refs: RemovedRefView[] }): ReactNode {
   return refs.map(({ kind, name, commitId, command }, index) => (
     <div key={index} className="removed-ref">
       <p>
-        The {kind} <FileName name={name} /> was at <code>{commitId}</code>. To bring it back, run:
+        The {kind} <FileName name={name} /> was at <code>{commitId.slice(0, 12)}</code>. To bring it back,
+        run:
       </p>
       <p className="command">
         <FileName name={command} />

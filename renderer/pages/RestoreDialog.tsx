@@ -80,13 +80,13 @@ export function RestoreDialog({ pendingPreview, onClose }: Props): ReactNode {
 }
 
 function Summary({ preview }: { preview: RestorePreviewView }): ReactNode {
-  const { files, directory, unchangedCount, problem, canUndo } = preview;
+  const { files, unavailable, directory, unchangedCount, problem, canUndo } = preview;
   const unchanged =
     unchangedCount > 0 && ` ${formatCount(unchangedCount, "file is", "files are")} already as saved.`;
   if (files.length === 0)
     return (
       <>
-        {problem ?? "There is nothing to restore."}
+        {problem ?? (unavailable.length > 0 ? "No file can be restored." : "No file needs restoring.")}
         {unchanged}
       </>
     );
@@ -100,6 +100,7 @@ function Summary({ preview }: { preview: RestorePreviewView }): ReactNode {
       {canUndo
         ? "What is there now is saved first, so you can undo this."
         : "Copies are turned off, so this cannot be undone."}
+      {unavailable.length > 0 && ` ${formatCount(unavailable.length, "file")} cannot be restored.`}
       {unchanged} {problem}
     </>
   );
@@ -128,8 +129,8 @@ function FileSelection({ files, selection, onChange }: FileSelectionProps): Reac
     <div>
       {changedCount > 0 && (
         <p className="restore-warning">
-          <RiskIcon severity="caution" /> {formatCount(changedCount, "file has", "files have")} changed since,
-          and {changedCount === 1 ? "is" : "are"} restored only if you tick{" "}
+          <RiskIcon severity="caution" /> {formatCount(changedCount, "file has", "files have")} changed since
+          then, and {changedCount === 1 ? "is" : "are"} restored only if you tick{" "}
           {changedCount === 1 ? "it" : "them"}.
         </p>
       )}

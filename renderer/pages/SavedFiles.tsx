@@ -17,14 +17,12 @@ export function SavedFiles({ entry, onRestore }: HistoryItemProps): ReactNode {
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <div className="saved-files">
+      {entry.ending === "restored" && <p className="aside">Restoring its saved files undoes this.</p>}
+      {entry.hasStandIn && <p className="aside">A copy was saved instead of asking you.</p>}
       <div className="saved-files-bar">
         <button className="link" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
           <Chevron aria-hidden /> Saved files
         </button>
-        <span className="aside">
-          {entry.ending === "restored" && "As they were before this restore"}
-          {entry.hasStandIn && "Saved instead of asking you"}
-        </span>
         <button onClick={() => previewRestore()}>Restore all…</button>
       </div>
       {isOpen && <SavedFileList entryId={entry.id} onRestore={previewRestore} />}

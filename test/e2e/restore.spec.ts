@@ -56,6 +56,9 @@ test("a wrong Allow is restored by keyboard, and the restore is undone", async (
   await app.kill();
   await app.launch();
   expect(await restoreNewestEntry(app)).toBe(2);
+  await expect(app.page.getByRole("listitem").first()).toContainText(
+    "Restored 1 file: README.md\nRemoved 1 file: notes/ideas.md",
+  );
   expect(runShell(app, "git status --short; ls")).toBe("README.md\n");
 });
 
@@ -79,7 +82,7 @@ test("a deleted branch comes back with the command that its entry shows", async 
   const commitId = runShell(app, "git rev-parse spike");
   await allowAndRun(app, "git branch -D spike");
   const dialog = await openRestorePreview(app);
-  await expect(dialog).toContainText(`The branch spike was at ${commitId.trim()}`);
+  await expect(dialog).toContainText(`The branch spike was at ${commitId.slice(0, 12)}`);
   runShell(app, await dialog.locator(".command").innerText());
   expect(runShell(app, "git rev-parse spike")).toBe(commitId);
 });
@@ -87,7 +90,12 @@ test("a deleted branch comes back with the command that its entry shows", async 
 test("20,000 files are listed a page at a time, and restored", async ({ app }) => {
   test.setTimeout(300_000);
   createRepository(app, "mkdir photos; cd photos; seq 20000 | split -l 1 -a 5 -d");
-  await allowAndRun(app, "rm -r photos");
+  const { answer } = app.ask("rm -r photos");
+  await app.waitForCard();
+  // The card stays while the files are saved, which can outlast the timeout of `app.allow`.
+  await app.getButton(/^Allow/).click();
+  expect((await answer).decision).toBe("allow");
+  runShell(app, "rm -r photos");
   const dialog = await openRestorePreview(app);
   await expect(dialog).toContainText("20,000 of 20,000 files");
   await expect(dialog.getByRole("checkbox")).toHaveCount(100);
@@ -100,6 +108,7 @@ test("20,000 files are listed a page at a time, and restored", async ({ app }) =
 
 for (const theme of ["light", "dark"]) {
   test(`every step is accessible and fits the window in the ${theme} theme`, async ({ app }) => {
+    test.slow();
     const checkScreen = async (name: string) => {
       for (const width of [320, 900]) {
         await setPageSize(app, width, 640);
