@@ -96,8 +96,13 @@ test("20,000 files are listed a page at a time, and restored", async ({ app }) =
   await app.getButton(/^Allow/).click();
   expect((await answer).decision).toBe("allow");
   runShell(app, "rm -r photos");
-  const dialog = await openRestorePreview(app);
-  await expect(dialog).toContainText("20,000 of 20,000 files");
+  const dialog = app.page.getByRole("dialog");
+  // The caller reports no end, so the entry's second checkpoint may be from the middle of the deletion at first.
+  await expect(async () => {
+    if (await dialog.isVisible()) await app.page.keyboard.press("Escape");
+    await openRestorePreview(app);
+    expect(await dialog.locator(".selection-bar b").innerText()).toBe("20,000 of 20,000 files");
+  }).toPass({ timeout: 120_000 });
   await expect(dialog.getByRole("checkbox")).toHaveCount(100);
   await dialog.getByRole("searchbox").fill("x19999");
   await dialog.getByRole("checkbox").uncheck();
