@@ -104,6 +104,12 @@ export const ALL_CALLS_OPTION: ConnectOption = {
   },
 };
 
+/** For an agent whose only hook for calls is the watch hook. */
+export const SESSIONS_ONLY_SUMMARIES = {
+  disabled:
+    "Watching is off: Plainsight only lists its sessions. No call gets a card or a copy, and no rule applies.",
+};
+
 export function listConnectOptions({ watch, allCallsOption }: AgentManifest): ConnectOption[] {
   if (!watch) return [];
   const watchOption = { ...WATCH_OPTION, summaries: { ...WATCH_OPTION.summaries, ...watch.summaries } };

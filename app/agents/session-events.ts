@@ -16,12 +16,16 @@ export const COMMON_SESSION_EVENTS = {
   SessionEnd: "ended",
 } as const satisfies SessionEventTable;
 
-/** A plugin of ours names each event after its activity. */
-export const PLUGIN_SESSION_EVENTS: SessionEventTable = Object.fromEntries(
-  (["started", "prompted", "working", "waiting", "finished", "interrupted", "updated", "ended"] as const).map(
-    (activity) => [activity, activity],
+/** A plugin of ours names each event after its activity, except for the end of a call. */
+export const PLUGIN_SESSION_EVENTS: SessionEventTable = {
+  ...Object.fromEntries(
+    (
+      ["started", "prompted", "working", "waiting", "finished", "interrupted", "updated", "ended"] as const
+    ).map((activity) => [activity, activity]),
   ),
-);
+  PostToolUse: "working",
+  PostToolUseFailure: "working",
+};
 
 export const NOTIFICATION_EVENTS = {
   "Notification:permission_prompt": "waiting",

@@ -71,7 +71,8 @@ async function answerScreenEvent(
   const { decision } = (await screening.completion) ?? screening;
   if (decision === "pass") return hold.passAnswer;
   // Behind the ACP proxy, an escalated call comes back as the agent's request to its editor.
-  const asksInEditor = request.hook?.passBehavior !== "denies" && core.editorSessions.isAttached(request);
+  const canEscalate = !["denies", "may-run"].includes(request.hook?.passBehavior ?? "");
+  const asksInEditor = canEscalate && core.editorSessions.isAttached(request);
   if (!hold.card || asksInEditor) return escalation;
   return answerAskEvent(core, { type: "ask", ...hold.card, isHeld: true }, remote, disconnectSignal);
 }

@@ -127,6 +127,7 @@ export const DRIVERS = {
     mcpTool: { name: "marks-stamp" },
     prompt: /Do you want to run/,
     cancel: "C-c",
+    selfApproving: { args: ["--allow-all-tools", "-i", "go"] },
   },
   gemini: {
     program: ".bin/gemini",
@@ -140,6 +141,7 @@ export const DRIVERS = {
     write: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
     mcpTool: { name: "mcp_marks_stamp" },
     prompt: /Allow once/,
+    selfApproving: { args: ["--yolo", "-m", "gemini-2.5-flash", "-i", "go"] },
   },
   opencode: {
     program: `opencode-${PLATFORM}/bin/opencode`,

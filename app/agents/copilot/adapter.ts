@@ -5,7 +5,7 @@ import { listEventNames, SESSION_EVENT_OPTION } from "../session-events.ts";
 import { createCodeParser, createShellParser } from "../tools/commands.ts";
 import { createEditParser, parseUnifiedDiff } from "../tools/edits.ts";
 import { describeCall, toolInputSchema } from "../tools/tool-call.ts";
-import { ALL_CALLS_OPTION } from "../agent-manifest.ts";
+import { buildCallEvent, buildCallHook } from "../unconditional-hook.ts";
 
 const permissionRequestSchema = z.object({
   hookName: z.literal("permissionRequest"),
@@ -47,8 +47,8 @@ export const adapter: AgentAdapter = {
     "Whether a command is detached, or runs in a shell that an earlier command moved to another folder.",
     "Your deny rules, such as --deny-tool: it asks Plainsight first, and an Allow here overrides them.",
   ],
-  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
-    const { line } = buildHook("ask", asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined);
+  getConfigPatches(buildHook, choices) {
+    const line = buildCallHook(buildHook, choices);
     const shell = process.platform === "win32" ? "powershell" : "bash";
     // Its payloads do not name their event, so the route does.
     const createSessionHook = (name: string): object => ({
@@ -57,7 +57,9 @@ export const adapter: AgentAdapter = {
       timeoutSec: NOTIFY_TIMEOUT_SECONDS * 5,
     });
     const hooks = {
-      permissionRequest: [{ type: "command", [shell]: line, timeoutSec: APPROVAL_TIMEOUT_SECONDS }],
+      ...(line && {
+        permissionRequest: [{ type: "command", [shell]: line, timeoutSec: APPROVAL_TIMEOUT_SECONDS }],
+      }),
       ...Object.fromEntries(listEventNames(SESSION_EVENTS).map((name) => [name, [createSessionHook(name)]])),
     };
     const content = `${JSON.stringify({ version: 1, hooks }, undefined, 2)}\n`;
@@ -71,16 +73,8 @@ export const adapter: AgentAdapter = {
       cwd,
       sessionId: session,
     } = permissionRequestSchema.parse(payload);
-    const hook = {
-      passBehavior: "may-run",
-      allowBehavior: "runs",
-      canStop: true,
-      onlyIfFlagged: !query.has(ALL_CALLS_OPTION.name),
-    } as const;
-    return {
-      type: "ask",
-      request: { ...describeCall({ name, input, cwd }, TOOL_PARSERS), session, hook },
-      answer: formatAnswer,
-    };
+    const hook = { passBehavior: "may-run", allowBehavior: "runs", canStop: true } as const;
+    const request = { ...describeCall({ name, input, cwd }, TOOL_PARSERS), session, hook };
+    return buildCallEvent(request, formatAnswer, query);
   },
 };

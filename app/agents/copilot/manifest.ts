@@ -1,4 +1,4 @@
-import { ALL_CALLS_OPTION, type AgentManifest } from "../agent-manifest.ts";
+import { ALL_CALLS_OPTION, type AgentManifest, SESSIONS_ONLY_SUMMARIES } from "../agent-manifest.ts";
 
 export const COPILOT: AgentManifest = {
   id: "copilot",
@@ -11,6 +11,6 @@ export const COPILOT: AgentManifest = {
   approvalBypassArguments: ["--yolo", "--allow-all*"],
   readOnlyTools: ["view", "glob", "grep", "web_fetch"],
   allowOutranksDenyRules: true,
-  watch: { formerMode: "always" },
+  watch: { formerMode: "always", summaries: SESSIONS_ONLY_SUMMARIES },
   allCallsOption: ALL_CALLS_OPTION,
 };

@@ -3,7 +3,7 @@ import { createAnswerFormatter, type AgentAdapter } from "../agent-adapter.ts";
 import { APPROVAL_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../hook-command.ts";
 import { createShellParser } from "../tools/commands.ts";
 import { createEditParser, parseWriteCall } from "../tools/edits.ts";
-import { ALL_CALLS_OPTION } from "../agent-manifest.ts";
+import { buildCallEvent, buildCallHook } from "../unconditional-hook.ts";
 import {
   describePayload,
   createHookGroup,
@@ -60,27 +60,24 @@ export const adapter: AgentAdapter = {
     "Your answer to its own prompt: Plainsight can deny a call, but after an allow Gemini CLI still applies its policy.",
     "That you cancelled a call in its terminal: it keeps waiting until the card is answered.",
   ],
-  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
-    const { line } = buildHook("ask", asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined);
+  getConfigPatches(buildHook, choices) {
+    const line = buildCallHook(buildHook, choices);
     // Without a name, its terminal shows the whole command while it waits.
     const groups = {
       ...createSessionHookGroups(SESSION_EVENTS, buildHook, {
         timeout: NOTIFY_TIMEOUT_SECONDS * 5000,
         extraFields: { name: HOOK_NAME },
       }),
-      BeforeTool: createHookGroup(MATCHER, line, APPROVAL_TIMEOUT_SECONDS * 1000, { name: HOOK_NAME }),
+      ...(line && {
+        BeforeTool: createHookGroup(MATCHER, line, APPROVAL_TIMEOUT_SECONDS * 1000, { name: HOOK_NAME }),
+      }),
     };
     return [{ type: "hooks", file: "settings.json", groups }];
   },
   parseHookPayload(payload, query) {
     const call = beforeToolSchema.parse(payload);
-    const hook = {
-      passBehavior: "may-run",
-      allowBehavior: "prompts",
-      canStop: true,
-      onlyIfFlagged: !query.has(ALL_CALLS_OPTION.name),
-    } as const;
-    return { type: "ask", request: { ...describePayload(call, TOOL_PARSERS), hook }, answer: formatAnswer };
+    const hook = { passBehavior: "may-run", allowBehavior: "prompts", canStop: true } as const;
+    return buildCallEvent({ ...describePayload(call, TOOL_PARSERS), hook }, formatAnswer, query);
   },
   sessionEvents: SESSION_EVENTS,
   diagnoseConfig(readSetting) {

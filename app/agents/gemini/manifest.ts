@@ -1,4 +1,4 @@
-import { ALL_CALLS_OPTION, type AgentManifest } from "../agent-manifest.ts";
+import { ALL_CALLS_OPTION, type AgentManifest, SESSIONS_ONLY_SUMMARIES } from "../agent-manifest.ts";
 
 export const GEMINI: AgentManifest = {
   id: "gemini",
@@ -10,6 +10,10 @@ export const GEMINI: AgentManifest = {
   otherSettingsPaths: ["gemini-cli/settings.json"],
   approvalBypassArguments: ["--yolo", "-y", "yolo", "--approval-mode=yolo"],
   readOnlyTools: ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "web_fetch"],
-  watch: { formerMode: "always", gap: "in a directory that it does not trust" },
+  watch: {
+    formerMode: "always",
+    summaries: SESSIONS_ONLY_SUMMARIES,
+    gap: "in a directory that it does not trust",
+  },
   allCallsOption: ALL_CALLS_OPTION,
 };

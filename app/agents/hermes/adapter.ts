@@ -4,46 +4,53 @@ import { createAnswerFormatter, type AdapterEvent, type AgentAdapter } from "../
 import plugin from "./plugin.py?raw";
 import { embedHookCommands } from "../plugin-source.ts";
 import { PLUGIN_SESSION_EVENTS } from "../session-events.ts";
-import { createCodeParser, createShellParser } from "../tools/commands.ts";
 import { payloadNumberSchema } from "../values.ts";
-import { describeCall, isAbsolutePath, toolInputSchema } from "../tools/tool-call.ts";
+import { toolInputSchema } from "../tools/tool-call.ts";
+import {
+  buildScreenEvent,
+  formatFinalAnswer,
+  formatWatchDenial,
+  UNANSWERED_DENIAL,
+} from "../watch-answers.ts";
 import { getActiveProfileDirectory, listProfileDirectories } from "./profiles.ts";
+import { describeToolCall, TOOL_PARSERS } from "./tools.ts";
 
-const approvalSchema = z.object({
+const callSchema = z.object({ tool: z.string(), args: toolInputSchema });
+
+const contextSchema = z.object({
+  session: z.optional(z.string()),
+  /** For a subagent's call: the top-level session. */
+  parent_session: z.optional(z.string()),
+  tool_call_id: z.optional(z.string()),
+  directory: z.optional(z.string()),
+  /** The directory where the session started, which neither `cd` nor `workdir` changes. */
+  session_directory: z.optional(z.string()),
+  backend: z.optional(z.string()),
+  timeout_seconds: z.optional(payloadNumberSchema),
+});
+type CallContext = z.infer<typeof contextSchema>;
+
+const approvalSchema = z.extend(contextSchema, {
   event: z.literal("approval"),
   request_id: z.string(),
   /** Hermes's own rendering, already masked. */
   command: z.string(),
   description: z.optional(z.string()),
-  session: z.optional(z.string()),
   /** Only an outdated plugin sends it. That one forwards gateway requests, and reports neither directory nor backend. */
   cwd: z.optional(z.string()),
-  /** The directory that the call's `workdir` is relative to. */
-  directory: z.optional(z.string()),
-  /** The directory where the session started, which neither `cd` nor `workdir` changes. */
-  session_directory: z.optional(z.string()),
-  /** Where the terminal tool runs commands: `local`, `ssh`, `docker` and so on. */
-  backend: z.optional(z.string()),
   surface: z.optional(z.string()),
-  timeout_seconds: z.optional(payloadNumberSchema),
-  call: z.optional(z.object({ tool: z.string(), args: toolInputSchema })),
+  call: z.optional(callSchema),
 });
 type Approval = z.infer<typeof approvalSchema>;
 
+/** The plugin sends it from `pre_tool_call`, before Hermes decides whether to ask. */
+const watchedCallSchema = z.extend(contextSchema, { event: z.literal("tool_call"), call: callSchema });
+
 const eventSchema = z.discriminatedUnion("event", [
   approvalSchema,
+  watchedCallSchema,
   z.object({ event: z.literal("withdrawn"), request_id: z.string(), session: z.string() }),
 ]);
-
-const TOOL_PARSERS = {
-  terminal: createShellParser({ directoryArgument: "workdir", bashOnWindows: true }),
-  execute_code: createCodeParser("code", "python"),
-};
-/** Lists `workdir` as an argument, for a card that has no directory. */
-const TOOL_PARSERS_WITHOUT_DIRECTORY = {
-  ...TOOL_PARSERS,
-  terminal: createShellParser({ bashOnWindows: true }),
-};
 
 const OUTDATED_PLUGIN_REASON =
   "the plugin is outdated, so run `plainsight connect hermes` and restart Hermes";
@@ -72,29 +79,11 @@ function matchesMaskedText(masked: string, raw: string): boolean {
   return raw.slice(position).endsWith(last);
 }
 
-function isAbsolutePathString(path: unknown): path is string {
-  return typeof path === "string" && isAbsolutePath(path);
-}
-
-/** Returns the local directory against which the call's `workdir` resolves, or `undefined` if it is unknown. */
-function getBaseDirectory({ call, directory, backend }: Approval): string | undefined {
-  if (backend !== "local" || call?.tool !== "terminal") return undefined;
-  const workdir = call.args.workdir ?? "";
-  if (isAbsolutePathString(workdir)) return workdir;
-  // The shell resolves `~` and `-` from its own HOME and OLDPWD.
-  if (typeof workdir !== "string" || /^(?:~|-$)/.test(workdir)) return undefined;
-  return isAbsolutePathString(directory) ? directory : undefined;
-}
-
 /** Describes the raw call, or returns undefined if `command` is a nested call or another plugin's rewrite. */
 function describeRawCall(event: Approval): ApprovalRequest | undefined {
   const { command, call } = event;
   if (!call) return undefined;
-  const cwd = getBaseDirectory(event);
-  const request = describeCall(
-    { name: call.tool, input: call.args, cwd },
-    cwd ? TOOL_PARSERS : TOOL_PARSERS_WITHOUT_DIRECTORY,
-  );
+  const request = describeToolCall(call, event);
   const { subject } = request;
   if (subject.kind !== "shell" && subject.kind !== "code")
     return command.startsWith(`<${call.tool}>`) ? request : undefined;
@@ -118,36 +107,66 @@ function formatAnswerOrDenyOnTimeout(outcome: Outcome): unknown {
 }
 
 /** The card expires just before Hermes's deadline, so that every answer it accepts arrives in time. */
-function getTimeoutMs({ timeout_seconds: seconds }: Approval): number | undefined {
+function getTimeoutMs({ timeout_seconds: seconds }: CallContext): number | undefined {
   if (seconds === undefined) return undefined;
   const totalMs = Math.min(seconds * 1000, MAX_TIMER_MS);
   return Math.max(1, Math.floor(Math.max(totalMs - ANSWER_MARGIN_MS, totalMs / 2)));
 }
 
-function parseHookPayload(payload: unknown): AdapterEvent | undefined {
+type HookFields = NonNullable<ApprovalRequest["hook"]>;
+
+/** A watched call and Hermes's own request for it get equal fields, by which the second is given the first's answer. */
+function addContext(request: ApprovalRequest, context: CallContext, hook: HookFields): ApprovalRequest {
+  const { backend = "local" } = context;
+  return {
+    ...request,
+    ...(backend !== "local" && { arguments: { ...request.arguments, "terminal backend": backend } }),
+    sessionDirectory: context.session_directory ?? context.directory ?? "",
+    session: context.session,
+    timeoutMs: getTimeoutMs(context),
+    hook: {
+      unknownDirectory: request.cwd === undefined,
+      parentSession: context.parent_session,
+      toolUseId: context.tool_call_id,
+      ...hook,
+    },
+  };
+}
+
+function parseWatchedCall(event: z.infer<typeof watchedCallSchema>, query: URLSearchParams): AdapterEvent {
+  const { tool } = event.call;
+  const hook = { passBehavior: "denies", allowBehavior: "runs" } as const;
+  const request = addContext(describeToolCall(event.call, event), event, hook);
+  return {
+    ...buildScreenEvent(tool, query, {
+      // An unknown directory is a caution, which alone must not cause a card.
+      request: { ...request, hook: { ...request.hook!, unknownDirectory: false } },
+      escalation: UNANSWERED_DENIAL,
+      formatDenial: formatWatchDenial,
+      card: { request, answer: formatFinalAnswer },
+    }),
+    ignoresFindings: !Object.hasOwn(TOOL_PARSERS, tool),
+  };
+}
+
+function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEvent | undefined {
   const event = eventSchema.parse(payload);
+  if (event.event === "tool_call") return parseWatchedCall(event, query);
   const call = event.request_id;
   if (event.event === "withdrawn") return { type: "answered-elsewhere", session: event.session, call };
   if (event.cwd !== undefined) return { type: "unrecognized", reason: OUTDATED_PLUGIN_REASON };
   if (event.surface === "gateway") return undefined;
   const raw = describeRawCall(event);
-  const baseRequest = raw ?? describeMaskedCommand(event);
-  const { backend = "local" } = event;
-  const request: ApprovalRequest = {
-    description: event.description,
-    ...baseRequest,
-    ...(backend !== "local" && { arguments: { ...baseRequest.arguments, "terminal backend": backend } }),
-    sessionDirectory: event.session_directory ?? event.directory ?? "",
-    session: event.session,
-    timeoutMs: getTimeoutMs(event),
-    hook: {
+  const request = addContext(
+    { description: event.description, ...(raw ?? describeMaskedCommand(event)) },
+    event,
+    {
       passBehavior: "prompts",
       allowBehavior: "runs",
       unverified: !raw,
-      unknownDirectory: baseRequest.cwd === undefined,
       call,
     },
-  };
+  );
   return { type: "ask", request, answer: formatAnswerOrDenyOnTimeout };
 }
 
@@ -160,16 +179,16 @@ description: Shows approval requests in Plainsight.
 export const adapter: AgentAdapter = {
   nextSteps: ["Restart Hermes, and its gateway if one is running."],
   limitations: [
-    "Whatever Hermes does not flag as dangerous, and what its allowlist or smart approvals let through.",
-    "The unmasked text of a command started from inside execute_code. Its card says so.",
-    "Approvals that go through its gateway, such as those of chats. Hermes asks about them itself.",
+    "Whatever Hermes does not flag as dangerous, and what its allowlist or smart approvals let through. " +
+      "With the watch on, commands and edits with a caution or danger finding do come here.",
+    "Calls and approvals that go through its gateway, such as those of chats. Hermes asks about them itself.",
     "A profile that is not connected. Connect again after `hermes profile use`.",
   ],
-  getConfigPatches: (buildHook) => [
+  getConfigPatches: (buildHook, { watch }) => [
     {
       type: "owned",
       file: "plugins/plainsight/__init__.py",
-      content: embedHookCommands(plugin, buildHook),
+      content: embedHookCommands(plugin, buildHook, watch),
     },
     { type: "owned", file: "plugins/plainsight/plugin.yaml", content: PLUGIN_MANIFEST },
     {

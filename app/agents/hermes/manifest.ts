@@ -20,4 +20,5 @@ export const HERMES: AgentManifest = {
   credentialPaths: [".hermes/auth.json"],
   approvalBypassArguments: ["--yolo"],
   readOnlyTools: ["read_file", "search_files"],
+  watch: { gap: "in a session of its gateway" },
 };

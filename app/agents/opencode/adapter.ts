@@ -3,9 +3,9 @@ import type { ApprovalRequest, FileChange } from "../../protocol/request.ts";
 import { createAnswerFormatter, type AdapterEvent, type AgentAdapter } from "../agent-adapter.ts";
 import plugin from "./plugin.js?raw";
 import { isQuestionEvent, parseQuestionEvent } from "./questions.ts";
+import { parseShellCall, parseWatchedCall } from "./watch.ts";
 import { embedHookCommands } from "../plugin-source.ts";
 import { PLUGIN_SESSION_EVENTS } from "../session-events.ts";
-import { createShellParser } from "../tools/commands.ts";
 import { createEditParser, parseUnifiedDiff } from "../tools/edits.ts";
 import { describeCall, toolInputSchema, type ToolCallParser } from "../tools/tool-call.ts";
 
@@ -18,6 +18,7 @@ const permissionAskedSchema = z.object({
     permission: z.string(),
     patterns: z.array(z.string()),
     metadata: toolInputSchema,
+    tool: z.catch(z.optional(z.object({ callID: z.string() })), undefined),
   }),
   directory: z.optional(z.string()),
   call: z.optional(z.object({ tool: z.string(), args: toolInputSchema })),
@@ -63,7 +64,6 @@ const parseMultiFileEdit = createEditParser(
 );
 const parseEditCall: ToolCallParser = (input, cwd) =>
   ("files" in input ? parseMultiFileEdit : parseSingleFileEdit)(input, cwd);
-const parseShellCall = createShellParser({ directoryArgument: "workdir" });
 
 function describePermission({
   properties,
@@ -88,7 +88,8 @@ function describePermission({
 
 const formatAnswer = createAnswerFormatter({ reply: "once" }, (message) => ({ reply: "reject", message }));
 
-function parseHookPayload(payload: unknown): AdapterEvent | undefined {
+function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEvent | undefined {
+  if (query.has("watch")) return parseWatchedCall(payload, query);
   const event = isQuestionEvent(payload) ? parseQuestionEvent(payload) : parsePermissionEvent(payload);
   const { parentID } = parentSchema.parse(payload);
   if (parentID && event?.type === "ask") event.request.hook!.parentSession = parentID;
@@ -109,13 +110,13 @@ function parsePermissionEvent(payload: unknown): AdapterEvent {
       ...result,
     };
   }
-  const { id: call, sessionID: session } = event.properties;
+  const { id: call, sessionID: session, tool } = event.properties;
   return {
     type: "ask",
     request: {
       ...describePermission(event),
       session,
-      hook: { passBehavior: "prompts", allowBehavior: "runs", call },
+      hook: { passBehavior: "prompts", allowBehavior: "runs", call, toolUseId: tool?.callID },
     },
     answer: formatAnswer,
   };
@@ -127,17 +128,20 @@ export const adapter: AgentAdapter = {
     "Restart any OpenCode session that is open.",
   ],
   limitations: [
-    'Whatever its "permission" settings allow, which by default is nearly everything.',
-    "Requests of `opencode run`, which rejects them before a plugin can answer.",
+    'Whatever its "permission" settings allow, which by default is nearly everything. ' +
+      "With the watch on, commands and edits with a caution or danger finding do come here.",
+    "Permission requests of `opencode run`, which rejects them before a plugin can answer.",
   ],
-  getConfigPatches: (buildHook) => [
-    { type: "owned", file: "plugins/plainsight.js", content: embedHookCommands(plugin, buildHook) },
+  getConfigPatches: (buildHook, { watch }) => [
+    { type: "owned", file: "plugins/plainsight.js", content: embedHookCommands(plugin, buildHook, watch) },
   ],
   parseHookPayload,
   sessionEvents: PLUGIN_SESSION_EVENTS,
   diagnoseConfig(readSetting) {
     const permissions = ["opencode.json", "opencode.jsonc"].map((file) => readSetting(file, "permission"));
     const hasAskPermission = JSON.stringify(permissions).includes('"ask"');
-    return hasAskPermission ? undefined : 'no "permission" in your opencode.json is "ask".';
+    return hasAskPermission
+      ? undefined
+      : 'no "permission" in your opencode.json is "ask", so only the watch can send calls here.';
   },
 };

@@ -15,4 +15,5 @@ export const OPENCODE: AgentManifest = {
   credentialPaths: [".local/share/opencode/auth.json"],
   approvalBypassArguments: ["--yolo", "--dangerously-*"],
   readOnlyTools: ["read", "list", "glob", "grep", "webfetch", "websearch"],
+  watch: {},
 };

@@ -5,9 +5,18 @@ export interface HostEvent {
   properties: {
     id?: string;
     sessionID: string;
+    permission?: string;
+    part?: { sessionID: string; callID?: string; state?: { status: string; metadata?: { exit?: unknown } } };
     tool?: { callID: string };
     info?: { parentID?: string; title?: string };
   };
+}
+
+export interface ToolCall {
+  tool: string;
+  args: unknown;
+  /** Its `args` as JSON, if a person has allowed it on the watch's card. */
+  allowedArgs?: string;
 }
 
 export type Plugin = (host: {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Outcome } from "../../protocol/request.ts";
 import { createAnswerFormatter, type AdapterEvent, type AgentAdapter } from "../agent-adapter.ts";
 import { ALL_CALLS_OPTION } from "../agent-manifest.ts";
 import { embedHookCommands } from "../plugin-source.ts";
@@ -9,11 +10,14 @@ import { buildTerminalPrompt } from "./terminal-prompt.ts";
 import { createToolParsers, editPreviewSchema } from "./tools.ts";
 
 /**
- * The extension sends a call to `screen` and then, if that escalates or with `--all`, to `ask`. The escalation is the
- * terminal prompt, so a flagged call is still asked about if the app quits, crashes or is paused while its card waits.
+ * The extension sends a call to `screen`, and after any answer to `hold`, which waits for a copy or a card. With
+ * `--all`, a call that passes goes to `ask`. The escalation is the terminal prompt, so a flagged call is still asked
+ * about if the app quits, crashes or is paused while its card waits.
  */
 const toolCallSchema = z.object({
-  phase: z.enum(["screen", "ask"]),
+  phase: z.enum(["screen", "hold", "ask"]),
+  /** An outdated extension sends none. It has no `hold` phase, and follows an escalation with `ask`. */
+  toolCallId: z.optional(z.string()),
   sessionId: z.string(),
   cwd: z.string(),
   toolName: z.string(),
@@ -31,15 +35,22 @@ const formatDecision = createAnswerFormatter({ action: "allow" }, (reason, stops
 }));
 
 function parseHookPayload(payload: unknown): AdapterEvent {
-  const { phase, sessionId: session, cwd, toolName: name, input, preview } = toolCallSchema.parse(payload);
-  const call = { name, input, cwd };
-  const request = { ...describeCall(call, createToolParsers(preview)), session };
-  if (phase === "screen") return { type: "screen", request, escalation: buildTerminalPrompt(call) };
+  const { phase, toolCallId, sessionId, cwd, toolName, input, preview } = toolCallSchema.parse(payload);
+  const call = { name: toolName, input, cwd };
+  const request = {
+    ...describeCall(call, createToolParsers(preview)),
+    session: sessionId,
+    hook: { passBehavior: "prompts", allowBehavior: "runs", canStop: true, toolUseId: toolCallId },
+  } as const;
+  const answer = (outcome: Outcome): unknown =>
+    formatDecision(outcome) ?? (outcome.by === "app" ? undefined : buildTerminalPrompt(call));
+  if (phase === "ask") return { type: "ask", request, answer };
+  const hold = { isRepeated: phase === "hold", passAnswer: { action: "pass" }, card: { request, answer } };
   return {
-    type: "ask",
-    request: { ...request, hook: { passBehavior: "prompts", allowBehavior: "runs", canStop: true } },
-    answer: (outcome) =>
-      formatDecision(outcome) ?? (outcome.by === "app" ? undefined : buildTerminalPrompt(call)),
+    type: "screen",
+    request,
+    escalation: buildTerminalPrompt(call),
+    ...(toolCallId !== undefined && { hold }),
   };
 }
 
@@ -50,11 +61,11 @@ export const adapter: AgentAdapter = {
     "Sessions started with --no-extensions, and commands that you type after `!`.",
     "What another extension does, including a later change to a call's arguments.",
   ],
-  getConfigPatches(buildHook, { all: asksAboutAllCalls }) {
+  getConfigPatches(buildHook, { watch, all: asksAboutAllCalls }) {
     const askOption = asksAboutAllCalls ? ALL_CALLS_OPTION.name : undefined;
-    const content = embedHookCommands(extension, (mode, option) =>
-      buildHook(mode, option ?? askOption),
-    ).replace(/^(const ASKS_ABOUT_ALL_CALLS = )false/m, `$1${asksAboutAllCalls}`);
+    const content = embedHookCommands(extension, (mode, option) => buildHook(mode, option ?? askOption))
+      .replace(/^(const IS_WATCHING = )true/m, `$1${watch}`)
+      .replace(/^(const ASKS_ABOUT_ALL_CALLS = )false/m, `$1${asksAboutAllCalls}`);
     return [{ type: "owned", file: "extensions/plainsight.ts", content }];
   },
   parseHookPayload,

@@ -8,6 +8,7 @@ import { access, constants, readFile } from "node:fs/promises";
 
 const HOOK = ["plainsight", "hook", "pi"];
 const SESSION_HOOK = ["plainsight", "hook", "pi?event"];
+const IS_WATCHING = true;
 const ASKS_ABOUT_ALL_CALLS = false;
 const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 /** The app answers a screening within 2 seconds. This bounds the wait for one that has stopped responding. */
@@ -70,16 +71,24 @@ const previewEdit = async (input, { cwd, signal }) => {
 };
 
 /** @type {(event: ToolCallEvent, context: Context) => Promise<Answer | undefined>} */
-const requestAnswer = async ({ toolName, input }, context) => {
+const requestAnswer = async ({ toolCallId, toolName, input }, context) => {
   const { cwd, signal } = context;
   const preview = toolName === "edit" ? await previewEdit(input, context) : undefined;
-  const call = { sessionId: context.sessionManager.getSessionId(), cwd, toolName, input, preview };
-  const escalation = await postCall({ phase: "screen", ...call }, { signal, timeout: SCREENING_TIMEOUT_MS });
-  if (escalation?.action === "block") return escalation;
-  if (!escalation && !ASKS_ABOUT_ALL_CALLS) return undefined;
-  const answer = await postCall({ phase: "ask", ...call }, { signal });
-  const isFailure = answer?.action === "block" && answer.isFailure;
-  return isFailure ? (escalation ?? answer) : (answer ?? escalation);
+  const call = {
+    sessionId: context.sessionManager.getSessionId(),
+    toolCallId,
+    cwd,
+    toolName,
+    input,
+    preview,
+  };
+  const screening = await postCall({ phase: "screen", ...call }, { signal, timeout: SCREENING_TIMEOUT_MS });
+  if (screening?.action === "block") return screening;
+  const held = screening && (await postCall({ phase: "hold", ...call }, { signal }));
+  const isFailure = held?.action === "block" && held.isFailure;
+  const answer = isFailure && screening?.action === "confirm" ? screening : (held ?? screening);
+  if (answer && answer.action !== "pass") return answer;
+  return ASKS_ABOUT_ALL_CALLS ? postCall({ phase: "ask", ...call }, { signal }) : undefined;
 };
 
 /**
@@ -103,19 +112,20 @@ const confirmInTerminal = async ({ toolName, pages }, { hasUI, ui, signal }) => 
 /** @param {ExtensionApi} pi */
 export default function registerPlainsight(pi) {
   let lastReport = Promise.resolve("");
+  let lastPrompt = lastReport;
   /** @type {Promise<unknown>} */
   let lastDialog = Promise.resolve();
   /** @type {string | undefined} The reason of a `Deny and stop`, until the run has ended. */
   let stopReason;
 
-  /** @type {(activity: string, context: Context, prompt?: string) => void} */
-  const reportActivity = (activity, { cwd, sessionManager }, prompt) => {
+  /** @type {(activity: string, context: Context, fields?: object) => void} */
+  const reportActivity = (activity, { cwd, sessionManager }, fields) => {
     const payload = {
       hook_event_name: activity,
       session_id: sessionManager.getSessionId(),
       session_title: sessionManager.getSessionName(),
       cwd,
-      prompt,
+      ...fields,
     };
     // One at a time, so that they arrive in order.
     lastReport = lastReport.then(() => postPayload(SESSION_HOOK, payload)).catch(() => "");
@@ -132,11 +142,14 @@ export default function registerPlainsight(pi) {
   };
 
   pi.on("tool_call", async (event, context) => {
+    if (!IS_WATCHING) return undefined;
     if (stopReason) return { block: true, reason: stopReason, terminate: true };
     const { signal } = context;
+    // The app must know of the turn before its first call.
+    await lastPrompt;
     const answer = await requestAnswer(event, context);
     if (signal?.aborted) return { block: true, reason: "The user cancelled this call." };
-    if (!answer || answer.action === "allow") return undefined;
+    if (!answer || answer.action === "allow" || answer.action === "pass") return undefined;
     if (answer.action === "confirm") {
       const reason = await queueDialog(answer, context);
       return reason ? { block: true, reason } : undefined;
@@ -151,8 +164,14 @@ export default function registerPlainsight(pi) {
 
   pi.on("session_start", (_event, context) => reportActivity("started", context));
   pi.on("session_info_changed", (_event, context) => reportActivity("updated", context));
-  pi.on("before_agent_start", ({ prompt }, context) => reportActivity("prompted", context, prompt));
+  pi.on("before_agent_start", ({ prompt }, context) => {
+    reportActivity("prompted", context, { prompt });
+    lastPrompt = lastReport;
+  });
   pi.on("agent_start", (_event, context) => reportActivity("working", context));
+  pi.on("tool_execution_end", ({ toolCallId, isError }, context) =>
+    reportActivity(isError ? "PostToolUseFailure" : "PostToolUse", context, { tool_use_id: toolCallId }),
+  );
   pi.on("agent_settled", ({ aborted }, context) => {
     reportActivity(aborted || stopReason ? "interrupted" : "finished", context);
     stopReason = undefined;

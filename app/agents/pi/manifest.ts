@@ -1,4 +1,4 @@
-import { ALL_CALLS_OPTION, type AgentManifest } from "../agent-manifest.ts";
+import { ALL_CALLS_OPTION, type AgentManifest, SESSIONS_ONLY_SUMMARIES } from "../agent-manifest.ts";
 
 const HAND_BACK_SUMMARY =
   "Pi has no prompt of its own, so after Answer in terminal the extension asks in Pi, or blocks the call if Pi has no UI. " +
@@ -16,7 +16,7 @@ export const PI: AgentManifest = {
   credentialPaths: [".pi/agent/auth.json", ".pi/agent/mcp-auth.json", ".pi/agent/models.json"],
   approvalBypassArguments: ["--no-extensions", "-ne"],
   readOnlyTools: ["read", "grep", "find", "ls"],
-  watch: { formerMode: "always" },
+  watch: { formerMode: "always", summaries: SESSIONS_ONLY_SUMMARIES },
   allCallsOption: {
     ...ALL_CALLS_OPTION,
     summaries: {

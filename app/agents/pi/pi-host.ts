@@ -17,6 +17,7 @@ export interface Context {
 }
 
 export interface ToolCallEvent {
+  toolCallId: string;
   toolName: string;
   input: Record<string, unknown>;
 }
@@ -30,6 +31,7 @@ interface Events {
   turn_end: object;
   agent_settled: { aborted: boolean };
   tool_call: ToolCallEvent;
+  tool_execution_end: { toolCallId: string; isError: boolean };
 }
 
 export interface ExtensionApi {
@@ -41,6 +43,8 @@ export interface ExtensionApi {
 
 export type Answer =
   | { action: "allow" }
+  /** The call is not flagged. */
+  | { action: "pass" }
   /** `isFailure`: the call could not be checked, as opposed to denied. */
   | { action: "block"; reason: string; stopsTurn?: true; isFailure?: true }
   | TerminalPrompt;
