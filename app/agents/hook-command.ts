@@ -31,6 +31,9 @@ export interface HookTarget {
 /** The query parameter of the second request of a `hold` hook. */
 export const HOLD_OPTION = "hold";
 
+/** An answer that makes a `hold` hook wait or stop waiting, like any other, but that it does not print. */
+export const SILENT_ANSWER = null;
+
 /** The query parameter of both requests of a `hold` hook. */
 const CAN_HOLD_OPTION = "canhold";
 
@@ -103,7 +106,7 @@ function buildCurlHook({ socket, route, mode, variables = [] }: HookTarget): Hoo
     return (
       `hook_input=$(cat); answer=$(${pipePayload} ${notify}) && case $answer in ?*200) ` +
       `held=$(${pipePayload} ${hold} ${waitForPost}) && case $held in ?*200) answer=$held;; esac; ` +
-      `${printAnswer};; esac`
+      `[ "$answer" = ${SILENT_ANSWER}200 ] || ${printAnswer};; esac`
     );
   };
   // With no app, `cat` still drains the payload: an agent reports a broken pipe as a failed hook.

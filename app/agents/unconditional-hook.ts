@@ -2,8 +2,7 @@
 import type { ApprovalRequest, Outcome } from "../protocol/request.ts";
 import type { AdapterEvent, HookBuilder } from "./agent-adapter.ts";
 import { ALL_CALLS_OPTION, type ConnectChoices, WATCH_OPTION } from "./agent-manifest.ts";
-import { parseHoldQuery } from "./hook-command.ts";
-import { WATCH_PASS } from "./watch-answers.ts";
+import { parseHoldQuery, SILENT_ANSWER } from "./hook-command.ts";
 
 /** Returns undefined without `watch`: such an agent has no other hook that could ask. */
 export function buildCallHook(buildHook: HookBuilder, { watch, all }: ConnectChoices): string | undefined {
@@ -24,8 +23,8 @@ export function buildCallEvent(
     type: "screen",
     request,
     // The agent cannot be made to ask, so a card without an answer leaves the call to its own policy.
-    escalation: WATCH_PASS,
+    escalation: SILENT_ANSWER,
     formatDenial: (reason) => answer({ decision: "deny", by: "rule", reason }),
-    hold: { ...hold, passAnswer: WATCH_PASS, card: { request, answer } },
+    hold: { ...hold, passAnswer: SILENT_ANSWER, card: { request, answer } },
   };
 }

@@ -34,8 +34,10 @@ for (const id of Object.keys(DRIVERS) as AgentId[]) {
     });
 
     test("Answer in terminal leaves it to the agent's own prompt", async ({ app, agent }) => {
-      // A call that Codex's watch hook holds cannot be handed back.
-      const session = await agent(id, touchCalls, { connect: id === "codex" ? ["--no-watch"] : [] });
+      // A call that the watch of Codex or OpenCode holds cannot be handed back.
+      const session = await agent(id, touchCalls, {
+        connect: id === "codex" || id === "opencode" ? ["--no-watch"] : [],
+      });
       await expect(app.requestText).toContainText(ESCAPED);
       await app.getButton(/^Answer in terminal/).click();
       await answerPrompt(session, prompt, "Enter");

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ELECTRON } from "../e2e/harness.ts";
 import type { ToolCall } from "./mock-model.ts";
 
 const KEY = "dummy-key-for-the-mock-model";
@@ -10,6 +11,8 @@ const mcpServers = { marks: MCP_SERVER };
 export interface Driver {
   /** The executable's path, relative to the agent's `node_modules`. */
   program: string;
+  /** The interpreter of `program`, if the system's may be too old. */
+  interpreter?: string;
   /** Arguments that make the agent send a first message. */
   args: string[];
   env: (model: string) => Record<string, string>;
@@ -173,5 +176,35 @@ export const DRIVERS = {
     mcpTool: { name: "marks_stamp" },
     prompt: /Permission required/,
     cancel: "Escape",
+    selfApproving: {
+      args: ["--prompt", "go"],
+      env: { OPENCODE_PERMISSION: '{"bash":"allow","edit":"allow"}' },
+    },
   },
 } satisfies Record<string, Driver>;
+
+const PI_ARGS = ["--model", "mock/mock", "go"];
+
+/** The part of a `Driver` that starts an agent. */
+export type StartDriver = Omit<Driver, "write" | "mcpTool" | "prompt">;
+
+/** Pi has no prompt of its own, which the specs that are shared by `DRIVERS` expect. */
+export const ALL_DRIVERS = {
+  ...DRIVERS,
+  pi: {
+    program: ".bin/pi",
+    // Pi needs Node 22, which Electron provides whatever the system's version is.
+    interpreter: ELECTRON,
+    args: PI_ARGS,
+    env: () => ({ ELECTRON_RUN_AS_NODE: "1", PI_OFFLINE: "1" }),
+    files: (model) => ({
+      ".pi/agent/models.json": {
+        providers: {
+          mock: { baseUrl: `${model}/v1`, api: "openai-completions", apiKey: KEY, models: [{ id: "mock" }] },
+        },
+      },
+    }),
+    createShellCall: (command) => ({ name: "bash", input: { command } }),
+    selfApproving: { args: PI_ARGS },
+  },
+} satisfies Record<string, StartDriver>;

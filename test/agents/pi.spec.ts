@@ -1,21 +1,14 @@
 // Pi has no prompt of its own, so it is not among the `DRIVERS`, whose shared specs expect one.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type App, ELECTRON } from "../e2e/harness.ts";
-import { DONE, type MockModel, startMockModel, type ToolCall } from "./mock-model.ts";
-import {
-  ESCAPED,
-  expect,
-  expectMarker,
-  getInstalledPath,
-  MARKER,
-  test as base,
-  writeSettings,
-} from "./session.ts";
+import { type App } from "../e2e/harness.ts";
+import { ALL_DRIVERS } from "./drivers.ts";
+import { DONE, type MockModel, type ToolCall } from "./mock-model.ts";
+import { ESCAPED, expect, expectMarker, MARKER, test as base, writeSettings } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 
 const PROMPT = /Allow this bash call\?/;
-const createShellCall = (command: string): ToolCall => ({ name: "bash", input: { command } });
+const { createShellCall } = ALL_DRIVERS.pi;
 const FLAGGED_CALL = createShellCall(`touch ${MARKER}`);
 
 type StartPi = (
@@ -24,25 +17,10 @@ type StartPi = (
 ) => Promise<Terminal & Pick<MockModel, "getToolResults">>;
 
 const test = base.extend<{ startPi: StartPi }>({
-  startPi: async ({ stopped: app, terminal }, use) => {
-    let model: MockModel | undefined;
-    await use(async (calls, { flags = [], args = [] } = {}) => {
-      model = await startMockModel(calls);
-      const mock = {
-        baseUrl: `${model.url}/v1`,
-        api: "openai-completions",
-        apiKey: "dummy",
-        models: [{ id: "mock" }],
-      };
-      writeSettings(app.home, { ".pi/agent/models.json": { providers: { mock } } });
-      expect(await app.runCli(["connect", "pi", "--yes", ...flags])).toMatchObject({ status: 0 });
-      // Pi needs Node 22, which Electron provides whatever the system's version is.
-      const command = [ELECTRON, getInstalledPath("pi", ".bin/pi"), "--model", "mock/mock", ...args, "go"];
-      const session = terminal(command, { ELECTRON_RUN_AS_NODE: "1", PI_OFFLINE: "1" });
-      return { ...session, getToolResults: model.getToolResults };
-    });
-    model?.close();
-  },
+  startPi: ({ agent }, use) =>
+    use((calls, { flags = [], args = [] } = {}) =>
+      agent("pi", calls, { connect: flags, args: [...args, ...ALL_DRIVERS.pi.args] }),
+    ),
 });
 
 async function handBack(app: App): Promise<void> {

@@ -44,7 +44,9 @@ test("gemini leaves the card of a cancelled call, and Allow then runs nothing", 
 });
 
 test("Yes in opencode's terminal clears the card", async ({ app, agent }) => {
-  const session = await agent("opencode", [DRIVERS.opencode.createShellCall(TOUCH)]);
+  const session = await agent("opencode", [DRIVERS.opencode.createShellCall(TOUCH)], {
+    connect: ["--no-watch"],
+  });
   await app.expectWaiting(1);
   await answerPrompt(session, DRIVERS.opencode.prompt, "Enter");
   await expectMarker(app);

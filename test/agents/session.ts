@@ -1,18 +1,19 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type App, test as base, expect } from "../e2e/harness.ts";
-import { type Driver, DRIVERS } from "./drivers.ts";
+import { ALL_DRIVERS, type Driver, type DRIVERS, type StartDriver } from "./drivers.ts";
 import { type ModelScript, startMockModel } from "./mock-model.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
 export { expect };
 export type AgentId = keyof typeof DRIVERS;
+type AnyAgentId = keyof typeof ALL_DRIVERS;
 
 export const MARKER = "mark\u200ber";
 export const ESCAPED = String.raw`mark\u200ber`;
 
-export function getAgentExecutable(id: AgentId): string {
-  return getInstalledPath(id, DRIVERS[id].program);
+export function getAgentExecutable(id: AnyAgentId): string {
+  return getInstalledPath(id, ALL_DRIVERS[id].program);
 }
 
 /** `id` is a key of `packages.json`, and `path` is relative to its `node_modules`. */
@@ -32,7 +33,7 @@ export function writeSettings(home: string, files: ReturnType<Driver["files"]>):
 
 /** Returns the agents that have a self-approving mode, each with the options that start it in that mode. */
 export function listSelfApprovingAgents() {
-  return (Object.entries(DRIVERS) as [AgentId, Driver][]).flatMap(
+  return (Object.entries(ALL_DRIVERS) as [AnyAgentId, StartDriver][]).flatMap(
     ([id, { selfApproving, createShellCall }]) =>
       selfApproving ? [{ id, createShellCall, ...selfApproving }] : [],
   );
@@ -71,7 +72,7 @@ interface Fixtures {
   terminal: (command: string[], env: Record<string, string>) => Terminal;
   /** Starts a real agent, whose model makes these calls. `getToolResults` returns what the model receives. */
   agent: (
-    id: AgentId,
+    id: AnyAgentId,
     calls: ModelScript,
     options?: StartOptions,
   ) => Promise<Terminal & { getToolResults: () => string }>;
@@ -94,13 +95,18 @@ export const test = base.extend<Fixtures>({
 
   agent: async ({ stopped: app, terminal }, use) => {
     const closers: (() => void)[] = [];
-    await use(async (id, calls, { connect = [], args = DRIVERS[id].args, env } = {}) => {
+    await use(async (id, calls, { connect = [], args = ALL_DRIVERS[id].args, env } = {}) => {
+      const driver: StartDriver = ALL_DRIVERS[id];
       const model = await startMockModel(calls);
       closers.push(model.close);
-      writeSettings(app.home, DRIVERS[id].files(model.url, app.projectDirectory));
+      writeSettings(app.home, driver.files(model.url, app.projectDirectory));
       if (connect)
         expect(await app.runCli(["connect", id, "--yes", ...connect])).toMatchObject({ status: 0 });
-      const session = terminal([getAgentExecutable(id), ...args], { ...DRIVERS[id].env(model.url), ...env });
+      const launcher = driver.interpreter ? [driver.interpreter] : [];
+      const session = terminal([...launcher, getAgentExecutable(id), ...args], {
+        ...driver.env(model.url),
+        ...env,
+      });
       if (connect && id === "codex") await trustHooks(session);
       return { ...session, getToolResults: model.getToolResults };
     });

@@ -82,7 +82,7 @@ test("every hook exits 0 with no output after the app crashes or its data is del
 test("OpenCode's plugin replies to a permission, and clears one answered in the terminal", async ({
   app,
 }) => {
-  await app.runCli(["connect", "opencode", "--yes"]);
+  await app.runCli(["connect", "opencode", "--yes", "--no-watch"]);
   const source = readFileSync(join(app.home, ".config/opencode/plugins/plainsight.js"), "utf8");
   const { input, output } = loadRecordedPayload("opencode-tool.execute.before");
   const buildHostScript = (event: string) => `${source}

@@ -1,5 +1,10 @@
 import { buffer } from "node:stream/consumers";
-import { getHoldRoute, HOLD_TIMEOUT_SECONDS, NOTIFY_TIMEOUT_SECONDS } from "../../agents/hook-command.ts";
+import {
+  getHoldRoute,
+  HOLD_TIMEOUT_SECONDS,
+  NOTIFY_TIMEOUT_SECONDS,
+  SILENT_ANSWER,
+} from "../../agents/hook-command.ts";
 import { isConnectionError, postToSocket } from "../client.ts";
 import { writeOutput } from "../output.ts";
 
@@ -20,7 +25,8 @@ export async function runHookCommand(route: string, { socket, brief, hold }: Hoo
   const variables = hold === true ? [] : hold;
   const query = variables.map((name) => `&${name}=${encodeURIComponent(process.env[name] ?? "")}`).join("");
   const signal = AbortSignal.timeout(HOLD_TIMEOUT_SECONDS * 1000);
-  writeOutput((await postPayload(socket, getHoldRoute(route) + query, payload, signal)) || answer);
+  const lastAnswer = (await postPayload(socket, getHoldRoute(route) + query, payload, signal)) || answer;
+  writeOutput(lastAnswer === JSON.stringify(SILENT_ANSWER) ? "" : lastAnswer);
 }
 
 /** Returns the app's answer, or an empty string after any failure. */
