@@ -2,11 +2,13 @@
 
 The interface follows hermes_cli/approval_transport.py, tools/approval.py and tools/terminal_tool.py.
 Usage: python3 hermes-host.py PLUGIN_DIRECTORY SCENARIO_JSON. A line on standard input interrupts the wait.
-Prints the choice, or "builtin" where Hermes would fall back to its own prompt.
+Prints "blocked: REASON" if `pre_tool_call` blocks the call. Otherwise prints the choice, or "builtin" where
+Hermes would fall back to its own prompt.
 """
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -78,7 +80,7 @@ def invoke_transport(
     return TransportResult("deny", "interrupted")
 
 
-def install_modules(scenario: dict) -> None:
+def install_modules(scenario: dict, is_interrupted: Callable) -> None:
     """Registers the Hermes modules that the plugin imports."""
     transport = SimpleNamespace(invoke_approval_transport=invoke_transport, ApprovalTransportResult=TransportResult)
     terminal_tool = SimpleNamespace(
@@ -87,18 +89,27 @@ def install_modules(scenario: dict) -> None:
         resolve_task_overrides=lambda task_id: {},
         get_active_env=lambda task_id: SimpleNamespace(cwd=scenario.get("directory", os.getcwd())),
     )
-    approval = SimpleNamespace(get_current_session_key=lambda default: SESSION_KEY)
+    approval = SimpleNamespace(
+        get_current_session_key=lambda default: SESSION_KEY,
+        _is_gateway_approval_context=lambda: scenario.get("surface") == "gateway",
+        _get_approval_timeout=lambda: scenario.get("timeout", 300),
+        human_wait_window=contextlib.nullcontext,
+    )
+    interrupt = SimpleNamespace(is_interrupted=is_interrupted)
     sys.modules["hermes_cli"] = SimpleNamespace(approval_transport=transport)
-    sys.modules["tools"] = SimpleNamespace(approval=approval, terminal_tool=terminal_tool)
+    sys.modules["tools"] = SimpleNamespace(approval=approval, interrupt=interrupt, terminal_tool=terminal_tool)
 
 
 def main(plugin_directory: str, scenario: dict) -> None:
-    install_modules(scenario)
-    context = load_plugin(plugin_directory)
     interrupted = threading.Event()
+    install_modules(scenario, interrupted.is_set)
+    context = load_plugin(plugin_directory)
     threading.Thread(target=lambda: sys.stdin.buffer.raw.read(1) and interrupted.set(), daemon=True).start()
     ids = {"session_id": "session", "turn_id": "turn", "tool_call_id": "call"}
-    context.hooks["pre_tool_call"](tool_name=scenario["tool"], args=scenario["args"], task_id="task", **ids)
+    block = context.hooks["pre_tool_call"](tool_name=scenario["tool"], args=scenario["args"], task_id="task", **ids)
+    if block:
+        print(f"blocked: {block['message']}", flush=True)
+        return
 
     request = Request(
         request_id=uuid.uuid4().hex,
@@ -123,8 +134,8 @@ def main(plugin_directory: str, scenario: dict) -> None:
     hook_choice = f"transport_{result.failure}" if result.failure else result.choice
     context.hooks["post_approval_response"](**details, choice=hook_choice)
     print("builtin" if result.failure else result.choice, flush=True)
-    # Keep the process alive, so that only the plugin can have removed a pending request.
-    threading.Event().wait()
 
 
 main(sys.argv[1], json.loads(sys.argv[2]))
+# Keep the process alive, so that only the plugin can have removed a pending request.
+threading.Event().wait()

@@ -25,10 +25,12 @@ const REMOVE: Scenario = {
 };
 
 const test = base.extend<{
+  watchFlag: "--watch" | "--no-watch";
   hermes: (scenario: Scenario) => { choice: Promise<string>; interrupt: () => void };
 }>({
-  hermes: async ({ app }, use) => {
-    await app.runCli(["connect", "hermes", "--yes"]);
+  watchFlag: ["--no-watch", { option: true }],
+  hermes: async ({ app, watchFlag }, use) => {
+    await app.runCli(["connect", "hermes", "--yes", watchFlag]);
     const host = [join(ROOT, "test/agents/hermes-host.py"), join(app.home, ".hermes/plugins/plainsight")];
     const children: ReturnType<typeof spawn>[] = [];
     await use((scenario) => {
@@ -128,4 +130,41 @@ test("Hermes shows its own prompt after a hand-back, and with the app down", asy
   expect(await choice).toBe("builtin");
   await app.quit();
   expect(await hermes(REMOVE).choice).toBe("builtin");
+});
+
+test.describe("watched", () => {
+  test.use({ watchFlag: "--watch" });
+
+  test("a flagged call that Hermes also asks about gets one card", async ({ app, hermes }) => {
+    const { choice } = hermes(REMOVE);
+    await app.expectWaiting(1);
+    await expect(app.getButton("Answer in terminal")).toHaveCount(0);
+    await app.allow();
+    expect(await choice).toBe("once");
+    expect((await app.invokeAction("searchHistory", { filter: {} })).entries).toHaveLength(1);
+  });
+
+  test("a denial, an interrupt, a timeout and a crash each block the call", async ({ app, hermes }) => {
+    const denied = hermes(REMOVE);
+    await app.deny("not now");
+    expect(await denied.choice).toBe("blocked: The user denied this in Plainsight: not now");
+
+    const interrupted = hermes(REMOVE);
+    await app.expectWaiting(1);
+    interrupted.interrupt();
+    expect(await interrupted.choice).toBe("blocked: The user cancelled this call.");
+    await app.expectWaiting(0);
+
+    expect(await hermes({ ...REMOVE, timeout: 2 }).choice).toMatch(/^blocked: .*no answer/);
+
+    const { choice } = hermes(REMOVE);
+    await app.expectWaiting(1);
+    await app.kill();
+    expect(await choice).toMatch(/^blocked: .*no answer/);
+    expect(await hermes(REMOVE).choice).toBe("builtin");
+  });
+
+  test("a gateway's call is not watched", async ({ hermes }) => {
+    expect(await hermes({ ...REMOVE, surface: "gateway" }).choice).toBe("builtin");
+  });
 });

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { DONE, startMockModel } from "../agents/mock-model.ts";
-import { test as base, expect, writeSettings } from "../agents/session.ts";
+import { DONE, startMockModel, type ToolCall } from "../agents/mock-model.ts";
+import { test as base, expect, listEndings, MARKER, writeSettings } from "../agents/session.ts";
 import type { Terminal } from "../agents/terminal.ts";
+import { restoreNewestEntry } from "../e2e/restore.ts";
 
 const { PLAINSIGHT_TEST_HERMES: CHECKOUT, HERMES_PYTHON: PYTHON } = process.env;
 if (!CHECKOUT || !PYTHON)
@@ -17,6 +18,11 @@ const REMOVE = { command: "rm -r build" };
 interface StartOptions {
   timeoutSeconds?: number;
   profile?: string;
+  /** Flags for `plainsight connect`. */
+  flags?: string[];
+  isSelfApproving?: boolean;
+  /** Calls of other tools, which follow those of `terminal`. */
+  otherCalls?: ToolCall[];
   /** Runs in place of the interactive CLI. */
   command?: string[];
 }
@@ -27,34 +33,56 @@ const test = base.extend<{
 }>({
   startHermes: async ({ app, terminal }, use) => {
     const closers: (() => void)[] = [];
-    await use(async (inputs, { timeoutSeconds = 300, profile, command } = {}) => {
-      const model = await startMockModel(inputs.map((input) => ({ name: "terminal", input })));
-      closers.push(model.close);
-      const config = {
-        model: { provider: "custom", default: "mock", base_url: `${model.url}/v1`, context_length: 128_000 },
-        approvals: { mode: "manual", timeout: timeoutSeconds },
-        security: {
-          tirith_enabled: false,
-          allow_lazy_installs: false,
-          approval: { transport_fallback: "deny" },
-        },
-      };
-      const directory = profile ? `.hermes/profiles/${profile}` : ".hermes";
-      writeSettings(app.home, { [`${directory}/config.yaml`]: stringify(config) });
-      mkdirSync(join(app.projectDirectory, "build"));
-      if (profile) expect(await runHermes(["profile", "use", profile])).toMatchObject({ status: 0 });
-      expect(await app.runCli(["connect", "hermes", "--yes"])).toMatchObject({ status: 0 });
-      if (command) return terminal(command, ENV);
-      const session = terminal([...HERMES, "chat", "--toolsets", "terminal"], ENV);
-      await expect.poll(session.getScreen).toContain("❯");
-      session.press("go");
-      await expect.poll(session.getScreen).toContain("❯ go");
-      await expect(async () => {
-        session.press("Enter");
-        await expect.poll(session.getScreen, { timeout: 2000 }).not.toContain("❯ go");
-      }).toPass();
-      return session;
-    });
+    await use(
+      async (
+        inputs,
+        { timeoutSeconds = 300, profile, command, flags = [], isSelfApproving, otherCalls = [] } = {},
+      ) => {
+        const model = await startMockModel([
+          ...inputs.map((input) => ({ name: "terminal", input })),
+          ...otherCalls,
+        ]);
+        closers.push(model.close);
+        const config = {
+          model: {
+            provider: "custom",
+            default: "mock",
+            base_url: `${model.url}/v1`,
+            context_length: 128_000,
+          },
+          approvals: { mode: "manual", timeout: timeoutSeconds },
+          security: {
+            tirith_enabled: false,
+            allow_lazy_installs: false,
+            approval: { transport_fallback: "deny" },
+          },
+        };
+        const directory = profile ? `.hermes/profiles/${profile}` : ".hermes";
+        writeSettings(app.home, { [`${directory}/config.yaml`]: stringify(config) });
+        mkdirSync(join(app.projectDirectory, "build"));
+        if (profile) expect(await runHermes(["profile", "use", profile])).toMatchObject({ status: 0 });
+        expect(await app.runCli(["connect", "hermes", "--yes", ...flags])).toMatchObject({ status: 0 });
+        if (command) return terminal(command, ENV);
+        const session = terminal(
+          [
+            ...HERMES,
+            "chat",
+            "--toolsets",
+            "terminal,file,code_execution",
+            ...(isSelfApproving ? ["--yolo"] : []),
+          ],
+          ENV,
+        );
+        await expect.poll(session.getScreen).toContain("❯");
+        session.press("go");
+        await expect.poll(session.getScreen).toContain("❯ go");
+        await expect(async () => {
+          session.press("Enter");
+          await expect.poll(session.getScreen, { timeout: 2000 }).not.toContain("❯ go");
+        }).toPass();
+        return session;
+      },
+    );
     for (const close of closers) close();
 
     function runHermes(args: string[]): Promise<unknown> {
@@ -120,7 +148,7 @@ test("the active profile is connected, hands back to Hermes's prompt, and is res
   app,
   startHermes,
 }) => {
-  const hermes = await startHermes([REMOVE], { profile: "work" });
+  const hermes = await startHermes([REMOVE], { profile: "work", flags: ["--no-watch"] });
   await app.getButton("Answer in terminal").click();
   await expect.poll(hermes.getScreen).toMatch(BUILTIN_PROMPT);
   expect((await app.runCli(["doctor"])).stdout).toMatch(/^ok +Hermes/m);
@@ -140,4 +168,34 @@ test("a session is listed from its prompt to its exit", async ({ app, startHerme
     .toMatchObject([{ agent: "Hermes Agent", project: "shop", state: "finished" }]);
   hermes.hangUp();
   await expect.poll(listSessions).toEqual([]);
+});
+
+test("a flagged call that Hermes also asks about gets one card", async ({ app, startHermes }) => {
+  const hermes = await startHermes([{ command: `rm -r build && touch ${MARKER}` }]);
+  await app.allow();
+  await expect.poll(hermes.getScreen).toContain(DONE);
+  expect(existsSync(join(app.projectDirectory, MARKER))).toBe(true);
+  expect(await listEndings(app)).toEqual(["allowed by user"]);
+});
+
+test("self-approving: History restores a deleted file, and a denial stops a write", async ({
+  app,
+  startHermes,
+}) => {
+  const getPath = (name: string): string => join(app.projectDirectory, name);
+  const bytes = Buffer.from([0, 255, 13, 10, 128]);
+  await app.exec(["git", "init", "--quiet", app.projectDirectory]);
+  writeFileSync(getPath("results.dat"), bytes);
+  const hermes = await startHermes([{ command: "touch plain" }, { command: "rm results.dat" }], {
+    isSelfApproving: true,
+    otherCalls: [{ name: "write_file", input: { path: "note", content: MARKER } }],
+  });
+  await expect(app.requestText).toContainText("rm results.dat");
+  await app.allow();
+  await expect(app.page.locator("#asks")).toContainText("asks to change files");
+  await app.deny();
+  await expect.poll(hermes.getScreen).toContain(DONE);
+  expect(["plain", "results.dat", "note"].map(getPath).filter(existsSync)).toEqual([getPath("plain")]);
+  await restoreNewestEntry(app, "rm results.dat");
+  expect(readFileSync(getPath("results.dat"))).toEqual(bytes);
 });
