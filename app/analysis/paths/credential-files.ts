@@ -8,7 +8,7 @@ const ENVIRONMENT = String.raw`(?:[._-](?:prod(?:uction)?|dev(?:elopment)?|stag(
 const SECRET_NAME = String.raw`(?:passw(?:or)?ds?|passphrase|secrets?|creds|credentials?|(?:api|private|secret|access|signing|encryption|master|deploy|license|sa|account)[_-]?keys?|(?:access|auth|api|refresh|bot|oauth|github|gh|gitlab|npm|slack|discord|telegram)[_-]?tokens?)`;
 /** A translation, schema, template or form is named after what it describes. */
 const DESCRIPTIVE_PATH_PATTERN =
-  /(?:^|\/)(?:locales?|i18n|lang|translations|templates|schemas?|layout|workflows)\/(?:[^/]+\/)?[^/]+$|(?:^|\/)(?:(?:forgot|reset|change|update|common|weak|external|sealed)[_-]?(?:password|secret)s?|package|tsconfig|kustomization|cmakelists|requirements|cargo|readme)\.\w+$/;
+  /(?:^|\/)(?:locales?|i18n|lang|translations|templates|schemas?|layout|workflows)\/(?:[^/]+\/)?[^/]+$|(?:^|\/)(?:(?:forgot|reset|change|update|common|weak|external|sealed)[_-]?(?:password|secret)s?|package|tsconfig|kustomization|cmakelists|requirements|cargo|readme)\.\w+$|[._-](?:example|sample|template|schema)\.(?:jsonc?|ya?ml|toml|txt)$/;
 
 /** Names that are only suggestive, and so do not count under `DESCRIPTIVE_PATH_PATTERN`. */
 const SUGGESTIVE_PATH_PATTERN = combinePatterns(
@@ -43,7 +43,7 @@ const CREDENTIAL_PATH_PATTERN = combinePatterns(
   /^\/(?:etc\/(?:g?shadow|master\.passwd|ssh\/ssh_host_\w+_key$|ssl\/private)|proc\/[^/]+\/environ|(?:var\/)?run\/secrets)/,
 );
 const NON_CREDENTIAL_PATH_PATTERN =
-  /\.pub$|(?:^|\/)(?:cacert|ca-bundle|fullchain|chain|pub(?:lic)?[_-]?key)\.pem$|[._-](?:pub|public|crt)\.pem$|[._-](?:example|sample|template|dist|defaults)$|[._-](?:example|sample|template|schema)\.(?:jsonc?|ya?ml|toml|txt)$|\.ssh\/(?:known_hosts|config|authorized_keys)[^/]*$/;
+  /\.pub$|(?:^|\/)(?:cacert|ca-bundle|fullchain|chain|pub(?:lic)?[_-]?key)\.pem$|[._-](?:pub|public|crt)\.pem$|[._-](?:example|sample|template|dist|defaults)$|\.ssh\/(?:known_hosts|config|authorized_keys)[^/]*$/;
 /** What editors and tools append to the name of a copy, as in `.env~` and `terraform.tfstate.1700000000.backup`. */
 const BACKUP_SUFFIX =
   /(?:~|#|\.~\d+~|[._-](?:bak|backup|old|orig|save|copy|tmp|sw[po]|\d{1,14})| copy(?: \d+)?){1,4}$/;

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { InputError } from "../../../../app/text/errors.ts";
 import { CHUNK_BYTES, SEALED_CHUNK_BYTES } from "../../../../main/snapshots/cipher.ts";
 import { getStoreState } from "../../../../main/snapshots/jobs.ts";
@@ -11,19 +12,23 @@ import { createSaveOptions, LIMITS } from "../snapshot-fixture.ts";
 import { KIB, openTestStore, waitUntilSettled } from "./store-fixture.ts";
 
 /** Each runs before the function of `node:fs` with its name, and replaces that if it returns a value. */
-const hooks = vi.hoisted(() => new Map<string, (...values) => unknown>());
+const hooks = new Map<string, (...values) => unknown>();
+const originals = Object.fromEntries(
+  ["openSync", "readSync", "writeSync", "writevSync", "statfsSync"].map((name) => [name, fs[name]]),
+);
 
-vi.mock("node:fs", async (importOriginal) => {
-  const original = await importOriginal<typeof fs>();
-  const names = ["openSync", "readSync", "writeSync", "writevSync", "statfsSync"];
-  const wrapFunction = (name: string) => [
-    name,
-    (...values) => hooks.get(name)?.(...values) ?? original[name](...values),
-  ];
-  return { ...original, ...Object.fromEntries(names.map(wrapFunction)) };
+// Test files share their modules, so `vi.mock` would miss those that an earlier file has loaded.
+beforeEach(() => {
+  for (const [name, original] of Object.entries(originals))
+    fs[name] = (...values) => hooks.get(name)?.(...values) ?? original(...values);
+  syncBuiltinESMExports();
 });
 
-afterEach(() => hooks.clear());
+afterEach(() => {
+  hooks.clear();
+  Object.assign(fs, originals);
+  syncBuiltinESMExports();
+});
 
 /** Calls `action` before each read from `path`. */
 function onRead(path: string, action: (position: number) => void) {
@@ -113,7 +118,13 @@ test.each([0, 100, 5 * KIB, 300 * KIB])(
     const largeContent = store.writeFile("large", randomBytes(600 * KIB));
     const writeBytes = (descriptor: number, bytes: Buffer, position: number) => {
       if (position >= freeBytes) throw Object.assign(new Error("No space left"), { code: "ENOSPC" });
-      return fs.writeSync(descriptor, bytes, 0, Math.min(bytes.length, freeBytes - position), position);
+      return originals.writeSync(
+        descriptor,
+        bytes,
+        0,
+        Math.min(bytes.length, freeBytes - position),
+        position,
+      );
     };
     hooks.set("writevSync", (descriptor, buffers, position) =>
       writeBytes(descriptor, Buffer.concat(buffers), position),
