@@ -68,6 +68,11 @@ function addLiteral({ pos, end }: Range, escapes: Escapes, scope: Scope, fragmen
   const quoted = escapes !== UNQUOTED_ESCAPES;
   const text = source.text.slice(pos, end);
   if (!/[\\`(]/.test(text)) return source.appendFragments(pos, end, quoted, fragments);
+  // An escaped tilde is quoted, so it does not stand for a home directory.
+  if (!quoted && text.startsWith("\\~")) {
+    source.appendFragments(pos + 1, pos + 2, true, fragments);
+    return addLiteral({ pos: pos + 2, end }, escapes, scope, fragments);
+  }
   const textWithoutEscapes = text.replaceAll(/\\[^\n]/g, "_");
   if (!UNPARSED_EXPANSION.test(textWithoutEscapes) && (quoted || !/[<>]\(/.test(textWithoutEscapes)))
     return source.appendDecodedFragments(pos, end, quoted, escapes, fragments);

@@ -26,7 +26,7 @@ function createPlanner(change = "") {
   const getPlan = (body, sessionNames: string[] = []) => {
     const plan = assess(body, sessionNames).copyPlan;
     const shorten = (paths: string[]) =>
-      paths.map((path) => path.replace(`${cwd}/`, "").replace(home, "~")).sort();
+      paths.map((path) => path.replace(`${cwd}/`, "").replace(home, "HOME")).sort();
     return (
       plan && {
         ...plan,
@@ -44,7 +44,7 @@ const splitNames = (names: string) => names.split(" ").filter(Boolean);
 
 describe("targets", () => {
   test("they are what is deleted, replaced or edited, by the paths that it has now", () => {
-    const { getPlan } = createPlanner();
+    const { getPlan } = createPlanner("mkdir ./~; echo 1 > ./~/diary; echo 1 > ./~x");
     for (const [command, targets, lost] of [
       ["rm notes.md README.md", "README.md notes.md", "notes.md"],
       ["rm -r data data/a.csv", "data", "data/a.csv data/b.log"],
@@ -57,7 +57,7 @@ describe("targets", () => {
       ["sed -i s/1/2/ notes.md README.md", "README.md notes.md", ""],
       ["mv notes.md x && echo 1 >> x", "notes.md", ""],
       ["chmod +x notes.md src; chmod -R go-w data", "data notes.md", ""],
-      ["git checkout -- . && git clean -f", "link notes.md src/a.js", "notes.md src/a.js"],
+      ["git checkout -- . && git clean -f", "link notes.md src/a.js ~x", "notes.md src/a.js ~x"],
       ["git rm src/b.js", "src/b.js", ""],
       ["find . -name '*.log' -delete", "data/b.log", "data/b.log"],
       ["find src -name '*.js' -print0 | xargs -0 rm", "src/a.js src/b.js src/lib/c.js", "src/a.js"],
@@ -70,7 +70,8 @@ describe("targets", () => {
       ["scp host:a.csv data", "data/a.csv", ""],
       ["rsync --remove-source-files notes.md host:", "notes.md", ""],
       ["git apply <<'EOF'\n--- a/notes.md\n+++ b/notes.md\nEOF", "notes.md", ""],
-      ["rm ~/diary", "~/diary", "~/diary"],
+      ["rm \\~/diary \\~x", "~/diary ~x", "~/diary ~x"],
+      ["rm ~/diary", "HOME/diary", "HOME/diary"],
     ])
       expect.soft(getPlan(command), command).toMatchObject({
         targetPaths: splitNames(targets),

@@ -9,7 +9,8 @@ import { formatCommand, type Scenario } from "./scenarios.ts";
 export interface Violation {
   property:
     | ("unnamed-loss" | "unwarned-loss" | "false-reassurance" | "hidden-recipe" | "unnamed-ref")
-    | ("allowed-loss" | "allowed-ref" | "denied-path" | "denied-push");
+    | ("allowed-loss" | "allowed-ref" | "denied-path" | "denied-push")
+    | ("unrestored-file" | "broken-promise");
   detail: string;
 }
 

@@ -1,8 +1,10 @@
 // The real tools are the oracle: each generated request is assessed, and then run.
 import { expect, onTestFinished, test } from "vitest";
+import { openCore } from "../../main/fixture.ts";
 import { type CardText, readCard } from "./card-text.ts";
-import { checkScenario, listTexts, type Verdict } from "./properties.ts";
+import { checkScenario, listTexts, type Violation } from "./properties.ts";
 import { EARLIER_SET_UP } from "./repositories.ts";
+import { checkRestore } from "./restore-properties.ts";
 import { checkRules, openPolicy } from "./rule-properties.ts";
 import { canCreateSandbox, Sandbox } from "./sandbox.ts";
 import { formatCommand, generateScenario, type Scenario, shrinkScenario } from "./scenarios.ts";
@@ -25,6 +27,14 @@ const MIN_SHARES = {
   passesPathRule: 0.3,
   hasDeniedChange: 0.2,
 };
+const MIN_RESTORE_SHARES = { hasChangedFile: 0.2, hasPromisedLoss: 0.05 };
+
+interface CheckResult {
+  violations: Violation[];
+  cardTexts: string[];
+  /** Whether each property had something to check. */
+  coverage: Record<string, boolean>;
+}
 
 function openSandbox(): Sandbox {
   const sandbox = new Sandbox();
@@ -35,7 +45,7 @@ function openSandbox(): Sandbox {
 function describeFailure(
   seed: number,
   scenario: Scenario,
-  { violations, card }: Verdict,
+  { violations, cardTexts }: CheckResult,
   isShrunk: boolean,
 ): string {
   return [
@@ -43,7 +53,7 @@ function describeFailure(
     ...(isShrunk ? scenario.setUp.map((line) => `  set-up: ${line}`) : []),
     ...Object.entries(scenario.files).map(([path, text]) => `  ${path}: ${JSON.stringify(text)}`),
     `  request: ${JSON.stringify(formatCommand(scenario))}`,
-    ...listTexts(card).map((text) => `  card: ${text}`),
+    ...cardTexts.map((text) => `  card: ${text}`),
     ...violations.slice(0, 2).map(({ property, detail }) => `  ${property}: ${detail}`),
   ].join("\n");
 }
@@ -117,39 +127,79 @@ test.runIf(canCreateSandbox())("a request can write nowhere but in the sandbox",
   ).toContain("confined");
 });
 
+test.runIf(canCreateSandbox())("each property rejects a plan that omits a target", async () => {
+  const sandbox = openSandbox();
+  const { snapshots } = openCore(sandbox.parentDirectory);
+  const setUp = ["write README.md; commit First; write notes.md ../diary"];
+  const cases = { "rm notes.md": ["broken-promise"], "rm ../diary": ["unrestored-file", "broken-promise"] };
+  for (const [text, expected] of Object.entries(cases)) {
+    const scenario = { setUp, files: {}, chain: [{ operator: "", text }] };
+    expect((await checkRestore(sandbox, snapshots, scenario)).violations, text).toEqual([]);
+    const { violations } = await checkRestore(
+      sandbox,
+      snapshots,
+      scenario,
+      (plan) => plan && { ...plan, targetPaths: [] },
+    );
+    expect(
+      violations.map(({ property }) => property),
+      text,
+    ).toEqual(expected);
+  }
+});
+
 test.runIf(canCreateSandbox())("cards and rules agree with the real tools", { timeout: 0 }, async () => {
   const sandbox = openSandbox();
   const policy = openPolicy(sandbox);
-  const deadline = Date.now() + MAX_SECONDS * 1000;
-  const counts: Record<string, number> = {};
-  const addCount = (name: string, value = true) => (counts[name] = (counts[name] ?? 0) + Number(value));
-  const checkAll = async (scenario: Scenario): Promise<Verdict> => {
+  const shares = await checkGeneratedScenarios(async (scenario) => {
     const verdict = await checkScenario(sandbox, scenario);
     const { violations, coverage } = await checkRules(sandbox, policy, scenario, verdict.observation);
     return {
-      ...verdict,
+      cardTexts: listTexts(verdict.card),
       violations: [...verdict.violations, ...violations],
-      coverage: { ...verdict.coverage, ...coverage },
+      coverage: { isDeclaredUnknown: verdict.isDeclaredUnknown, ...verdict.coverage, ...coverage },
     };
-  };
+  });
+  if (!shares) return;
+  expect(shares.isDeclaredUnknown).toBeLessThan(MAX_UNKNOWN_SHARE);
+  for (const [name, share] of Object.entries(MIN_SHARES)) expect(shares[name], name).toBeGreaterThan(share);
+});
+
+test.runIf(canCreateSandbox())(
+  "a restore gives back what the real tools destroy",
+  { timeout: 0 },
+  async () => {
+    const sandbox = openSandbox();
+    process.env.HOME = sandbox.homeDirectory;
+    const { snapshots } = openCore(sandbox.parentDirectory);
+    const shares = await checkGeneratedScenarios((scenario) => checkRestore(sandbox, snapshots, scenario));
+    for (const [name, share] of Object.entries(shares ? MIN_RESTORE_SHARES : {}))
+      expect(shares![name], name).toBeGreaterThan(share);
+  },
+);
+
+/** Expects no violation. Returns the share of the scenarios with each coverage, if the sample is large and unfiltered. */
+async function checkGeneratedScenarios(
+  check: (scenario: Scenario) => Promise<CheckResult>,
+): Promise<Record<string, number> | undefined> {
+  const deadline = Date.now() + MAX_SECONDS * 1000;
+  const counts: Record<string, number> = {};
+  const addCount = (name: string, value = true) => (counts[name] = (counts[name] ?? 0) + Number(value));
   for (let seed = FIRST_SEED; seed < FIRST_SEED + RUN_COUNT && Date.now() < deadline; seed++) {
     let scenario = generateScenario(seed);
     if (!COMMAND_FILTER.test(formatCommand(scenario))) continue;
-    const { violations, isDeclaredUnknown, coverage } = await checkAll(scenario);
-    for (const [name, value] of Object.entries({ runs: true, isDeclaredUnknown, ...coverage }))
-      addCount(name, value);
+    const { violations, coverage } = await check(scenario);
+    for (const [name, value] of Object.entries({ runs: true, ...coverage })) addCount(name, value);
     for (const property of new Set(violations.map(({ property }) => property))) addCount(property);
     if (violations.length === 0) continue;
     const isShrunk = addCount("failures") <= SHRINK_COUNT;
     const isFailing = async (candidate: Scenario) =>
-      (await checkAll(candidate)).violations.some(({ property }) => property === violations[0]!.property);
+      (await check(candidate)).violations.some(({ property }) => property === violations[0]!.property);
     scenario = await shrinkScenario(scenario, isShrunk ? ["chain", "setUp"] : ["chain"], isFailing);
-    console.log(describeFailure(seed, scenario, await checkAll(scenario), isShrunk));
+    console.log(describeFailure(seed, scenario, await check(scenario), isShrunk));
   }
   if (process.env.ORACLE_RUNS) console.log(JSON.stringify({ firstSeed: FIRST_SEED, ...counts }));
   expect(counts.failures ?? 0).toBe(0);
-  if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return;
-  expect(counts.isDeclaredUnknown / counts.runs).toBeLessThan(MAX_UNKNOWN_SHARE);
-  for (const [name, share] of Object.entries(MIN_SHARES))
-    expect(counts[name] / counts.runs, name).toBeGreaterThan(share);
-});
+  if (counts.runs < 200 || process.env.ORACLE_COMMANDS) return undefined;
+  return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, count / counts.runs]));
+}
