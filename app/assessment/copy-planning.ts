@@ -54,7 +54,7 @@ export function planCopy(
 
   const obstacles = new Set([...copyTargets.obstacles, ...operations.flatMap(findObstacle)]);
   if (findings.some(({ type }) => type === "shreds-files")) obstacles.add("shred");
-  if (context.removedGitDirectories.size > 0) obstacles.add("git-directory");
+  if (context.removedGitDirectories.size > 0 || lostPaths.some(isGitPath)) obstacles.add("git-directory");
   if (isOpaque && lostPaths.length > 0) obstacles.add("unknown-targets");
   if (paths.size + removedRefs.length + obstacles.size === 0) return undefined;
 

@@ -21,6 +21,7 @@ const MAX_VALUES = 16;
 const FILE_LISTER = /^(?:ls|grep|egrep|rg|ag|fd|git)$/;
 /** With only these, `find` selects exactly the entries that `-name` accepts. */
 const PLAIN_SEARCH_OPTION = /^-(?:name|type|delete|print0?|depth|exec|execdir)$/;
+const SEARCH_ACTION = /^-(?:delete|print0?|exec|execdir|ok|okdir)$/;
 
 export function logChanges(
   context: WalkContext,
@@ -143,8 +144,17 @@ export function describeSearch(search: Invocation): { names: string[] | undefine
       (!/^-or?$/.test(text) || (texts[index + 1] === "-name" && texts[index - 2] === "-name")) &&
       !(text === "(" && /^(?:!|-not)$/.test(texts[index - 1] ?? "")),
   );
+  // An action before a test applies to every entry, and `-printf` may print other paths.
+  const actionIndex = texts.findIndex((text) => SEARCH_ACTION.test(text));
+  const isUnfiltered =
+    (actionIndex >= 0 && actionIndex < texts.indexOf("-name")) ||
+    texts.includes(",") ||
+    texts.includes("-printf");
   return {
-    names: isNamed && names.length > 0 && !names.some((name) => /[$`]/.test(name)) ? names : undefined,
+    names:
+      isNamed && !isUnfiltered && names.length > 0 && !names.some((name) => /[$`]/.test(name))
+        ? names
+        : undefined,
     isPlain: isPlain && names.length < 2,
   };
 }

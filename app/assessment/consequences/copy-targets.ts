@@ -12,6 +12,8 @@ export interface TreeChange {
   names?: readonly string[];
   /** The files are deleted or replaced, as opposed to being edited. */
   isLoss?: boolean;
+  /** A path with whitespace reaches the command as several other paths. */
+  splitsNames?: boolean;
 }
 
 export class CopyTargets {
@@ -73,7 +75,7 @@ export function recordShreddedPaths(context: WalkContext, realPaths: string[]): 
 /** Adds the files of `context.copyTargets.trees`. */
 export function expandTrees(context: WalkContext): void {
   const { overlay, disk, copyTargets } = context;
-  for (const { path: rootPath, names, isLoss } of copyTargets.trees) {
+  for (const { path: rootPath, names, isLoss, splitsNames } of copyTargets.trees) {
     const globs = names?.map(compileGlob);
     const kind = disk.getStatus(rootPath)?.kind;
     const pending = [{ path: rootPath, isDirectory: kind === "directory", isInTarget: false }];
@@ -90,6 +92,8 @@ export function expandTrees(context: WalkContext): void {
         continue;
       }
       if (isTarget && !isInTarget) copyTargets.paths.add(path);
+      if (isTarget && splitsNames && /\s/.test(context.formatPath(path)))
+        copyTargets.obstacles.add("unknown-targets");
       if (!isDirectory) {
         if (isTarget) countFile(context, path, isLoss === true);
         continue;

@@ -125,10 +125,18 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     uncertainties.length > 0;
   if (isRecursive && !(searchExtent && invocation))
     logChanges(context, realPaths, { contents: isSearch ? "possible" : "certain" });
-  if (isSearch) {
-    const search = findUpstreamSearch(invocation?.argumentSource) ?? invocation;
-    recordTargets(context, realPaths, { names: search && describeSearch(search).names, isLoss: true });
-  }
+  const splitsNames =
+    invocation?.parent?.name === "xargs" && !hasOption(invocation.parent, XARGS_DELIMITER_OPTIONS);
+  const search = searchExtent && (findUpstreamSearch(invocation?.argumentSource) ?? invocation);
+  if (isSearch)
+    recordTargets(context, realPaths, {
+      names: search && describeSearch(search).names,
+      isLoss: true,
+      splitsNames,
+    });
+  // Such a search may leave its roots.
+  if (search?.args.some(({ text }) => /^-(?:[HL]|follow|printf)$/.test(text)))
+    context.copyTargets.obstacles.add("unknown-targets");
   // `xargs` adds operands, and the finding for this one is all that covers them.
   const hasSuppliedOperands = invocation?.argumentSource !== undefined && !searchExtent;
   recordDestruction(context, {
@@ -139,8 +147,7 @@ function applyDeletion({ context, shellText, target, operand }: TargetAccess): v
     isRecursive,
     isSearch,
     hasSuppliedOperands,
-    splitsNames:
-      invocation?.parent?.name === "xargs" && !hasOption(invocation.parent, XARGS_DELIMITER_OPTIONS),
+    splitsNames,
   });
   const { overlay } = context;
   const hasOwnOption = (...names: string[]): boolean =>

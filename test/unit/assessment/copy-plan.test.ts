@@ -61,6 +61,7 @@ describe("targets", () => {
       ["git rm src/b.js", "src/b.js", ""],
       ["find . -name '*.log' -delete", "data/b.log", "data/b.log"],
       ["find src -name '*.js' -print0 | xargs -0 rm", "src/a.js src/b.js src/lib/c.js", "src/a.js"],
+      ["find data -delete -name '*.log'", "data", "data/a.csv data/b.log"],
       ["find data -mtime +3 -exec rm {} +", "data", "data/a.csv data/b.log"],
       [`python3 -c "import os; os.remove('notes.md')"`, "notes.md", "notes.md"],
       ["mv README.md notes.md", "README.md notes.md", "notes.md"],
@@ -121,7 +122,7 @@ describe("targets", () => {
 });
 
 test("whatever the plan cannot name is an obstacle", () => {
-  const { getPlan } = createPlanner();
+  const { getPlan } = createPlanner("echo 1 > 'data/my notes.md'; echo 1 > .git/index.lock");
   for (const [command, obstacle] of [
     ["rm $(cat list)", "unknown-targets"],
     ['rm -f "$OUT"', "unknown-targets"],
@@ -130,6 +131,10 @@ test("whatever the plan cannot name is an obstacle", () => {
     ["./tool && rm -r data", "unknown-targets"],
     ["tar -xf a.tar", "unknown-targets"],
     ["git --git-dir=x reset --hard", "unknown-targets"],
+    ["find -L src -name '*.js' -delete", "unknown-targets"],
+    ["find data -name '*.md' | xargs rm", "unknown-targets"],
+    ["find data -name '*.md' -print0 | xargs -0 rm", undefined],
+    ["rm .git/index.lock", "git-directory"],
     ["rm -rf .git", "git-directory"],
     ["rm .git/index", "git-directory"],
     ["find . -type f -mtime +1 -delete", "git-directory"],
