@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AcpEditor, INITIALIZE_PARAMS } from "../e2e/acp-editor.ts";
 import { type App, CLI } from "../e2e/harness.ts";
@@ -132,19 +132,25 @@ for (const [mode, { createShellCall }] of Object.entries({
     startTurn,
   }) => {
     // Hooks can be trusted only in its terminal.
-    await agent("codex", []);
+    const terminalSession = await agent("codex", []);
     const configPath = ".codex/config.toml";
     const readTrustRecords = () =>
       /^\[hooks\.state[^]*/m.exec(readFileSync(join(app.home, configPath), "utf8"))?.[0];
     await expect.poll(readTrustRecords).toContain("pre_tool_use");
+    const trustRecords = readTrustRecords();
+    // What that session leaves behind would make a second thread call the model.
+    terminalSession.close();
+    rmSync(join(app.home, ".codex"), { recursive: true, maxRetries: 5 });
     const driver: AcpDriver = {
       ...ACP_DRIVERS.codex,
       env: (model) => ({ ...ACP_DRIVERS.codex.env(model), INITIAL_AGENT_MODE: mode }),
       files: (...args) => ({
-        [configPath]: `${DRIVERS.codex.files(...args)[configPath]}\n${readTrustRecords()}`,
+        [configPath]: `${DRIVERS.codex.files(...args)[configPath]}\n${trustRecords}`,
       }),
     };
-    const { editor, turn } = await startTurn(driver, createReplies(createShellCall(`touch ${MARKER}`)));
+    const { editor, turn } = await startTurn(driver, createReplies(createShellCall(`touch ${MARKER}`)), [
+      "codex",
+    ]);
     await expect(app.requestText).toContainText(ESCAPED);
     await expect(app.getButton(/^Answer in/)).toHaveCount(0);
     await app.allow();

@@ -88,7 +88,8 @@ export const test = base.extend<Fixtures>({
       return terminals.at(-1)!;
     });
     for (const terminal of terminals) {
-      if (info.status !== info.expectedStatus) console.log(terminal.getScreen().replace(/\n\s*\n/g, "\n"));
+      if (info.status !== info.expectedStatus && terminal.isOpen())
+        console.log(terminal.getScreen().replace(/\n\s*\n/g, "\n"));
       terminal.close();
     }
   },

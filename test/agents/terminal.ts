@@ -8,6 +8,7 @@ export interface Terminal {
   /** As when its window is closed. */
   hangUp: () => void;
   close: () => void;
+  isOpen: () => boolean;
 }
 
 /** Runs a command in a tmux server of its own, with nothing but `env` in its environment. */
@@ -24,11 +25,16 @@ export function openTerminal(
       encoding: "utf8",
     });
   runTmux("new-session", "-d", "-x", "140", "-y", "50", ...command, ";", "set", "remain-on-exit", "on");
+  let isOpen = true;
   return {
     getScreen: () => runTmux("capture-pane", "-p", "-J"),
     press: (...keys) => void runTmux("send-keys", ...keys),
     hangUp: () => void runTmux("respawn-pane", "-k", "true"),
-    close: () => killProcessesWithVariable(`TEST_TERMINAL=${socket}`),
+    close() {
+      isOpen = false;
+      killProcessesWithVariable(`TEST_TERMINAL=${socket}`);
+    },
+    isOpen: () => isOpen,
   };
 }
 
