@@ -5,6 +5,9 @@ import { join } from "node:path";
 import { type App, expect, test } from "./harness.ts";
 import { restoreNewestEntry } from "./restore.ts";
 
+/** A program whose writes Plainsight cannot predict. */
+const UNKNOWN_TOOL = "mytool() { echo PORT=1 > .env; echo 1 > plain.txt; }";
+
 function runShell(app: App, script: string): string {
   return execFileSync("sh", ["-ec", script], { cwd: app.projectDirectory, env: app.env, encoding: "utf8" });
 }
@@ -33,7 +36,7 @@ async function connectAgent(app: App) {
     };
     const decision = await sendEvent("PreToolUse");
     if (decision) return decision;
-    runShell(app, command);
+    runShell(app, `${UNKNOWN_TOOL}; ${command}`);
     await sendEvent("PostToolUse");
     return "ran";
   };
@@ -60,13 +63,9 @@ test("an agent's file asks if the user has edited it, if it is a credential file
   runShell(app, "sleep 0.1; echo mine >> edited.txt");
   for (const session of ["first", "second"]) expect(await runCall(session, "rm edited.txt")).toBe("ask");
 
-  runShell(
-    app,
-    'printf \'#!/bin/sh\\necho PORT=1 > .e"$1"; echo 1 > plain."$1"\' > ../tool; chmod +x ../tool',
-  );
-  expect(await runCall("first", "../tool nv")).toBe("ran");
+  expect(await runCall("first", "mytool")).toBe("ran");
   expect(await runCall("second", "rm .env")).toBe("ask");
-  expect(await runCall("second", "rm plain.nv")).toBe("ran");
+  expect(await runCall("second", "rm plain.txt")).toBe("ran");
 
   await app.invokeAction("changeSettings", { snapshotMaxMegabytes: 64 });
   expect(await runCall("second", "rm large.bin")).toBe("ask");
