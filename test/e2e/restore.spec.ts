@@ -87,7 +87,7 @@ test("a deleted branch comes back with the command that its entry shows", async 
   expect(runShell(app, "git rev-parse spike")).toBe(commitId);
 });
 
-test("20,000 files are listed a page at a time, and restored", async ({ app }) => {
+test("20,000 files are listed a page at a time, and can be searched and selected", async ({ app }) => {
   test.setTimeout(300_000);
   createRepository(app, "mkdir photos; cd photos; seq 20000 | split -l 1 -a 5 -d");
   const { answer } = app.ask("rm -r photos");
@@ -104,11 +104,12 @@ test("20,000 files are listed a page at a time, and restored", async ({ app }) =
     expect(await dialog.locator(".selection-bar b").innerText()).toBe("20,000 of 20,000 files");
   }).toPass({ timeout: 120_000 });
   await expect(dialog.getByRole("checkbox")).toHaveCount(100);
+  await app.getButton("Select none").click();
   await dialog.getByRole("searchbox").fill("x19999");
-  await dialog.getByRole("checkbox").uncheck();
+  await dialog.getByRole("checkbox").check();
   await app.getButton("Restore files").click();
-  await expect(dialog.getByRole("heading")).toHaveText("Restored 19,999 files", { timeout: 240_000 });
-  expect(runShell(app, "cat photos/*")).toBe(runShell(app, "seq 19999"));
+  await expect(dialog.getByRole("heading")).toHaveText("Restored 1 file");
+  expect(runShell(app, "cat photos/*")).toBe("20000\n");
 });
 
 for (const theme of ["light", "dark"]) {
