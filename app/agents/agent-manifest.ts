@@ -39,7 +39,8 @@ export interface AgentManifest {
      * `by-default`: an install from that release without the watch hook was declined.
      */
     formerMode?: "always" | "by-default";
-    /** In place of the sentences of `WATCH_OPTION`. */
+    /** In place of the label and the sentences of `WATCH_OPTION`. */
+    label?: string;
     summaries?: Partial<ConnectOption["summaries"]>;
   };
   /** Set if it has the `all` option of `plainsight connect`, which requires `watch`. */
@@ -112,6 +113,10 @@ export const SESSIONS_ONLY_SUMMARIES = {
 
 export function listConnectOptions({ watch, allCallsOption }: AgentManifest): ConnectOption[] {
   if (!watch) return [];
-  const watchOption = { ...WATCH_OPTION, summaries: { ...WATCH_OPTION.summaries, ...watch.summaries } };
+  const watchOption = {
+    ...WATCH_OPTION,
+    label: watch.label ?? WATCH_OPTION.label,
+    summaries: { ...WATCH_OPTION.summaries, ...watch.summaries },
+  };
   return allCallsOption ? [watchOption, allCallsOption] : [watchOption];
 }

@@ -28,6 +28,7 @@ export const CLAUDE_CODE: AgentManifest = {
   },
   watch: {
     formerMode: "by-default",
+    label: "Watch auto mode: ask about any command or edit with a caution or danger finding",
     summaries: {
       disabled:
         "Watching is off: you see only what Claude Code asks about, which in auto mode, its default, is very little.",
