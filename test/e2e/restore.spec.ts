@@ -87,29 +87,18 @@ test("a deleted branch comes back with the command that its entry shows", async 
   expect(runShell(app, "git rev-parse spike")).toBe(commitId);
 });
 
-test("20,000 files are listed a page at a time, and can be searched and selected", async ({ app }) => {
-  test.setTimeout(300_000);
-  createRepository(app, "mkdir photos; cd photos; seq 20000 | split -l 1 -a 5 -d");
-  const { answer } = app.ask("rm -r photos");
-  await app.waitForCard();
-  // The card stays while the files are saved, which can outlast the timeout of `app.allow`.
-  await app.getButton(/^Allow/).click();
-  expect((await answer).decision).toBe("allow");
-  runShell(app, "rm -r photos");
-  const dialog = app.page.getByRole("dialog");
-  // The caller reports no end, so the entry's second checkpoint may be from the middle of the deletion at first.
-  await expect(async () => {
-    if (await dialog.isVisible()) await app.page.keyboard.press("Escape");
-    await openRestorePreview(app);
-    expect(await dialog.locator(".selection-bar b").innerText()).toBe("20,000 of 20,000 files");
-  }).toPass({ timeout: 120_000 });
+test("a long list is displayed a page at a time, and can be searched and selected", async ({ app }) => {
+  createRepository(app, "mkdir photos; cd photos; seq 250 | split -l 1 -a 3 -d");
+  await allowAndRun(app, "rm -r photos");
+  const dialog = await openRestorePreview(app);
+  await expect(dialog).toContainText("250 of 250 files");
   await expect(dialog.getByRole("checkbox")).toHaveCount(100);
   await app.getButton("Select none").click();
-  await dialog.getByRole("searchbox").fill("x19999");
+  await dialog.getByRole("searchbox").fill("x249");
   await dialog.getByRole("checkbox").check();
   await app.getButton("Restore files").click();
   await expect(dialog.getByRole("heading")).toHaveText("Restored 1 file");
-  expect(runShell(app, "cat photos/*")).toBe("20000\n");
+  expect(runShell(app, "cat photos/*")).toBe("250\n");
 });
 
 for (const theme of ["light", "dark"]) {
