@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type App, test as base, expect } from "../e2e/harness.ts";
 import { ALL_DRIVERS, type Driver, type DRIVERS, type StartDriver } from "./drivers.ts";
-import { type ModelScript, startMockModel } from "./mock-model.ts";
+import { DONE, type MockModel, type ModelScript, startMockModel } from "./mock-model.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
 export { expect };
@@ -43,6 +43,12 @@ export function listSelfApprovingAgents() {
 export async function listEndings(app: App): Promise<string[]> {
   const { entries } = await app.invokeAction("searchHistory", { filter: {} });
   return entries.map(({ ending, by }) => `${ending} by ${by}`);
+}
+
+/** Waits for the reply that follows the results of the calls. OpenCode shows `DONE` earlier, as the session's title. */
+export async function waitForReply(session: Terminal & Pick<MockModel, "getToolResults">): Promise<void> {
+  await expect.poll(session.getToolResults).not.toBe("");
+  await expect.poll(session.getScreen).toContain(DONE);
 }
 
 export async function expectMarker(app: App): Promise<void> {

@@ -2,8 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { restoreNewestEntry } from "../e2e/restore.ts";
-import { DONE } from "./mock-model.ts";
-import { expect, listSelfApprovingAgents, test } from "./session.ts";
+import { expect, listSelfApprovingAgents, test, waitForReply } from "./session.ts";
 
 /** An untracked file and an ignored one. */
 const FILES = {
@@ -22,7 +21,7 @@ for (const { id, createShellCall, ...options } of listSelfApprovingAgents()) {
     const session = await agent(id, [createShellCall(command)], options);
     await expect(app.requestText).toContainText(command);
     await app.allow();
-    await expect.poll(session.getScreen).toContain(DONE);
+    await waitForReply(session);
     expect(Object.keys(FILES).map(getPath).filter(existsSync)).toEqual([]);
 
     await restoreNewestEntry(app, command);

@@ -3,7 +3,6 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { WATCH_PASS } from "../../app/agents/watch-answers.ts";
 import { DRIVERS } from "./drivers.ts";
-import { DONE } from "./mock-model.ts";
 import {
   answerPrompt,
   ESCAPED,
@@ -12,6 +11,7 @@ import {
   listSelfApprovingAgents,
   MARKER,
   test,
+  waitForReply,
 } from "./session.ts";
 
 const DENY_RULE = {
@@ -35,7 +35,7 @@ for (const { id, createShellCall, ...options } of listSelfApprovingAgents()) {
       await expect(app.requestText).toContainText(ESCAPED);
       expect(readdirSync(app.projectDirectory)).not.toContain(MARKER);
       await app.allow();
-      await expect.poll(session.getScreen).toContain(DONE);
+      await waitForReply(session);
       expect(session.getToolResults()).toContain(DENY_RULE.reason);
       expect(readdirSync(app.projectDirectory).sort()).toEqual([MARKER, "plain"]);
       const decisions = (await listEndings(app)).filter((ending) => /by (?:user|rule)$/.test(ending));
@@ -44,13 +44,13 @@ for (const { id, createShellCall, ...options } of listSelfApprovingAgents()) {
 
     test("with the app down, every call runs", async ({ stopped: app, agent }) => {
       const session = await agent(id, calls, options);
-      await expect.poll(session.getScreen).toContain(DONE);
+      await waitForReply(session);
       expect(readdirSync(app.projectDirectory).sort()).toEqual(["a.lock", MARKER, "plain"]);
     });
 
     test("with --no-watch, a flagged call runs unasked", async ({ app, agent }) => {
       const session = await agent(id, [flaggedCall], { ...options, connect: ["--no-watch"] });
-      await expect.poll(session.getScreen).toContain(DONE);
+      await waitForReply(session);
       expect(readdirSync(app.projectDirectory)).toEqual([MARKER]);
     });
   });
@@ -84,7 +84,7 @@ for (const id of ["claude-code", "codex", "qwen"] as const) {
     await expect(app.requestText).toContainText("touch plain");
     expect(readdirSync(app.projectDirectory)).toEqual([]);
     await app.allow();
-    await expect.poll(session.getScreen).toContain(DONE);
+    await waitForReply(session);
     expect(await listEndings(app)).toEqual(["allowed by user"]);
   });
 }
