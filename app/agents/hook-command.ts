@@ -16,8 +16,9 @@ export interface HookCommand {
  * An `ask` hook waits for the user's decision. A `notify` hook sends its origin, and has a short timeout.
  * A `hold` hook starts as a `notify` hook. If that gets an answer, it posts the payload again with `HOLD_OPTION`, and
  * waits. It prints the first answer unless it gets a second one, so the first must keep the call from running unseen.
+ * A `long-hold` hook is a `hold` hook whose first request has `LONG_HOLD_TIMEOUT_SECONDS`.
  */
-export type HookMode = "ask" | "notify" | "hold";
+export type HookMode = "ask" | "notify" | "hold" | "long-hold";
 
 export interface HookTarget {
   socket: string;
@@ -49,6 +50,9 @@ export const HOLD_TIMEOUT_SECONDS = APPROVAL_TIMEOUT_SECONDS - 60;
 /** The maximum time for which an unresponsive app can block a `notify` hook. */
 export const NOTIFY_TIMEOUT_SECONDS = 2;
 
+/** The same, for the only hook of an agent: on a busy machine, a shorter timeout would let its calls go unchecked. */
+const LONG_HOLD_TIMEOUT_SECONDS = 10;
+
 /**
  * Kills curl once the hook's shell or the agent has exited, which withdraws the request. `exec curl` would need no
  * watcher, but could neither suppress a partial response nor detect the agent's exit. The watcher outlives
@@ -69,6 +73,10 @@ const ORIGIN_OPTIONS = [
 ]
   .map((header) => `-H "${header}"`)
   .join(" ");
+
+function isHoldMode(mode: HookMode): boolean {
+  return mode === "hold" || mode === "long-hold";
+}
 
 function addRouteOption(route: string, option: string): string {
   return `${route}${route.includes("?") ? "&" : "?"}${option}`;
@@ -91,11 +99,12 @@ function buildCurlHook({ socket, route, mode, variables = [] }: HookTarget): Hoo
     `curl -q -s --noproxy '*' ${options}--unix-socket ${path} -w '%{http_code}' ` +
     `-H Expect: -H Content-Type:application/json --data-binary @- ` +
     quoteShellWord(`http://plainsight/v1/hooks/${urlRoute}`);
-  const notify = buildPost(`-m ${NOTIFY_TIMEOUT_SECONDS} ${ORIGIN_OPTIONS} `, route);
+  const timeoutSeconds = mode === "long-hold" ? LONG_HOLD_TIMEOUT_SECONDS : NOTIFY_TIMEOUT_SECONDS;
+  const notify = buildPost(`-m ${timeoutSeconds} ${ORIGIN_OPTIONS} `, route);
   const waitForPost = `& asker=$!; ${WATCHER_SCRIPT} & wait $asker`;
   const printAnswer = 'printf %s "${answer%200}"';
   const buildScript = (): string => {
-    if (mode !== "hold") {
+    if (!isHoldMode(mode)) {
       const post = mode === "ask" ? `exec 3<&0; ${buildPost("", route)} <&3 ${waitForPost}` : notify;
       return `answer=$(${post}) && case $answer in *200) ${printAnswer};; esac`;
     }
@@ -128,7 +137,8 @@ function buildWindowsHook({ socket, route, mode, variables = [] }: HookTarget, c
     "--socket",
     socket.replaceAll("\\", "/"),
     ...(mode === "ask" ? [] : ["--brief"]),
-    ...(mode === "hold" ? ["--hold", ...variables] : []),
+    ...(mode === "long-hold" ? [String(LONG_HOLD_TIMEOUT_SECONDS)] : []),
+    ...(isHoldMode(mode) ? ["--hold", ...variables] : []),
   ];
   const script = `try { & ${args.map(quotePowerShellWord).join(" ")} } catch {}; exit 0`;
   const shell = ["powershell.exe", "-NoProfile", "-Command"];
@@ -141,7 +151,7 @@ export function buildHookCommand(
   cli: string[],
   platform = process.platform,
 ): HookCommand {
-  const route = target.mode === "hold" ? addRouteOption(target.route, CAN_HOLD_OPTION) : target.route;
+  const route = isHoldMode(target.mode) ? addRouteOption(target.route, CAN_HOLD_OPTION) : target.route;
   return platform === "win32"
     ? buildWindowsHook({ ...target, route }, cli)
     : buildCurlHook({ ...target, route });

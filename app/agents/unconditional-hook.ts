@@ -7,7 +7,7 @@ import { parseHoldQuery, SILENT_ANSWER } from "./hook-command.ts";
 /** Returns undefined without `watch`: such an agent has no other hook that could ask. */
 export function buildCallHook(buildHook: HookBuilder, { watch, all }: ConnectChoices): string | undefined {
   if (!watch) return undefined;
-  return (all ? buildHook("ask", ALL_CALLS_OPTION.name) : buildHook("hold", WATCH_OPTION.name)).line;
+  return (all ? buildHook("ask", ALL_CALLS_OPTION.name) : buildHook("long-hold", WATCH_OPTION.name)).line;
 }
 
 /** `query` is that of a hook from `buildCallHook`, or of an outdated one, which has the mode `ask` and no option. */

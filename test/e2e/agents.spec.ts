@@ -283,3 +283,25 @@ test("connect and --print say that watching is the default, and how to decline i
   await app.runCli(["connect", "claude-code", "--yes", "--no-watch"]);
   expect((await app.runCli(["connect", "claude-code"])).stdout).toContain("already connected");
 });
+
+test("gemini's hook outlasts a short stall of the app, and gives up on a hung one", async ({ app }) => {
+  test.skip(process.platform === "win32", "It needs SIGSTOP.");
+  const hook = await connectAgent(app, "gemini");
+  const appProcess = app.electron.process();
+  const runWhileStopped = async <Result>(action: () => Promise<Result>): Promise<Result> => {
+    appProcess.kill("SIGSTOP");
+    try {
+      return await action();
+    } finally {
+      appProcess.kill("SIGCONT");
+    }
+  };
+  const { delayed } = await runWhileStopped(async () => {
+    const delayed = hook();
+    await new Promise((resolve) => setTimeout(resolve, 3000));
+    return { delayed };
+  });
+  await app.deny("not now");
+  expect(await parseHookOutput(delayed)).toEqual(AGENTS.gemini.deny);
+  expect(await runWhileStopped(hook)).toMatchObject(EMPTY_RESULT);
+});

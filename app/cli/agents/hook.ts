@@ -10,14 +10,16 @@ import { writeOutput } from "../output.ts";
 
 interface HookOptions {
   socket: string;
-  brief?: boolean;
+  /** The timeout of the first request in seconds, or true for `NOTIFY_TIMEOUT_SECONDS`. */
+  brief?: string | true;
   /** Selects the `HookMode` `hold`, with the names of the variables to send, if any. */
   hold?: string[] | true;
 }
 
 /** The hook on Windows, where curl cannot open the app's pipe. It prints a whole answer or nothing. */
 export async function runHookCommand(route: string, { socket, brief, hold }: HookOptions): Promise<void> {
-  const timer = brief ? setTimeout(() => process.exit(0), NOTIFY_TIMEOUT_SECONDS * 1000).unref() : undefined;
+  const timeoutSeconds = brief === true ? NOTIFY_TIMEOUT_SECONDS : Number(brief);
+  const timer = brief ? setTimeout(() => process.exit(0), timeoutSeconds * 1000).unref() : undefined;
   const payload = buffer(process.stdin);
   const answer = await postPayload(socket, route, payload);
   clearTimeout(timer);

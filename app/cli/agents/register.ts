@@ -40,7 +40,7 @@ export function registerAgentCommands(program: Command): void {
   program
     .command("hook <route>", { hidden: true })
     .requiredOption("--socket <path>")
-    .option("--brief")
+    .option("--brief [seconds]")
     .option("--hold [variables...]")
     .action(async (route: string, options) => (await import("./hook.ts")).runHookCommand(route, options));
 }
