@@ -40,6 +40,9 @@ const NEW_SESSION_SOURCES = ["startup", "clear"];
 /** A message that the agent itself injects, such as the result of a background task. */
 const INJECTED_PROMPT_PATTERN = /^\s*<(?:task-notification|system-reminder|local-command-\w+)>/;
 
+/** What Gemini CLI and Qwen Code report as the message of a turn that has none. */
+const EMPTY_MESSAGE = "[no response text]";
+
 const CALL_END_PATTERN = /^(?:PostToolUse(?:Failure)?|AfterTool)$/i;
 
 const optionalString = z.catch(z.optional(z.string()), undefined);
@@ -57,6 +60,8 @@ const sessionPayloadSchema = z.object({
   session_title: optionalString,
   prompt: optionalString,
   submitted_prompt: optionalString,
+  last_assistant_message: optionalString,
+  prompt_response: optionalString,
 });
 
 export function listEventNames(events: SessionEventTable): string[] {
@@ -87,6 +92,7 @@ export function parseSessionEvent(
   // A patch that was sent through a shell tool was screened under the id of that call.
   const toolUseId = (fields.tool_name === "apply_patch" && fields.parent_tool_use_id) || fields.tool_use_id;
   const prompt = activity === "prompted" ? (fields.submitted_prompt ?? fields.prompt) : undefined;
+  const message = fields.last_assistant_message ?? fields.prompt_response;
   return {
     session,
     activity,
@@ -99,5 +105,6 @@ export function parseSessionEvent(
     cwd: fields.cwd,
     title: fields.session_title,
     prompt: INJECTED_PROMPT_PATTERN.test(prompt ?? "") ? undefined : prompt,
+    lastMessage: activity === "finished" && message !== EMPTY_MESSAGE ? message : undefined,
   };
 }

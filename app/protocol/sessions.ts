@@ -43,4 +43,6 @@ export interface SessionEvent {
   cwd?: string;
   title?: string;
   prompt?: string;
+  /** Set on `finished`, if the agent reports what it answered. */
+  lastMessage?: string;
 }

@@ -28,6 +28,17 @@ export function formatExcerpt(prose: string): DisplayText {
   return (isLong || excerpt !== display ? excerpt.replace(/(?:⟨\+[^⟨]*⟩)?$/, "…") : excerpt) as DisplayText;
 }
 
+/** Returns the start of `prose` with its line breaks, at the storage level. */
+export function formatMessage(prose: string): DisplayText {
+  const isLong = prose.length > MAX_EXCERPT_INPUT_LENGTH;
+  const head = prose.slice(0, MAX_EXCERPT_INPUT_LENGTH);
+  // As in an excerpt, the last word is dropped. Only an ASCII one can be a secret, and not every script has spaces.
+  let end = head.length;
+  if (isLong) while (end > 0 && /[!-~\ud800-\udbff]/.test(head[end - 1]!)) end--;
+  const display = redactForStorage(head.slice(0, end).replaceAll("\r\n", "\n").trim());
+  return (isLong ? `${display}…` : display) as DisplayText;
+}
+
 /** Replaces the directory of a leading `cd DIRECTORY &&` in the display of a shell command with an ellipsis. */
 export function skipLeadingCd(command: DisplayText): DisplayText {
   return command.replace(LEADING_CD_PATTERN, "cd … && ") as DisplayText;

@@ -7,7 +7,6 @@ import type { ProcessOrigin } from "../../app/protocol/process-origin.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import { isSampleCaller } from "../../app/protocol/samples.ts";
 import type { SessionEvent, SessionName, SessionState, SessionView } from "../../app/protocol/sessions.ts";
-import { memoize } from "../../app/text/memoize.ts";
 import { formatDirectoryName, formatExcerpt, formatLabel } from "../../app/view/labels.ts";
 import { type AgentProcess, identifyAgentProcess } from "../terminal/agent-process.ts";
 import { isSessionOpen } from "../terminal/daemon-client.ts";
@@ -16,6 +15,7 @@ import type { EditorSessions } from "./editor-sessions.ts";
 import type { AssessedRequest, PendingRequest, ReadonlyQueue, Resolution } from "./queue.ts";
 import type { RepositoryNames } from "./repository-names.ts";
 import { getStateAfterEvent, getStateAfterRequest } from "./session-state.ts";
+import { createProseGetter } from "./turn-messages.ts";
 
 interface AgentSession {
   key: string;
@@ -51,7 +51,7 @@ interface Events {
 
 const MAX_SESSIONS = 200;
 const MAX_SESSION_ID_LENGTH = 400;
-const MAX_RETAINED_PROSE_LENGTH = 4096;
+const MAX_DIRECTORY_LENGTH = 4096;
 const SWEEP_INTERVAL_MS = 5000;
 /** A session whose process is unknown is dropped this long after its last event. */
 const UNVERIFIED_TIMEOUT_MS = 60 * 60 * 1000;
@@ -117,8 +117,8 @@ export class AgentSessions extends EventEmitter<Events> {
     if (!isFromSubagent && (activity !== "working" || session.cwd === undefined))
       this.#setDirectory(session, cwd);
     if (!remote) this.#repositoryNames.refreshLabel(session.cwd);
-    if (title) session.getTitle = createExcerptGetter(title);
-    if (prompt && !isFromSubagent) session.getPrompt = createExcerptGetter(prompt);
+    if (title) session.getTitle = createProseGetter(title, formatExcerpt);
+    if (prompt && !isFromSubagent) session.getPrompt = createProseGetter(prompt, formatExcerpt);
     session.reportsActivity = true;
 
     const previousState = getState(session);
@@ -175,7 +175,7 @@ export class AgentSessions extends EventEmitter<Events> {
   }
 
   #setDirectory(session: AgentSession, cwd: string | undefined): void {
-    if (cwd === undefined || cwd === session.cwd || cwd.length > MAX_RETAINED_PROSE_LENGTH) return;
+    if (cwd === undefined || cwd === session.cwd || cwd.length > MAX_DIRECTORY_LENGTH) return;
     session.cwd = cwd;
     session.directoryName = formatDirectoryName(cwd);
   }
@@ -263,11 +263,4 @@ function getState({ pendingRequests, reportedState }: AgentSession): SessionStat
 
 function getRootSessionId({ hook, session = "" }: ApprovalRequest): string {
   return hook?.parentSession ?? session;
-}
-
-/** Defers masking until the text is displayed, so that it does not delay the agent's hook. */
-function createExcerptGetter(prose: string): () => DisplayText {
-  // A copy, since a slice would retain the whole of `prose`.
-  const head = Buffer.from(prose.slice(0, MAX_RETAINED_PROSE_LENGTH), "utf16le").toString("utf16le");
-  return memoize(() => formatExcerpt(head));
 }

@@ -11,6 +11,7 @@ import { getCallKey, getRootSessionKey, getSessionKey } from "./call-log.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { digestCall } from "./editor-sessions.ts";
 import type { AssessedRequest, Resolution } from "./queue.ts";
+import type { TurnMessages } from "./turn-messages.ts";
 import { Turn } from "./turns.ts";
 
 interface Dependencies {
@@ -19,6 +20,7 @@ interface Dependencies {
   turnRecords: TurnRecords;
   checkpoints: Checkpoints;
   agentFiles: AgentFiles;
+  turnMessages: TurnMessages;
 }
 
 /** One call of an agent, which may arrive twice: from its watch hook, and then as a request. It holds no raw text. */
@@ -137,9 +139,11 @@ export class CallTracker {
     // A turn that reported no end has been over for a while, and the changes since then are the user's.
     session.turn?.endTurn({ savesCheckpoints: activity === "finished" || activity === "interrupted" });
     if (activity === "ended") this.#sessions.delete(sessionKey);
-    if (activity !== "prompted") return;
-    session.turn = new Turn(sessionKey, this.#dependencies);
-    if (!remote && cwd !== undefined) void session.turn.startDirectory(cwd);
+    if (activity === "prompted") {
+      session.turn = new Turn(sessionKey, this.#dependencies);
+      if (!remote && cwd !== undefined) void session.turn.startDirectory(cwd);
+    }
+    if (session.turn) this.#dependencies.turnMessages.applyEvent(session.turn.id, event);
   }
 
   #ensureSession(sessionKey: string): TrackedSession {

@@ -28,6 +28,7 @@ import { RequestPipeline } from "./request-pipeline.ts";
 import { type FrontEnd, ReviewSession } from "./review-session.ts";
 import { RuleEditor } from "./rule-editor.ts";
 import { SnapshotService } from "./snapshot-service.ts";
+import { TurnMessages } from "./turn-messages.ts";
 import { UnrecognizedPayloads } from "./unrecognized-payloads.ts";
 
 /** The services that depend on neither Electron nor HTTP. Only a `ReviewSession` can answer a request. */
@@ -38,6 +39,7 @@ export interface Core {
   createReviewSession: (frontEnd: FrontEnd) => ReviewSession;
   tryCommand: (input: ActionInputs["tryCommand"]) => Promise<ActionResults["tryCommand"]>;
   sessions: AgentSessions;
+  turnMessages: TurnMessages;
   editorSessions: EditorSessions;
   heldCalls: HeldCalls;
   policy: PolicyService;
@@ -96,7 +98,8 @@ export function createCore(
   const auditLog = new AuditLog(store, history, policy);
   const turnRecords = new TurnRecords(store);
   const checkpoints = new Checkpoints({ snapshots, settings, turnRecords, home: pathContext.home });
-  const calls = new CallTracker({ history, auditLog, turnRecords, checkpoints, agentFiles });
+  const turnMessages = new TurnMessages();
+  const calls = new CallTracker({ history, auditLog, turnRecords, checkpoints, agentFiles, turnMessages });
   const gate = new ReleaseGate({ policy, snapshots, calls, agentFiles });
   const approvals = new ApprovalService({
     queue,
@@ -150,6 +153,7 @@ export function createCore(
       new ReviewSession(frontEnd, { queue, approvals, policy, ruleEditor, pipeline, gate, snapshots }),
     tryCommand: (input) => tryCommand(pipeline, policy, input),
     sessions,
+    turnMessages,
     editorSessions,
     heldCalls: new HeldCalls(),
     policy,
