@@ -15,10 +15,12 @@ import type {
   Settings,
 } from "./bridge-inputs.ts";
 import type { ChatPlatformId, ChatView } from "./chat.ts";
+import type { HistoryEntry } from "./history.ts";
 import type { ALLOW_DELAY_MS } from "./limits.ts";
 import type { RestorePreviewView, RestoreResultView, SavedFilesView } from "./restore.ts";
 import type { SessionName, SessionState, SessionView } from "./sessions.ts";
 
+export type * from "./history.ts";
 export type * from "./restore.ts";
 export type {
   ActionInputs,
@@ -228,32 +230,6 @@ export interface Suggestion {
   text: DisplayText;
   scope: DisplayText;
   timesAllowed: number;
-}
-
-export interface HistoryEntry {
-  id: number;
-  arrivedAt: number;
-  endedAt: number;
-  kind: RequestKind;
-  agent: DisplayText;
-  folder: DisplayText;
-  repository: DisplayText | null;
-  branch: DisplayText | null;
-  remote: boolean;
-  risk: RequestSummary["risk"];
-  ending: ResolutionStatus;
-  by: "user" | "rule" | "timeout" | "app" | "caller";
-  /** Where the user answered. */
-  frontEnd: "window" | ChatPlatformId | null;
-  rule: DisplayText | null;
-  reason: DisplayText | null;
-  text: DisplayText;
-  /** Set if the agent reported how the call ended. */
-  result?: "ran" | "failed";
-  /** It links to a snapshot that can be restored, unless that was evicted. */
-  hasSavedFiles?: true;
-  /** A complete copy replaced its card. */
-  hasStandIn?: true;
 }
 
 export interface AgentView {

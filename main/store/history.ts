@@ -13,6 +13,7 @@ import type { RestoreSource } from "../snapshots/model.ts";
 import { waitForDelay } from "../support/delay.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
+import { ENTRY_COLUMNS, type EntryRow, toEntry } from "./history-entries.ts";
 import { buildConditions } from "./history-filter.ts";
 import type { Store } from "./store.ts";
 import { hashSessionKey } from "./turn-records.ts";
@@ -23,14 +24,6 @@ const PAGE_SIZE = 50;
 const BATCH_SIZE = 2000;
 const LATE_DENIAL_REASON =
   "Your denial came too late: this was already approved in the terminal, and it ran.";
-const COLUMNS = `id, arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, rule, reason, text,
-  result, hasStandIn, snapshotId IS NOT NULL OR beforeId <> afterId AS hasSavedFiles`;
-
-type EntryRow = Omit<HistoryEntry, "result" | "hasStandIn" | "hasSavedFiles"> & {
-  result: HistoryEntry["result"] | null;
-  hasStandIn: number;
-  hasSavedFiles: number | null;
-};
 
 /** What a row is written from. The object's identity links it to its row. */
 interface HistoryRequest {
@@ -234,7 +227,7 @@ export class History {
   /** Yields the newest entry first. Throws if a read fails, so that a partial result is not taken as complete. */
   async *listEntries(filter: HistoryFilter, before = Infinity): AsyncGenerator<HistoryEntry> {
     const { conditions, values } = buildConditions(filter);
-    const sql = `SELECT ${COLUMNS} FROM history NOT INDEXED WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
+    const sql = `SELECT ${ENTRY_COLUMNS} FROM history NOT INDEXED WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
     const minId = this.#queryBoundaryId("min");
     const maxId = this.#queryBoundaryId("max");
     for (let upperId = Math.min(before, maxId + 1); maxId > 0 && upperId > minId; await waitForDelay()) {
@@ -245,6 +238,20 @@ export class History {
       for (const row of rows) yield toEntry(row);
       upperId = rows.length > PAGE_SIZE ? rows.at(-1)!.id : upperId - BATCH_SIZE;
     }
+  }
+
+  /** Lists the ended entries of the turns `turnIds` in order of arrival. Throws if the read fails. */
+  listTurnEntries(turnIds: readonly string[]): HistoryEntry[] {
+    const rows = this.#store.read((database) =>
+      database.queryRows<EntryRow>(
+        `SELECT ${ENTRY_COLUMNS} FROM history INDEXED BY history_turn
+         WHERE turnId IN (SELECT value FROM json_each(?)) AND turnId IS NOT NULL AND endedAt IS NOT NULL
+         ORDER BY arrivedAt, id`,
+        JSON.stringify(turnIds),
+      ),
+    );
+    if (!rows) throw new Error("History could not be read.");
+    return rows.map(toEntry);
   }
 
   listFilters(): ActionResults["listHistoryFilters"] {
@@ -318,16 +325,6 @@ export class History {
       await waitForDelay();
     }
   }
-}
-
-function toEntry({ result, hasStandIn, hasSavedFiles, ...row }: EntryRow): HistoryEntry {
-  return {
-    ...row,
-    remote: Boolean(row.remote),
-    ...(result && { result }),
-    ...(hasStandIn ? { hasStandIn: true } : undefined),
-    ...(hasSavedFiles ? { hasSavedFiles: true } : undefined),
-  };
 }
 
 function writeLinks(database: Database, { key, links }: HistoryRow): void {

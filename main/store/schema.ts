@@ -86,6 +86,18 @@ export const MIGRATIONS = [
   ALTER TABLE history ADD COLUMN beforeId TEXT;
   ALTER TABLE history ADD COLUMN afterId TEXT;
   ALTER TABLE history ADD COLUMN finishedAt INTEGER;
+  -- 1 if the call provably writes to no file.
+  ALTER TABLE history ADD COLUMN isReadOnly INTEGER NOT NULL DEFAULT 0;
+  -- The paths in "details", one on each line, for search.
+  ALTER TABLE history ADD COLUMN fileNames TEXT;
+  -- JSON: EntryDetails. Null if its lists are empty, and for older rows.
+  ALTER TABLE history ADD COLUMN details TEXT;
+  -- Covers every filter but the search, so that filtering reads the text of no row that it rejects.
+  CREATE INDEX history_filters ON history (id, arrivedAt, ending, risk, session, agent, repository, folder);
+  -- With history_place, these list the filters' options.
+  CREATE INDEX history_session ON history (session) WHERE session IS NOT NULL;
+  CREATE INDEX history_agent ON history (agent);
+  CREATE INDEX history_repository ON history (folder, repository) WHERE repository IS NOT NULL;
   CREATE INDEX history_turn ON history (turnId) WHERE turnId IS NOT NULL;
   CREATE INDEX history_unasked ON history (arrivedAt) WHERE ending = 'unasked';
   CREATE INDEX history_saved ON history (endedAt) WHERE snapshotId IS NOT NULL OR beforeId IS NOT NULL;
