@@ -1,0 +1,41 @@
+// The input and output of the jobs behind a review. Every path is a raw, absolute, real path.
+import type { RestoreProblem } from "../../app/protocol/restore.ts";
+import type { PathChange } from "./model.ts";
+
+/** Two checkpoints of one project, such as the first and the last of a turn. */
+export interface CheckpointRange {
+  beforeId: string;
+  afterId: string;
+}
+
+/** `before` and `after` are never directories. With `skipReason`, `path` may be a directory that was skipped. */
+export interface ChangedFile extends PathChange {
+  /**
+   * Set if git did not hold the earlier content, and little or nothing of it is left. `unknown`: it has changed, and was
+   * too large to compare or not saved.
+   */
+  loss?: "deleted" | "overwritten" | "unknown";
+  /** By the ignore rules as they are now. */
+  isIgnored: boolean;
+  /** A rename is a deleted file with `renamedTo`, and a created one with the same bytes and `renamedFrom`. */
+  renamedTo?: string;
+  renamedFrom?: string;
+}
+
+export interface NetChanges {
+  root: string;
+  /** Sorted by path segments. */
+  files: ChangedFile[];
+  /** The files that were created, changed or renamed. */
+  changedCount: number;
+  /** The files that were deleted, and not renamed. */
+  deletedCount: number;
+  /** `HEAD` names another commit, as after a commit, a reset or a checkout. */
+  isHeadMoved: boolean;
+  /** Set if a checkpoint cannot be read. `files` is then empty. */
+  problem?: RestoreProblem;
+}
+
+export interface ChangeJobs {
+  listNetChanges(range: CheckpointRange): NetChanges;
+}
