@@ -20,6 +20,7 @@ import { RestrictionDialog } from "../components/RestrictionDialog.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
 import { AllowButton } from "./AllowButton.tsx";
 import { useAllowDelay } from "./allow-delay.ts";
+import { CopyStatus } from "./CopyStatus.tsx";
 import { DialogConditions } from "./DialogConditions.tsx";
 import { listAnswers, useDialogDraft } from "./dialog-drafts.ts";
 import { useObstruction } from "./obstruction.ts";
@@ -43,6 +44,7 @@ export function AnswerBar(props: Props): ReactNode {
     canSaveRule,
     restrictionDraft,
     ruleHint,
+    copyNotice,
     revision,
     isLoading,
     hasChanged,
@@ -66,6 +68,7 @@ export function AnswerBar(props: Props): ReactNode {
   // A resize has moved the end of the text out of view, and the dialog would keep it from being scrolled.
   if (isRuleDialogOpen && !isReadToEnd) setIsRuleDialogOpen(false);
   const [isDenyDialogOpen, setIsDenyDialogOpen] = useState(false);
+  const [isAllowing, setIsAllowing] = useState(false);
   const delayToken = useAllowDelay(card);
   const obstruction = useObstruction();
   const mustReveal = card.mustReveal && !card.revealed;
@@ -81,7 +84,10 @@ export function AnswerBar(props: Props): ReactNode {
       : undefined;
 
   const allowRequest = async (rule?: RuleChoice): Promise<boolean> => {
-    const { allowed, matching } = await bridge.allow({ id, acknowledged, rule });
+    setIsAllowing(true);
+    const { allowed, matching } = await bridge
+      .allow({ id, acknowledged, rule })
+      .finally(() => setIsAllowing(false));
     if (rule) useAppStore.setState({ matchingCount: matching });
     if (!allowed) restartAllowDelay();
     return allowed;
@@ -115,6 +121,7 @@ export function AnswerBar(props: Props): ReactNode {
     <footer className="answers" data-risk={risk}>
       {obstruction && <ObstructionNotice {...obstruction} />}
       {children}
+      {copyNotice && <CopyStatus {...copyNotice} isSaving={isAllowing} />}
       <div className="conditions">
         {risk === "danger" && (
           <label className="check" title={acknowledgeHint}>

@@ -4,7 +4,6 @@ import { useShortcut } from "../keys.ts";
 import type { OpenedRequest } from "../state.ts";
 import { AnswerBar } from "./AnswerBar.tsx";
 import { Caller } from "./Caller.tsx";
-import { CopyStatus } from "./CopyStatus.tsx";
 import { Details } from "./Details.tsx";
 import { Findings } from "./Findings.tsx";
 import { Heading } from "./Heading.tsx";
@@ -15,7 +14,7 @@ import { RequestTextView, type ScrollTarget } from "./RequestTextView.tsx";
 
 /** Renders one request: a heading, its scrollable text and details, and a fixed footer with the answer buttons. */
 export function Review(openedRequest: OpenedRequest): ReactNode {
-  const { card, revision, hasChanged, copyNotice } = openedRequest;
+  const { card, revision, hasChanged } = openedRequest;
   const scroller = useRef<HTMLElement>(null);
   useLayoutMonitor(scroller);
   const { isReadToEnd, onEndSeen } = useReadProgress(card, scroller);
@@ -64,7 +63,6 @@ export function Review(openedRequest: OpenedRequest): ReactNode {
       </section>
       <AnswerBar {...openedRequest} isReadToEnd={isReadToEnd} scrollToEnd={scrollToEnd}>
         <Findings findings={card.findings} severities={["danger", "caution"]} onLocate={scrollToFinding} />
-        {copyNotice && <CopyStatus {...copyNotice} />}
       </AnswerBar>
     </article>
   );
