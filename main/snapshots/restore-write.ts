@@ -121,7 +121,8 @@ async function writeTemporaryFile(
     // A file whose bytes are replaced keeps the current time, so that build tools notice the change.
     const modifiedAt = action === "create" ? entry.modifiedAt : action === "mode" ? replaced?.mtimeMs : 0;
     if (modifiedAt) futimesSync(descriptor, new Date(), modifiedAt / 1000);
-    fsyncSync(descriptor);
+    // A power cut loses nothing where there was no file, and a flush for each of thousands takes minutes.
+    if (action !== "create") fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }
