@@ -24,7 +24,7 @@ test("the dialog of a deny rule names the connected agents that the rule cannot 
   await connectAgent("gemini");
   await expectSentence("This rule cannot stop Gemini CLI in a directory that it does not trust.");
 
-  for (const id of ["codex", "qwen"]) await connectAgent(id);
+  for (const id of ["codex", "qwen"]) await connectAgent(id, "--no-watch");
   const first = app.ask("git push --force");
   await app.navigateTo("Requests");
   await app.getButton("Always deny…").click();
