@@ -193,6 +193,8 @@ export class CallTracker {
     session.reportedCall = undefined;
     if (!call) return;
     session.calls = calls.filter((other) => other !== call);
+    // A plugin reports a call that was refused as a failure, although it never ran.
+    if (hasFailed && call.isResolved && !call.isReleased) return;
     const finishedAt = (call.finishedAt = Date.now());
     const result = hasFailed ? "failed" : "ran";
     setImmediate(() => this.#dependencies.history.updateLinks(call.row, { result, finishedAt }));
