@@ -10,15 +10,24 @@ import { INSTALL_SCRIPTS } from "../programs/specs/task-runners.ts";
 import { getBaseName } from "../text/paths.ts";
 import { splitGitArguments } from "./consequences/git-command.ts";
 
+export type OutwardEffect =
+  | `runs git ${string}`
+  | "runs a command on another machine"
+  | "deploys or publishes"
+  | "changes a database"
+  | "installs"
+  | "uploads"
+  | "commits a new version";
+
 const MAX_VERB_COUNT = 3;
-const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::\d+)?$/;
+export const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::\d+)?$/;
 const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|php|sh)$/;
 const GIT_CHANGE = /^(?:push|send-email|pull|commit|merge|rebase|cherry-pick|revert|am|stash|switch)$/;
 /** An option by which a build tool also publishes. `--publish never` does not, and `--publish 80:80` opens a port. */
 const PUBLISH_OPTION =
   /(?:^| )--(?:auto-)?(?:publish|deploy|upload|submit)(?![\w-]|[= ](?:never|false|[\d$]))/;
 /** The verbs by which any program, script or task conventionally says that it acts beyond the working tree. */
-const VERB_EFFECTS: [RegExp, string][] = [
+const VERB_EFFECTS: [RegExp, OutwardEffect][] = [
   [
     /(?:^|[:_-])(?:deploy|publish|push|upload|promote|rollout)(?:$|[:_A-Z-])|(?:^|semantic-)release(?:$|[:_-])/,
     "deploys or publishes",
@@ -37,7 +46,7 @@ const BUILT_IN_COMMAND =
   /^(?:cd|pushd|popd|set|export|exit|true|false|:|\[{1,2}|test|echo|printf|command|find)$/;
 
 /** Returns what `invocation` does to other machines, installed packages, a database or git's history. */
-export function findOutwardEffect(invocation: Invocation, graph: DataFlowGraph): string | undefined {
+export function findOutwardEffect(invocation: Invocation, graph: DataFlowGraph): OutwardEffect | undefined {
   const { name, commands, isOnRemoteHost } = invocation;
   if (name === "git") {
     const { subcommand, tokens } = splitGitArguments(invocation);
@@ -66,7 +75,7 @@ export function findOutwardEffect(invocation: Invocation, graph: DataFlowGraph):
   return VERB_EFFECTS.find(([pattern]) => verbs.some((verb) => pattern.test(verb)))?.[1];
 }
 
-function installsDependencies(invocation: Invocation): boolean {
+export function installsDependencies(invocation: Invocation): boolean {
   const { spec, args } = invocation;
   const { lifecycles = {}, defaultVerb } = spec?.tasks ?? {};
   const [
@@ -79,7 +88,7 @@ function installsDependencies(invocation: Invocation): boolean {
 }
 
 /** Lists the subcommands and the operands, without the words that may be the value of an option. */
-function listWords({ subcommands, tokens }: Invocation): string[] {
+export function listWords({ subcommands, tokens }: Invocation): string[] {
   const operands = tokens
     .at(-1)!
     .flatMap((token) => (token.type === "operand" && !token.mayBeValue ? token.word : []));

@@ -34,7 +34,11 @@ export const SOURCE_LABELS: Record<FindingSource, DisplayText> = {
 };
 
 /** Builds the message of `finding`. `knownSecrets` are masked values, which the message must not quote. */
-export function formatFinding(finding: Finding, knownSecrets?: readonly string[]): FormattedFinding {
+export function formatFinding(
+  finding: Finding,
+  knownSecrets?: readonly string[],
+  redactName = (name: string): DisplayText => redactLine(name, { knownValues: knownSecrets }),
+): FormattedFinding {
   const {
     type,
     code,
@@ -48,9 +52,8 @@ export function formatFinding(finding: Finding, knownSecrets?: readonly string[]
     source,
   } = finding;
   const placeholders: Record<string, () => string> = {
-    subject: () =>
-      truncateDisplayText(redactLine(subject, { knownValues: knownSecrets }), MAX_SUBJECT_LENGTH),
-    detail: () => truncateDisplayText(redactLine(detail, { knownValues: knownSecrets }), MAX_DETAIL_LENGTH),
+    subject: () => truncateDisplayText(redactName(subject), MAX_SUBJECT_LENGTH),
+    detail: () => truncateDisplayText(redactName(detail), MAX_DETAIL_LENGTH),
     operation: () => OPERATION_VERBS[operation],
     count: () => formatInteger(count),
     s: () => (count === 1 ? "" : "s"),
@@ -63,14 +66,17 @@ export function formatFinding(finding: Finding, knownSecrets?: readonly string[]
   return {
     code,
     severity,
-    message: source ? formatDisplayText`In ${formatSource(source)}: ${text}` : text,
+    message: source ? formatDisplayText`In ${formatSource(source, redactName)}: ${text}` : text,
     start,
     end,
   };
 }
 
-function formatSource(source: FindingSource | FileSource): DisplayText {
+function formatSource(
+  source: FindingSource | FileSource,
+  redactName: (name: string) => DisplayText,
+): DisplayText {
   if (typeof source === "string") return SOURCE_LABELS[source];
-  const path = truncateDisplayText(redactLine(source.path), MAX_SUBJECT_LENGTH);
+  const path = truncateDisplayText(redactName(source.path), MAX_SUBJECT_LENGTH);
   return source.line === undefined ? path : formatDisplayText`${path}, line ${source.line}`;
 }

@@ -19,6 +19,8 @@ const settingsSchema = z.strictObject({
   shortcut: z.string().check(z.regex(/^[!-~]{0,60}$/)),
   /** 0 disables the deletion of expired history. */
   retentionDays: z.int().check(z.gte(0), z.lte(36_500)),
+  /** False keeps the entry of an unasked call only if it has saved files. */
+  recordUnaskedCalls: z.boolean(),
   /** How long a request waits at the desktop before it is posted to a chat. */
   chatDelaySeconds: z.number().check(z.gte(0), z.lte(86_400)),
   theme: z.enum(["system", "light", "dark"]),
@@ -47,7 +49,15 @@ const historyFilterSchema = z.strictObject({
   search: z.optional(lineSchema),
   agent: z.optional(lineSchema),
   folder: z.optional(lineSchema),
+  repository: z.optional(lineSchema),
+  session: z.optional(lineSchema),
   ending: z.optional(resolutionStatusSchema),
+  /** False selects the ending `unasked`, and true every other. */
+  isAsked: z.optional(z.boolean()),
+  /** The lowest risk to include. */
+  risk: z.optional(z.enum(["caution", "danger"])),
+  /** The earliest arrival to include, in milliseconds since 1970. */
+  since: z.optional(z.int()),
 });
 
 const scopeChoiceShape = {

@@ -15,7 +15,7 @@ import type {
   Settings,
 } from "./bridge-inputs.ts";
 import type { ChatPlatformId, ChatView } from "./chat.ts";
-import type { HistoryEntry } from "./history.ts";
+import type { HistoryEntry, HistoryFilterOptions, HistoryPageView } from "./history.ts";
 import type { ALLOW_DELAY_MS } from "./limits.ts";
 import type { RestorePreviewView, RestoreResultView, SavedFilesView } from "./restore.ts";
 import type { SessionName, SessionState, SessionView } from "./sessions.ts";
@@ -320,8 +320,8 @@ export interface ActionResults {
   revokeRules: void;
   tryCommand: { decision: "allow" | "deny" | "ask"; explanation: DisplayText };
   answerSuggestion: void;
-  searchHistory: { entries: HistoryEntry[]; more: boolean };
-  listHistoryFilters: { agents: DisplayText[]; folders: DisplayText[] };
+  searchHistory: HistoryPageView;
+  listHistoryFilters: HistoryFilterOptions;
   /** The number of exported entries, or `undefined` if the user canceled the save dialog. */
   exportHistory: Result<number | undefined>;
   clearHistory: Result<void>;

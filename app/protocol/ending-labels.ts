@@ -1,5 +1,5 @@
 // How the window names an outcome. History search matches the same words.
-import type { RequestKind, ResolutionStatus } from "./bridge.ts";
+import type { HistoryEntry, RequestKind, ResolutionStatus } from "./bridge.ts";
 
 export const ENDING_LABELS: Record<ResolutionStatus, string> = {
   allowed: "Allowed",
@@ -18,3 +18,8 @@ export const ALLOWED_LABELS: Partial<Record<RequestKind, string>> = {
   question: "Answered",
   plan: "Approved",
 };
+
+/** Whether the call of `entry` was refused, and its agent has not reported that it ran after all. */
+export function hasNotRun({ ending, result }: HistoryEntry): boolean {
+  return (ending === "denied" || ending === "timed-out") && !result;
+}

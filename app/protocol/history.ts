@@ -18,6 +18,8 @@ export interface AffectedFile {
   action: "write" | "overwrite" | "delete";
   /** Git could not restore its earlier content. */
   isLost?: true;
+  /** Set for an edit: its lines as the agent sent them. */
+  lineCounts?: { added: number; removed: number };
 }
 
 /** What the assessment of a call found before it ran. */
@@ -62,4 +64,32 @@ export interface HistoryEntry extends Partial<EntryDetails> {
   hasSavedFiles?: true;
   /** A complete copy replaced its card. */
   hasStandIn?: true;
+}
+
+/** A session, as its newest entry names it. */
+export interface HistorySessionView extends Pick<
+  HistoryEntry,
+  "agent" | "folder" | "repository" | "branch" | "remote"
+> {
+  session: string;
+  /** The arrival of its oldest entry. */
+  startedAt: number;
+  /** It has a turn that can be reviewed. */
+  hasTurns: boolean;
+}
+
+export interface HistoryPageView {
+  entries: HistoryEntry[];
+  /** Those of `entries`. */
+  sessions: HistorySessionView[];
+  more: boolean;
+}
+
+export interface HistoryFilterOptions {
+  agents: DisplayText[];
+  repositories: DisplayText[];
+  /** The directories that are in no repository. */
+  folders: DisplayText[];
+  /** The most recent ones, newest first. */
+  sessions: HistorySessionView[];
 }

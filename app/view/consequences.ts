@@ -1,7 +1,7 @@
 import type { Assessment } from "../assessment/assessment.ts";
 import type { StatementPart } from "../assessment/consequences/statement-parts.ts";
 import { describeOperation } from "../assessment/consequences/statements.ts";
-import { toDisplayText } from "../display/display-text.ts";
+import { type DisplayText, toDisplayText } from "../display/display-text.ts";
 import { truncateDisplayText } from "../display/preview.ts";
 import { redactLine } from "../display/redact.ts";
 import { sanitizeText } from "../display/sanitize.ts";
@@ -16,7 +16,10 @@ const OVERFLOW_STATEMENT: Consequence = [
 ];
 
 /** Returns the sentences for the operations of `assessment`. Without the disk, there are none. */
-export function describeConsequences({ subject, scripts, facts, disk }: Assessment): Consequence[] {
+export function describeConsequences(
+  { subject, scripts, facts, disk }: Assessment,
+  redactName = (name: string, knownValues?: string[]): DisplayText => redactLine(name, { knownValues }),
+): Consequence[] {
   if (!disk) return [];
   const stepTexts = new Map(
     scripts.flatMap(({ steps }) => steps.map(({ step, textAnalysis }) => [step, textAnalysis])),
@@ -30,7 +33,7 @@ export function describeConsequences({ subject, scripts, facts, disk }: Assessme
         ...listMaskedValues(text),
         ...listMaskedValuesWithin(text, operation.source),
       ];
-      const consequence = formatStatement(parts, knownValues);
+      const consequence = formatStatement(parts, (name) => redactName(name, knownValues));
       consequences.set(JSON.stringify(consequence), consequence);
       if (consequences.size > MAX_STATEMENTS)
         return [...consequences.values()].with(MAX_STATEMENTS, OVERFLOW_STATEMENT);
@@ -39,14 +42,17 @@ export function describeConsequences({ subject, scripts, facts, disk }: Assessme
   return [...consequences.values()];
 }
 
-function formatStatement(parts: StatementPart[], knownValues: string[] | undefined): Consequence {
+export function formatStatement(
+  parts: StatementPart[],
+  redactName: (name: string) => DisplayText,
+): Consequence {
   return parts
     .filter((part) => part !== "")
     .map((part) =>
       typeof part === "string"
         ? { text: sanitizeText(part) }
         : {
-            text: truncateDisplayText(redactLine(part.name, { knownValues }), MAX_NAME_LENGTH),
+            text: truncateDisplayText(redactName(part.name), MAX_NAME_LENGTH),
             isName: true,
           },
     );

@@ -1,12 +1,15 @@
+import { findUpstreamNodes } from "../analysis/graph/flows.ts";
+import type { ShellWord } from "../analysis/graph/model.ts";
 import type { AssessedArgument } from "../assessment/arguments.ts";
 import type { Assessment } from "../assessment/assessment.ts";
 import { type DisplayText, joinDisplayText, toDisplayText } from "../display/display-text.ts";
 import { truncateDisplayText } from "../display/preview.ts";
 import { applyReplacements, createReplacement, overlayReplacements } from "../display/replacements.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
+import type { AffectedFile } from "../protocol/history.ts";
 import type { FileChange } from "../protocol/request.ts";
 import { formatCount } from "../text/counts.ts";
-import { mergeNonEmptySpans, type Span } from "../text/span.ts";
+import { mergeNonEmptySpans, overlapsAny, type Span } from "../text/span.ts";
 import { describeChanges } from "./edits/headline.ts";
 import { layOutRequest } from "./request-rows.ts";
 
@@ -43,11 +46,26 @@ function describeSize(change: FileChange): DisplayText {
   if (change.action === "delete") return toDisplayText("");
   if (change.action === "write") return toDisplayText(` (${formatLineCount(change.content)})`);
   if (change.action === "patch" && change.cell) return toDisplayText(` (${formatLineCount(change.lines)})`);
-  const [addedCount, removedCount] =
-    change.action === "replace"
-      ? [change.after, change.before].map(countLines)
-      : [/^\+/gm, /^-/gm].map((pattern) => change.lines.match(pattern)?.length ?? 0);
-  return toDisplayText(` (+${addedCount} −${removedCount} lines)`);
+  const { added, removed } = countChangedLines([change])!;
+  return toDisplayText(` (+${added} −${removed} lines)`);
+}
+
+/** Sums the lines of `changes` as they were sent. Returns undefined if one deletes its file. */
+export function countChangedLines(changes: FileChange[]): AffectedFile["lineCounts"] {
+  const counts = { added: 0, removed: 0 };
+  for (const change of changes) {
+    if (change.action === "delete") return undefined;
+    if (change.action === "write") counts.added += countLines(change.content);
+    else if (change.action === "replace") {
+      counts.added += countLines(change.after);
+      counts.removed += countLines(change.before);
+    } else if (change.cell) counts.added += countLines(change.lines);
+    else {
+      counts.added += change.lines.match(/^\+/gm)?.length ?? 0;
+      counts.removed += change.lines.match(/^-/gm)?.length ?? 0;
+    }
+  }
+  return counts;
 }
 
 function outlineScript(script: TextAnalysis): DisplayText | undefined {
@@ -62,7 +80,7 @@ function outlineScript(script: TextAnalysis): DisplayText | undefined {
   return applyReplacements(text, overlayReplacements(masks, omissions));
 }
 
-/** Lists the bodies of here-documents, and the texts of several lines that are printed by a script that writes a file. */
+/** Lists the bodies of here-documents, what is printed into a file, and any longer text that a script with a write prints. */
 function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] {
   const { graph, isParsed } = analysis ?? {};
   if (!graph || !isParsed) {
@@ -71,10 +89,35 @@ function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] 
     const start = operatorIndex < 0 ? 0 : text.indexOf("\n", operatorIndex) + 1;
     return start > 0 ? [{ start, end: text.length }] : [];
   }
-  const printedWords = graph.targets.some(({ access }) => access === "write")
-    ? graph.invocations.flatMap(({ name, args }) => (name === "echo" || name === "printf" ? args : []))
-    : [];
-  return [...graph.hereDocumentBodies, ...printedWords.filter((word) => /(?:\n|\\n)./.test(word.text))];
+  const writes = graph.targets.filter(
+    ({ access, value }) => access === "write" && !value.text.startsWith("/dev/"),
+  );
+  if (writes.length === 0) return graph.hereDocumentBodies;
+  const writers = findUpstreamNodes(writes.flatMap(({ content, invocation }) => content ?? invocation ?? []));
+  const contentWords = graph.invocations.flatMap((invocation): (ShellWord | Span)[] => {
+    const { name, args, stdin } = invocation;
+    const printedWords = name === "echo" || name === "printf" ? args : [];
+    if (!writers.has(invocation)) return printedWords.filter((word) => /(?:\n|\\n)./.test(word.text));
+    const hereStrings = stdin?.kind === "stream" ? stdin.from.filter((input) => input.kind === "value") : [];
+    const dataWords = printedWords.filter((word) => !/^-[neE]+$/.test(word.text));
+    const [first, last] = [dataWords[0], dataWords.at(-1)];
+    // A redirection may stand between two words.
+    const isContiguous =
+      first &&
+      dataWords.every(({ isStatic }) => isStatic) &&
+      !/[<>]/.test(text.slice(first.end, last!.start));
+    return [...hereStrings, ...(isContiguous ? [{ start: first.start, end: last!.end }] : dataWords)];
+  });
+  // Of a word that also starts a command, only the literal parts are content.
+  const programSpans = mergeNonEmptySpans(graph.invocations.map(({ program }) => program));
+  return [
+    ...graph.hereDocumentBodies,
+    ...contentWords.flatMap((word): Span[] =>
+      "fragments" in word && !word.isStatic && overlapsAny(programSpans, word)
+        ? word.fragments.filter(({ kind }) => kind !== "expansion")
+        : [word],
+    ),
+  ];
 }
 
 function outlineArguments(assessment: Assessment): DisplayText | undefined {

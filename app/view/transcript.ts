@@ -8,10 +8,12 @@ import { applyReplacements, overlayReplacements } from "../display/replacements.
 import { escapeLineBreaks } from "../display/sanitize.ts";
 import { createRepeatMasker } from "../display/secrets/repeats.ts";
 import type { RequestSummary } from "../protocol/bridge.ts";
+import type { EntryDetails } from "../protocol/history.ts";
 import type { CardWriter } from "./card-writer.ts";
 import { getDialogHeadline } from "./dialogs.ts";
 import { maskUnnamedValues } from "./edits/unnamed-values.ts";
 import { describeChanges } from "./edits/headline.ts";
+import { renderEntryDetails } from "./entry-details.ts";
 import { formatDirectoryName, formatLabel, skipLeadingCd } from "./labels.ts";
 import { renderOutline } from "./outline.ts";
 import { layOutRequest, TOOL_HEADING } from "./request-rows.ts";
@@ -26,6 +28,8 @@ export interface RequestTranscript {
   storedText: DisplayText;
   /** What history keeps of a call that nobody was asked about: `storedText` without the content of any file. */
   outline: DisplayText;
+  /** What history keeps of the assessment. */
+  details?: EntryDetails;
   /** The rows of the request as a chat may get them. */
   sentText: SharedText;
   unnamedValues: UnnamedValues;
@@ -71,6 +75,7 @@ export function renderTranscript(assessment: Assessment, writer?: CardWriter): R
         : subject.kind === "edit"
           ? maskRepeats(outline)
           : maskUncheckedValues(assessment, maskRepeats(outline)),
+    details: renderEntryDetails(assessment, maskRepeats),
     sentText: sharedTranscript.toSharedText(maskRepeats),
     unnamedValues,
     secrets: secrets.slice(0, MAX_RETAINED_SECRETS),

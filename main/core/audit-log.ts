@@ -6,6 +6,7 @@ import { findWorkLoss } from "../../app/policy/work-loss.ts";
 import { buildRuleContext } from "../../app/policy/rule-context.ts";
 import type { History } from "../store/history.ts";
 import { recordRuleUse } from "../store/rules.ts";
+import type { SettingsFile } from "../store/settings.ts";
 import type { Store } from "../store/store.ts";
 import { claimSuggestionKey } from "../store/suggestions.ts";
 import type { PolicyService } from "./policy-service.ts";
@@ -17,8 +18,10 @@ export class AuditLog {
   readonly #store: Store;
   readonly #history: History;
   readonly #policy: PolicyService;
+  readonly #settings: SettingsFile;
 
-  constructor(store: Store, history: History, policy: PolicyService) {
+  constructor(store: Store, history: History, policy: PolicyService, settings: SettingsFile) {
+    this.#settings = settings;
     this.#policy = policy;
     this.#store = store;
     this.#history = history;
@@ -30,9 +33,9 @@ export class AuditLog {
 
   /** Records a call that got no card and that no rule decided, without the content of any file. */
   recordUnaskedCall(assessed: AssessedRequest, resolution: Resolution): void {
-    this.#store.write((database) =>
-      this.#history.completeRow(database, assessed, resolution, { isOutline: true }),
-    );
+    const isTurnedOff = resolution.ending === "unasked" && !this.#settings.current.recordUnaskedCalls;
+    // Saved files are restored from their entry, so a call that has some is always recorded.
+    this.#history.recordOutline(assessed, resolution, isTurnedOff);
   }
 
   recordResolution(pending: AssessedRequest, resolution: Resolution): void {

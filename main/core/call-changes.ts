@@ -1,4 +1,5 @@
-import type { History, HistoryRow } from "../store/history.ts";
+import type { HistoryRow } from "../store/history-row.ts";
+import type { History } from "../store/history.ts";
 import { type AgentFiles, type AppearedPaths, FILE_CLOCK_LAG_MS, type ObservedCall } from "./agent-files.ts";
 import { getCallEffects } from "./call-effects.ts";
 import { getSessionKey } from "./call-log.ts";

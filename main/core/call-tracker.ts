@@ -1,7 +1,8 @@
 import type { CallReport } from "../../app/protocol/hook-event.ts";
 import type { SessionEvent } from "../../app/protocol/sessions.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
-import type { History, HistoryRow } from "../store/history.ts";
+import type { HistoryRow } from "../store/history-row.ts";
+import type { History } from "../store/history.ts";
 import type { TurnRecords } from "../store/turn-records.ts";
 import type { AgentFiles } from "./agent-files.ts";
 import type { AuditLog } from "./audit-log.ts";
@@ -80,6 +81,7 @@ export class CallTracker {
     call.watchKeys = isWatched ? { callKey: getCallKey(request), digest: digestCall(request) } : undefined;
     call.toolUseId ??= hook?.toolUseId;
     call.reportKey = hook?.call;
+    call.row.isWatched = isWatched;
     this.#calls.set(assessed, call);
     this.#dependencies.history.attachRow(assessed, call.row);
   }
@@ -159,8 +161,9 @@ export class CallTracker {
     const isOver = session.turn?.endedAt !== undefined && request.hook?.parentSession === undefined;
     if (!session.turn || isOver || sessionKey === undefined)
       session.turn = new Turn(sessionKey, this.#dependencies);
-    const row: HistoryRow = { sessionKey, turnId: session.turn.id, links: {} };
-    const mayWrite = !request.remote && !isReadOnlyCall(assessed);
+    const isReadOnly = isReadOnlyCall(assessed);
+    const row: HistoryRow = { sessionKey, turnId: session.turn.id, isReadOnly, links: {} };
+    const mayWrite = !request.remote && !isReadOnly;
     const changes = mayWrite ? new CallChanges(session.turn, row, this.#dependencies) : undefined;
     const call = { row, changes, requestId: assessed.id };
     session.calls = [...session.calls, call].slice(-MAX_OPEN_CALLS);

@@ -95,7 +95,7 @@ export function createCore(
     logger: logger.createScope("analysis"),
   });
   const ruleEditor = new RuleEditor(store, policy, pipeline);
-  const auditLog = new AuditLog(store, history, policy);
+  const auditLog = new AuditLog(store, history, policy, settings);
   const turnRecords = new TurnRecords(store);
   const checkpoints = new Checkpoints({ snapshots, settings, turnRecords, home: pathContext.home });
   const turnMessages = new TurnMessages();
@@ -114,6 +114,10 @@ export function createCore(
   approvals.on("arrived", (request) => sessions.applyArrival(request));
   approvals.on("resolved", (pending, resolution) => sessions.applyResolution(pending, resolution));
   approvals.on("assessed", (assessed, isWatched) => calls.addCall(assessed, isWatched));
+  approvals.on("assessed", ({ request }, isWatched) => {
+    if (isWatched && !request.remote) repositoryNames.refreshLabel(request.cwd);
+  });
+  repositoryNames.on("changed", (directory) => history.addRepositoryLabel(directory));
   approvals.on("screened", (assessed, decision) => calls.applyScreening(assessed, decision));
   approvals.on("resolved", (pending, resolution) => calls.applyResolution(pending, resolution));
   approvals.on("reported", (report, remote) => calls.applyReport(report, remote));

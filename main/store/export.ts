@@ -19,7 +19,7 @@ export async function exportEntries(
     await pipeline(
       async function* () {
         for await (const { arrivedAt, endedAt, ...entry } of entries) {
-          if (entry.ending === "unasked" && filter.ending !== "unasked") continue;
+          if (entry.ending === "unasked" && filter.ending !== "unasked" && filter.isAsked !== false) continue;
           entryCount++;
           const times = { arrivedAt: new Date(arrivedAt), endedAt: new Date(endedAt) };
           yield `${JSON.stringify({ ...entry, ...times })}\n`;

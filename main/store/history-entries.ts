@@ -23,3 +23,8 @@ export function toEntry(row: EntryRow): HistoryEntry {
     ...(details && (JSON.parse(details) as EntryDetails)),
   };
 }
+
+/** Returns the values of the columns `fileNames` and `details`. */
+export function serializeDetails(details: EntryDetails | undefined): [string | null, string | null] {
+  return details ? [details.files.map(({ path }) => path).join("\n"), JSON.stringify(details)] : [null, null];
+}

@@ -1,3 +1,4 @@
+import { MAX_FIELD_LENGTH } from "../../app/assessment/assess-request.ts";
 import { escapeLineBreaks } from "../../app/display/sanitize.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
 import type {
@@ -8,13 +9,22 @@ import type {
   ResolutionStatus,
 } from "../../app/protocol/bridge.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
+import { formatLabel } from "../../app/view/labels.ts";
 import type { RequestTranscript } from "../../app/view/transcript.ts";
 import type { RestoreSource } from "../snapshots/model.ts";
 import { waitForDelay } from "../support/delay.ts";
 import type { Database } from "./database.ts";
 import { Erasure } from "./erasure.ts";
-import { ENTRY_COLUMNS, type EntryRow, toEntry } from "./history-entries.ts";
+import { ENTRY_COLUMNS, type EntryRow, serializeDetails, toEntry } from "./history-entries.ts";
 import { buildConditions } from "./history-filter.ts";
+import { describeSessions, listFilterOptions } from "./history-options.ts";
+import {
+  type CallLinks,
+  hasSavedFiles,
+  type HistoryRow,
+  writeDeferredRow,
+  writeLinks,
+} from "./history-row.ts";
 import type { Store } from "./store.ts";
 import { hashSessionKey } from "./turn-records.ts";
 
@@ -22,27 +32,20 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const PAGE_SIZE = 50;
 /** Rows read or deleted in one event loop iteration, so that a search blocks no caller. */
 const BATCH_SIZE = 2000;
+/** The same, for rows that are read from the index `history_filters` alone. */
+const INDEX_BATCH_SIZE = 20_000;
+const MAX_LABEL_DELAY_MS = 5000;
 const LATE_DENIAL_REASON =
   "Your denial came too late: this was already approved in the terminal, and it ran.";
 
 /** What a row is written from. The object's identity links it to its row. */
 interface HistoryRequest {
   readonly request: Pick<ApprovalRequest, "cwd" | "remote">;
-  readonly view: RequestTranscript;
+  readonly view: Pick<
+    RequestTranscript,
+    "summary" | "directory" | "outline" | "storedText" | "details" | "secrets"
+  >;
   readonly arrivedAt: number;
-}
-
-/** What becomes known about a call after it has arrived. */
-export interface CallLinks extends RestoreSource, Pick<HistoryEntry, "result" | "hasStandIn"> {}
-
-/** The row of one call. If a second request is attached to it, the row of that one replaces it. */
-export interface HistoryRow {
-  /** Raw: only its keyed hash is stored. */
-  readonly sessionKey?: string;
-  readonly turnId?: string;
-  readonly links: CallLinks;
-  /** Set once it is inserted. A store that has since been replaced may have the same id at another time. */
-  key?: [id: number, arrivedAt: number];
 }
 
 interface HistoryResolution {
@@ -82,7 +85,24 @@ export class History {
   }
 
   attachRow(pending: HistoryRequest, row: HistoryRow): void {
+    row.writeDeferred = undefined;
     this.#rows.set(pending, row);
+  }
+
+  /** Records a call that got no card. With `requiresSavedFiles`, that waits until it has some, which may be never. */
+  recordOutline(pending: HistoryRequest, resolution: HistoryResolution, requiresSavedFiles: boolean): void {
+    const row = this.#rows.get(pending) ?? { links: {} };
+    const { summary, directory, outline, details } = pending.view;
+    // A deferred write must not retain the raw request.
+    const outlined: HistoryRequest = {
+      request: { cwd: pending.request.cwd, remote: pending.request.remote },
+      view: { summary, directory, outline, storedText: outline, details, secrets: [] },
+      arrivedAt: pending.arrivedAt,
+    };
+    this.#rows.set(pending, row).set(outlined, row);
+    row.writeDeferred = () =>
+      this.#store.write((database) => this.completeRow(database, outlined, resolution));
+    if (!requiresSavedFiles || hasSavedFiles(row.links)) writeDeferredRow(row);
   }
 
   /** Changes the links of `row`, which are stored now if it is inserted, and otherwise when it is. */
@@ -92,6 +112,7 @@ export class History {
     );
     Object.assign(row.links, links);
     if (isChanged && row.key) this.#store.write((database) => writeLinks(database, row));
+    if (hasSavedFiles(row.links)) writeDeferredRow(row);
   }
 
   /** Returns undefined unless the entry `entryId` exists and has saved files. */
@@ -146,6 +167,22 @@ export class History {
     );
   }
 
+  /** Labels the entries of `directory` that were written while its repository was still being read. */
+  addRepositoryLabel(directory: string): void {
+    const label = this.#repositoryNames.getLabel(directory);
+    if (!label) return;
+    this.#store.write((database) =>
+      database.run(
+        `UPDATE history INDEXED BY history_age SET repository = ?, branch = ?
+         WHERE arrivedAt > ? AND folder = ? AND repository IS NULL AND NOT remote`,
+        label.project ?? null,
+        label.branch ?? null,
+        Date.now() - MAX_LABEL_DELAY_MS,
+        formatLabel(directory, MAX_FIELD_LENGTH),
+      ),
+    );
+  }
+
   /** Rewrites a denial that the agent ignored. The user's own reason is kept after the correction. */
   correctLateDenial(rowId: number, arrivedAt: number): void {
     this.#store.write((database) =>
@@ -159,22 +196,24 @@ export class History {
     );
   }
 
-  insertRow(database: Database, pending: HistoryRequest, isOutline = false): number {
+  insertRow(database: Database, pending: HistoryRequest): number {
     const { summary, directory, outline, storedText } = pending.view;
     const row = this.#rows.get(pending) ?? { links: {} };
     if (row.key) database.run("DELETE FROM history WHERE id = ? AND arrivedAt = ?", ...row.key);
     const { id } = database.run(
-      `INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text, session, turnId)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO history (arrivedAt, kind, agent, folder, remote, risk, text, session, turnId, isReadOnly, fileNames, details)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       pending.arrivedAt,
       summary.kind,
       summary.agent,
       directory,
       Number(summary.remote),
       summary.risk,
-      isOutline ? outline : storedText,
+      row.isWatched ? outline : storedText,
       hashSessionKey(this.#store, row.sessionKey),
       row.turnId ?? null,
+      Number(row.isReadOnly === true),
+      ...serializeDetails(pending.view.details),
     );
     row.key = [id, pending.arrivedAt];
     this.#rows.set(pending, row);
@@ -186,7 +225,7 @@ export class History {
     database: Database,
     pending: HistoryRequest,
     resolution: HistoryResolution,
-    details?: { ruleText?: DisplayText; suggestionKey?: string; isOutline?: boolean },
+    rule?: { ruleText?: DisplayText; suggestionKey?: string },
   ): void {
     const id = this.getRowId(pending) ?? 0;
     // The insert may have failed, or gone to a store that has since been replaced.
@@ -198,7 +237,7 @@ export class History {
     const label = pending.request.remote ? undefined : this.#repositoryNames.getLabel(pending.request.cwd);
     database.run(
       `UPDATE history SET repository = ?, branch = ?, risk = ?, endedAt = ?, ending = ?, "by" = ?, frontEnd = ?,
-         reason = ?, rule = ?, ruleKey = ? WHERE id = ?`,
+         reason = ?, rule = ?, ruleKey = ?, fileNames = ?, details = ? WHERE id = ?`,
       label?.project ?? null,
       label?.branch ?? null,
       pending.view.summary.risk,
@@ -209,34 +248,37 @@ export class History {
       resolution.reason
         ? escapeLineBreaks(redactForStorage(resolution.reason, { knownValues: pending.view.secrets }))
         : null,
-      details?.ruleText ?? null,
-      details?.suggestionKey ?? null,
-      hasOpenRow ? id : this.insertRow(database, pending, details?.isOutline),
+      rule?.ruleText ?? null,
+      rule?.suggestionKey ?? null,
+      ...serializeDetails(pending.view.details),
+      hasOpenRow ? id : this.insertRow(database, pending),
     );
   }
 
   async search(filter: HistoryFilter, before?: number): Promise<ActionResults["searchHistory"]> {
     const entries: HistoryEntry[] = [];
-    for await (const entry of this.listEntries(filter, before)) {
-      if (entries.length === PAGE_SIZE) return { entries, more: true };
-      entries.push(entry);
-    }
-    return { entries, more: false };
+    for await (const entry of this.listEntries(filter, before)) if (entries.push(entry) > PAGE_SIZE) break;
+    const more = entries.splice(PAGE_SIZE).length > 0;
+    const sessionHashes = [...new Set(entries.flatMap(({ session }) => session ?? []))];
+    const sessions = this.#store.read((database) => describeSessions(database, sessionHashes)) ?? [];
+    return { entries, sessions, more };
   }
 
   /** Yields the newest entry first. Throws if a read fails, so that a partial result is not taken as complete. */
   async *listEntries(filter: HistoryFilter, before = Infinity): AsyncGenerator<HistoryEntry> {
     const { conditions, values } = buildConditions(filter);
-    const sql = `SELECT ${ENTRY_COLUMNS} FROM history NOT INDEXED WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
+    const batchSize = filter.search ? BATCH_SIZE : INDEX_BATCH_SIZE;
+    const indexName = filter.session === undefined ? "history_filters" : "history_session";
+    const sql = `SELECT ${ENTRY_COLUMNS} FROM history INDEXED BY ${indexName} WHERE id < ? AND id >= ? AND ${conditions} ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
     const minId = this.#queryBoundaryId("min");
     const maxId = this.#queryBoundaryId("max");
     for (let upperId = Math.min(before, maxId + 1); maxId > 0 && upperId > minId; await waitForDelay()) {
       const rows = this.#store.read((database) =>
-        database.queryRows<EntryRow>(sql, upperId, upperId - BATCH_SIZE, ...values),
+        database.queryRows<EntryRow>(sql, upperId, upperId - batchSize, ...values),
       );
       if (!rows) throw new Error("History could not be read.");
       for (const row of rows) yield toEntry(row);
-      upperId = rows.length > PAGE_SIZE ? rows.at(-1)!.id : upperId - BATCH_SIZE;
+      upperId = rows.length > PAGE_SIZE ? rows.at(-1)!.id : upperId - batchSize;
     }
   }
 
@@ -255,16 +297,7 @@ export class History {
   }
 
   listFilters(): ActionResults["listHistoryFilters"] {
-    const rows =
-      this.#store.read((database) =>
-        database.queryRows<Pick<HistoryEntry, "agent" | "folder">>(
-          "SELECT DISTINCT folder, agent FROM history",
-        ),
-      ) ?? [];
-    return {
-      agents: [...new Set(rows.map(({ agent }) => agent))].sort(),
-      folders: [...new Set(rows.map(({ folder }) => folder))].filter(Boolean),
-    };
+    return this.#store.read(listFilterOptions) ?? { agents: [], repositories: [], folders: [], sessions: [] };
   }
 
   /** Throws unless every ended entry is deleted and its text is erased from the disk. */
@@ -325,15 +358,4 @@ export class History {
       await waitForDelay();
     }
   }
-}
-
-function writeLinks(database: Database, { key, links }: HistoryRow): void {
-  const { snapshotId, beforeId, afterId, finishedAt, result, hasStandIn } = links;
-  database.run(
-    `UPDATE history SET snapshotId = ?, beforeId = ?, afterId = ?, finishedAt = ?, result = ?, hasStandIn = ?
-     WHERE id = ? AND arrivedAt = ?`,
-    ...[snapshotId, beforeId, afterId, finishedAt, result].map((value) => value ?? null),
-    Number(hasStandIn === true),
-    ...key!,
-  );
 }

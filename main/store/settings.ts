@@ -18,6 +18,7 @@ const DEFAULTS: Settings = {
   startAtLogin: false,
   shortcut: "Control+Alt+P",
   retentionDays: 90,
+  recordUnaskedCalls: true,
   chatDelaySeconds: 30,
   theme: "system",
   snapshots: true,

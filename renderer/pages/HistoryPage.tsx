@@ -142,7 +142,7 @@ async function fetchHistoryPages(
   filter: HistoryFilter,
   pageCount: number,
 ): Promise<ActionResults["searchHistory"]> {
-  const results: ActionResults["searchHistory"] = { entries: [], more: true };
+  const results: ActionResults["searchHistory"] = { entries: [], sessions: [], more: true };
   for (let page = 0; page < pageCount && results.more; page++) {
     const { entries, more } = await bridge.searchHistory({ filter, before: results.entries.at(-1)?.id });
     results.entries.push(...entries);
