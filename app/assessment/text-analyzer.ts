@@ -21,7 +21,10 @@ export class TextAnalyzer {
   readonly secrets = new Set<string>();
   readonly errors: DisplayText[] = [];
 
-  constructor({ remote, cwd }: ApprovalRequest, { pathContext, reveal = false }: AssessmentOptions) {
+  constructor(
+    { remote, cwd }: Pick<ApprovalRequest, "remote" | "cwd">,
+    { pathContext, reveal = false }: AssessmentOptions,
+  ) {
     this.pathContext = remote ? { cwd: cwd ?? "" } : { ...pathContext, cwd };
     this.reveal = reveal;
   }

@@ -2,6 +2,9 @@
 import type { DisplayText } from "../display/display-text.ts";
 import type { FormattedFinding } from "../display/format-finding.ts";
 
+/** The lines of a larger file are not compared. */
+export const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
+
 export interface DependencyView {
   name: DisplayText;
   /** Its version or source as the manifest has it. Empty if it has none. */

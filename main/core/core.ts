@@ -14,6 +14,7 @@ import { Alerts } from "./alerts.ts";
 import { ApprovalService } from "./approval-service.ts";
 import { AuditLog } from "./audit-log.ts";
 import { CallTracker } from "./call-tracker.ts";
+import { ChangeReader } from "./change-reader.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { tryCommand } from "./command-trial.ts";
 import { EditorSessions } from "./editor-sessions.ts";
@@ -45,6 +46,7 @@ export interface Core {
   policy: PolicyService;
   ruleEditor: RuleEditor;
   snapshots: SnapshotService;
+  changes: ChangeReader;
   store: Store;
   history: History;
   rules: Rules;
@@ -163,6 +165,7 @@ export function createCore(
     policy,
     ruleEditor,
     snapshots,
+    changes: new ChangeReader(snapshots.runJob, runJob),
     store,
     history,
     rules,

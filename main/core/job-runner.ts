@@ -47,8 +47,7 @@ export function createJobRunner(workerFile: string, logger: ScopedLogger): JobRu
 
 /** Estimates, without parsing, whether proving that a command only reads needs a walk of a directory tree or of git's history. */
 function mayTraverse(job: Job): boolean {
-  if (job.type === "check-reads" || !job.matching?.allows || job.request.subject.kind !== "shell")
-    return false;
+  if (!("request" in job) || !job.matching?.allows || job.request.subject.kind !== "shell") return false;
   const words = new Set(
     Buffer.from(job.request.subject.text)
       .toString()

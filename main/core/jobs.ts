@@ -1,6 +1,7 @@
 // What a worker thread executes. It is bundled apart from Piscina, of which the thread must load only one copy.
 import { assessRequest, extendAssessment } from "../../app/assessment/assess-request.ts";
 import type { Assessment, AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
+import { assessFileChanges, type FileChangeBatch } from "../../app/assessment/edits/saved-changes.ts";
 import {
   hasLocalDirectory,
   openRequestWorkspace,
@@ -17,7 +18,13 @@ import {
   proposeRules,
   type WorkspaceOpener,
 } from "../../app/policy/rule-matching.ts";
+import type { FileChangeSummary } from "../../app/protocol/file-changes.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
+import {
+  renderFileChange,
+  type RenderedFileChange,
+  summarizeFileChange,
+} from "../../app/view/edits/file-change-view.ts";
 import { renderCard, type RequestView } from "../../app/view/request-view.ts";
 import { renderTranscript, type RequestTranscript } from "../../app/view/transcript.ts";
 import { ChangeLog } from "../../app/workspace/change-log.ts";
@@ -60,18 +67,28 @@ export interface RuleJob<Type extends "match" | "propose"> {
   matching: Matching;
 }
 
-export type Job = AssessJob | RuleJob<"match"> | RuleJob<"propose"> | { type: "check-reads"; reads: ReadSet };
+export type Job =
+  | AssessJob
+  | RuleJob<"match">
+  | RuleJob<"propose">
+  | { type: "check-reads"; reads: ReadSet }
+  | { type: "summarize-changes"; batch: FileChangeBatch }
+  | { type: "render-changes"; batch: FileChangeBatch };
 
 export interface JobResults {
   assess: AssessResult;
   match: RuleMatch;
   propose: PolicyJobResult;
   "check-reads": boolean;
+  "summarize-changes": FileChangeSummary[];
+  "render-changes": RenderedFileChange[];
 }
 
 export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobResults[Job["type"]] {
   if (job.type === "assess") return executeAssessJob(job, openDisk);
   if (job.type === "check-reads") return areReadsCurrent(job.reads);
+  if (job.type === "summarize-changes") return assessFileChanges(job.batch).map(summarizeFileChange);
+  if (job.type === "render-changes") return assessFileChanges(job.batch).map(renderFileChange);
   const { request, textFacts, matching } = job;
   const disk = openDisk();
   const args = [

@@ -4,6 +4,7 @@ import { CATALOG_FILE_NAME } from "./catalog.ts";
 import { saveCheckpoint } from "./checkpoint.ts";
 import { classifyFailure, isCatalogDamaged } from "./failures.ts";
 import type { SnapshotJobs } from "./model.ts";
+import { listNetChanges, readContents } from "./net-changes.ts";
 import { RESTORE_HANDLERS } from "./restore-jobs.ts";
 import type { JobMessage, JobReply } from "./runner.ts";
 import { openStoreState, SnapshotStore, type StoreState } from "./store.ts";
@@ -19,6 +20,8 @@ type JobHandlers = {
 const JOB_HANDLERS: JobHandlers = {
   saveTargets,
   saveCheckpoint,
+  listNetChanges,
+  readContents,
   getUsage: async (store, limits) => store.space.getUsage(limits),
   findLatestCopy: (store, paths) => store.findLatestCopy(paths),
   ...RESTORE_HANDLERS,

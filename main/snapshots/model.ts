@@ -1,5 +1,6 @@
 // What a snapshot holds. Every path is a raw, absolute, real path. A `Manifest` is persisted, encrypted.
 import type { RemovedRef } from "../../app/assessment/copy-plan.ts";
+import type { ChangeJobs } from "./change-model.ts";
 import type { RestoreJobs } from "./restore-model.ts";
 
 /** Where the bytes of a file are: in the store, or under a branch or a tag of the git directory `gitRoot`. */
@@ -170,7 +171,7 @@ export interface StoreUsage {
 }
 
 /** The jobs that the main thread can run on the store. */
-export interface SnapshotJobs extends RestoreJobs {
+export interface SnapshotJobs extends RestoreJobs, ChangeJobs {
   saveTargets(job: TargetsJob): SnapshotSummary;
   saveCheckpoint(job: CheckpointJob): CheckpointSummary;
   getUsage(limits: StoreLimits): StoreUsage;

@@ -25,8 +25,7 @@ export async function loadSavedState(store: SnapshotStore, source: RestoreSource
   const readManifest = async (id: string | undefined): Promise<Manifest | undefined> => {
     if (id === undefined) return undefined;
     const manifest = await store.readManifest(id);
-    if (!manifest)
-      problem ??= !store.hasSnapshot(id) ? "expired" : store.findSavedAt(id) ? "damaged" : "lost-key";
+    if (!manifest) problem ??= diagnoseSnapshot(store, id);
     return manifest;
   };
   const snapshot = await readManifest(source.snapshotId);
@@ -35,6 +34,11 @@ export async function loadSavedState(store: SnapshotStore, source: RestoreSource
   const changes = before && after ? await listChanges(store, before, after) : [];
   const root = (snapshot ?? before)?.root ?? "";
   return { root, removedRefs: snapshot?.removedRefs ?? [], problem, ...mergeEntries(snapshot, changes) };
+}
+
+/** Returns why the snapshot `id`, or a part of it, could not be read. */
+export function diagnoseSnapshot(store: SnapshotStore, id: string): RestoreProblem {
+  return !store.hasSnapshot(id) ? "expired" : store.findSavedAt(id) ? "damaged" : "lost-key";
 }
 
 /** It keeps git's files as it first saw them, so it serves one job. */

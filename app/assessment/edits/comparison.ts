@@ -3,9 +3,10 @@ import type { TextAnalysis } from "../../inspect/text-analysis.ts";
 import type { Span } from "../../text/span.ts";
 import type { TextAnalyzer } from "../text-analyzer.ts";
 import { findAddedFindings } from "./added-findings.ts";
-import { analyzeSide, type Side } from "./diff-side.ts";
+import { analyzeSide, type Side, type SideOptions } from "./diff-side.ts";
 import type { FileEdit } from "./edit-plan.ts";
 import { compareFiles, type DiffTimer, type FileDiff } from "./file-diff.ts";
+import type { FileLocation } from "./file-location.ts";
 
 /** The diff of one file, and the analyses of its whole old and new text. Only added text has findings. */
 export interface Comparison extends Omit<Side, "text"> {
@@ -14,7 +15,15 @@ export interface Comparison extends Omit<Side, "text"> {
   newSide: TextAnalysis;
 }
 
-export function compareEdit(analyzer: TextAnalyzer, edit: FileEdit, timer: DiffTimer): Comparison {
+/** What a comparison needs of an edit, which a change between two checkpoints has too. */
+export interface ComparedEdit
+  extends
+    Pick<FileEdit, "before" | "after" | "changes" | "destination" | "isCell">,
+    Pick<SideOptions, "knownValues"> {
+  location: Pick<FileLocation, "path" | "realPath">;
+}
+
+export function compareEdit(analyzer: TextAnalyzer, edit: ComparedEdit, timer: DiffTimer): Comparison {
   const { before, after = "", isCell } = edit;
   const diff = { ...compareFiles(before.kind === "text" ? before.text : "", after, timer), isCell };
   // The new text comes first, since only the first secrets of a request are retained.
@@ -31,7 +40,7 @@ export function compareEdit(analyzer: TextAnalyzer, edit: FileEdit, timer: DiffT
 
 /** Returns the path that decides the syntax of the text that holds the lines with `style`. */
 export function getSyntaxPath(
-  { location, destination, isCell }: FileEdit,
+  { location, destination, isCell }: ComparedEdit,
   style: "added" | "removed",
 ): string {
   const { path, realPath } = style === "removed" ? location : (destination ?? location);
@@ -41,11 +50,11 @@ export function getSyntaxPath(
 /** Analyzes the text that holds the lines with `style`. */
 function analyzeEditSide(
   analyzer: TextAnalyzer,
-  edit: FileEdit,
+  edit: ComparedEdit,
   diff: FileDiff,
   style: "added" | "removed",
 ): Side {
-  const { location, destination = location, changes } = edit;
+  const { location, destination = location, changes, knownValues } = edit;
   const isOld = style === "removed";
   const text = isOld ? (diff.removedCount > 0 ? diff.oldText : "") : diff.newText;
   const fragments = changes.flatMap((change) =>
@@ -60,6 +69,7 @@ function analyzeEditSide(
     changedLines: diff.lines.filter((line) => line.style === style),
     quotedTexts: isOld ? [...fragments, ...patches] : undefined,
     fragments,
+    knownValues,
   });
 }
 

@@ -16,6 +16,8 @@ export interface SideOptions {
   quotedTexts?: readonly string[];
   /** The `before` or `after` of each replacement. */
   fragments: readonly string[];
+  /** The secrets of other files, which are masked wherever they occur. */
+  knownValues?: readonly string[];
 }
 
 export interface Side {
@@ -31,9 +33,10 @@ const MAX_LOOKUP_COUNT = 200;
 
 /** Analyzes the whole old or new `text` of a file, with replacements that each lie within one line. */
 export function analyzeSide(analyzer: TextAnalyzer, text: string, options: SideOptions): Side {
-  const { path, isCredentialFile } = options;
+  const { path, isCredentialFile, knownValues } = options;
   const textAnalysis = analyzer.analyzeText(text, {
     format: { ...getContentFormat(path, "whole"), isCredentialFile },
+    knownValues,
   });
   const secretParts = registerFragments(analyzer, textAnalysis, options);
   const replacements = textAnalysis.replacements.flatMap((replacement) =>

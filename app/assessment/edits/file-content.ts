@@ -15,11 +15,11 @@ export function readFileContent(disk: Disk, realPath: string, maxBytes: number):
   const result = disk.readFile(realPath, maxBytes);
   switch (result.status) {
     case "read":
-      return decodeContent(Buffer.from(result.bytes.buffer, result.bytes.byteOffset, result.bytes.length));
+      return decodeContent(result.bytes);
     case "missing":
       return MISSING_CONTENT;
     case "too-large":
-      return createOpaqueContent(formatDisplayText`is too large (${formatSize(result.size)})`);
+      return createOversizedContent(result.size);
     case "not-regular":
       return createOpaqueContent(
         disk.getStatus(realPath)?.kind === "directory"
@@ -37,7 +37,12 @@ export function createOpaqueContent(description: DisplayText): FileContent {
   return { kind: "opaque", description };
 }
 
-function decodeContent(bytes: Buffer): FileContent {
+export function createOversizedContent(byteCount: number): FileContent {
+  return createOpaqueContent(formatDisplayText`is too large (${formatSize(byteCount)})`);
+}
+
+export function decodeContent({ buffer, byteOffset, length }: Uint8Array): FileContent {
+  const bytes = Buffer.from(buffer, byteOffset, length);
   const size = formatSize(bytes.length);
   if (/^(?:fffe|feff)$/.test(bytes.toString("hex", 0, 2)))
     return createOpaqueContent(formatDisplayText`is UTF-16 text, not UTF-8 (${size})`);

@@ -1,10 +1,10 @@
 import { toDisplayText } from "../../display/display-text.ts";
+import { MAX_COMPARED_BYTES } from "../../protocol/file-changes.ts";
 import type { RequestWorkspace } from "../../workspace/disk.ts";
 import { type Cause, Overlay } from "../../workspace/overlay.ts";
 import { createOpaqueContent, type FileContent, MISSING_CONTENT, readFileContent } from "./file-content.ts";
 import { type FileLocation, locateFile } from "./file-location.ts";
 
-const MAX_FILE_BYTES = 2 * 1024 * 1024;
 /** Bounds the text that one request analyzes. */
 const MAX_TOTAL_LENGTH = 4 * 1024 * 1024;
 const UNRESOLVED_CONTENT = createOpaqueContent(
@@ -39,7 +39,7 @@ export class PlannedFiles {
     const knownContent = this.#findKnownContent(realPath);
     const isOverLimit = this.#remainingLength < 0;
     const content =
-      knownContent ?? readFileContent(this.#workspace.disk, realPath, isOverLimit ? 0 : MAX_FILE_BYTES);
+      knownContent ?? readFileContent(this.#workspace.disk, realPath, isOverLimit ? 0 : MAX_COMPARED_BYTES);
     if (isOverLimit && content.kind !== "missing") return OVER_LIMIT_CONTENT;
     if (knownContent) return knownContent;
     if (content.kind === "text") this.deductLength(content.text.length);

@@ -1,5 +1,4 @@
-import { type Comparison, getSyntaxPath } from "../../assessment/edits/comparison.ts";
-import type { FileEdit } from "../../assessment/edits/edit-plan.ts";
+import { type ComparedEdit, type Comparison, getSyntaxPath } from "../../assessment/edits/comparison.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../../display/display-text.ts";
 import type { TextAnalysis } from "../../inspect/text-analysis.ts";
 import { highlightExcerpts } from "../../languages/highlighting/highlight-text.ts";
@@ -27,7 +26,7 @@ const MAX_FULLY_HIGHLIGHTED_LENGTH = 16 * 1024;
 /** Writes the rows of `comparison`: the changes with their context, and a fold for each run of other lines. */
 export function writeDiffRows(
   writer: CardWriter,
-  edit: FileEdit,
+  edit: ComparedEdit,
   comparison: Comparison,
   budget: DiffBudget,
 ): void {
@@ -54,7 +53,7 @@ export function writeDiffRows(
 
 /** Colors the text that holds the lines with `style`. */
 function highlightSide(
-  edit: FileEdit,
+  edit: ComparedEdit,
   { diff, oldSide, newSide }: Comparison,
   style: "added" | "removed",
   visibleLines: FileDiffLine[],

@@ -80,7 +80,8 @@ function getVerb(edit: FileEdit): DisplayText {
   return edit.isOverwrite ? toDisplayText("Overwrite ") : toDisplayText("Edit ");
 }
 
-function listNotices(edit: FileEdit, { oldText, newText, oldEnding, newEnding }: FileDiff): DisplayText[] {
+function listNotices(edit: FileEdit, diff: FileDiff): DisplayText[] {
+  const { oldText, newText } = diff;
   const { before, after, destination } = edit;
   if (before.kind === "opaque")
     return [
@@ -95,8 +96,11 @@ function listNotices(edit: FileEdit, { oldText, newText, oldEnding, newEnding }:
         ? toDisplayText("The content does not change.")
         : toDisplayText("No change: the file already has this content."),
     ];
-  if (newText === "") return [toDisplayText("The file will be empty.")];
+  return newText === "" ? [toDisplayText("The file will be empty.")] : listEncodingNotices(diff);
+}
 
+/** Lists the changes to line endings and the byte order mark, which the rows do not show. */
+export function listEncodingNotices({ oldText, newText, oldEnding, newEnding }: FileDiff): DisplayText[] {
   const notices: DisplayText[] = [];
   if (oldEnding === "CRLF" && newEnding === "LF")
     notices.push(toDisplayText("Every line ending changes from CRLF to LF."));
