@@ -11,7 +11,7 @@ import { type ChatRecord, deleteChatRecord, readChatRecord, writeChatRecord } fr
 import { ChatReview } from "./chat-review.ts";
 import { Outbox } from "./outbox.ts";
 import { Pairing, PAIRING_TIMEOUT_MS } from "./pairing.ts";
-import type { ChatCredentials, ChatError, ChatText } from "./process/platform.ts";
+import type { ChatCredentials, ChatError, ChatMessage, ChatText } from "./process/platform.ts";
 
 /** In order of precedence. */
 const PROBLEM_SOURCES = ["setup", "connection", "outbox", "record", "warning"] as const;
@@ -117,6 +117,11 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
       content: createNotice("Paired with Plainsight.", "Requests that wait will appear here."),
     });
     this.#startReview(record);
+  }
+
+  /** Does nothing unless an account is paired. */
+  postMessage(content: ChatMessage): void {
+    if (this.#record && !this.#isStopped) this.#outbox.submitEntry({ chatId: this.#record.account.chatId, content });
   }
 
   /** Saves the cards that are still open, waits for a call that is under way, and ends the chat process. */

@@ -1,10 +1,12 @@
 import { EventEmitter } from "node:events";
+import { powerMonitor } from "electron";
 import { getChatRecordPath } from "../../app/platform/locations.ts";
 import type { ChatPlatformId, ChatView } from "../../app/protocol/chat.ts";
 import type { Core } from "../core/core.ts";
 import type { PendingRequest } from "../core/queue.ts";
 import { ChatConnection } from "./chat-connection.ts";
 import type { ChatReview } from "./chat-review.ts";
+import { FinishAnnouncer } from "./finish-announcer.ts";
 import type { ChatCredentials } from "./process/platform.ts";
 import { isScreenLocked } from "./screen-lock.ts";
 
@@ -35,6 +37,17 @@ export class ChatService extends EventEmitter<{ changed: [] }> {
       for (const review of this.#listReviews()) review.closeRequest(pending, resolution);
     });
     core.settings.on("changed", () => this.#schedulePoll(0));
+    const announcer = new FinishAnnouncer({
+      settings: core.settings,
+      isScreenLocked,
+      getIdleSeconds: () => powerMonitor.getSystemIdleTime(),
+      postMessage: (createMessage) => {
+        for (const [platform, connection] of this.#connections) connection.postMessage(createMessage(platform));
+      },
+    });
+    core.finishReports.on("reported", (report) => {
+      if (this.#listReviews().length > 0) void announcer.announceReport(report);
+    });
   }
 
   listViews(): ChatView[] {

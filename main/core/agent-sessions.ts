@@ -46,7 +46,9 @@ interface Events {
   event: [SessionEvent, remote: boolean, cwd: string | undefined];
   /** The agent's own prompt is open, and no request of the session is pending here. */
   blocked: [SessionView];
-  finished: [SessionView, turnDurationMs: number];
+  finished: [SessionView, turnDurationMs: number, sessionKey: string];
+  /** The session is about to be deleted, although its agent has reported no end. */
+  dropped: [sessionKey: string];
 }
 
 const MAX_SESSIONS = 200;
@@ -76,6 +78,11 @@ export class AgentSessions extends EventEmitter<Events> {
   /** Returns the sessions in order of their first event. */
   listSessions(): SessionView[] {
     return Array.from(this.#sessions.values(), (session) => this.#toView(session));
+  }
+
+  findView(sessionKey: string): SessionView | undefined {
+    const session = this.#sessions.get(sessionKey);
+    return session && this.#toView(session);
   }
 
   getAgentProcess(sessionId: string | undefined): AgentProcess | undefined {
@@ -133,7 +140,7 @@ export class AgentSessions extends EventEmitter<Events> {
     if (state === "finished" || state === "idle") session.turnStartedAt = undefined;
     if (state === "waiting" && previousState !== "waiting") this.emit("blocked", this.#toView(session));
     if (state === "finished" && turnStartedAt !== undefined)
-      this.emit("finished", this.#toView(session), Date.now() - turnStartedAt);
+      this.emit("finished", this.#toView(session), Date.now() - turnStartedAt, key);
     if (state !== previousState || activity !== "working") this.emit("changed");
   }
 
@@ -196,6 +203,7 @@ export class AgentSessions extends EventEmitter<Events> {
       const [stalestKey] = [...this.#sessions].reduce((a, b) =>
         b[1].lastEventAt < a[1].lastEventAt ? b : a,
       );
+      this.emit("dropped", stalestKey);
       this.#sessions.delete(stalestKey);
     }
     const session: AgentSession = {
@@ -230,7 +238,9 @@ export class AgentSessions extends EventEmitter<Events> {
     if (this.#editorSessions.hasSession(session.key)) return;
     const isOpen = session.agentProcess && (await isSessionOpen(session.agentProcess));
     const isLive = isOpen ?? Date.now() - session.lastEventAt < UNVERIFIED_TIMEOUT_MS;
-    if (!isLive && session.pendingRequests.size === 0) this.#deleteSession(session.key);
+    if (isLive || session.pendingRequests.size > 0) return;
+    this.emit("dropped", session.key);
+    this.#deleteSession(session.key);
   }
 
   /** An ordinal is kept while the rest of the name is unchanged, so that it does not move to another session. */

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import type { CallReport } from "../../app/protocol/hook-event.ts";
 import type { SessionEvent } from "../../app/protocol/sessions.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
@@ -27,6 +28,7 @@ interface Dependencies {
 /** One call of an agent, which may arrive twice: from its watch hook, and then as a request. It holds no raw text. */
 interface TrackedCall {
   row: HistoryRow;
+  turn: Turn;
   /** The id of the latest assessment of it. */
   requestId: string;
   /** Set while it has only been watched, so that a request for the same call can take it over. */
@@ -61,13 +63,18 @@ const ESCALATED: Resolution = {
 };
 
 /** Follows each call from its arrival to its end. It gives the call one history row, a turn, and links to its snapshots. */
-export class CallTracker {
+export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Turn] }> {
   readonly #dependencies: Dependencies;
   readonly #sessions = new BoundedMap<string, TrackedSession>(MAX_SESSIONS);
   readonly #calls = new WeakMap<AssessedRequest, TrackedCall>();
 
   constructor(dependencies: Dependencies) {
+    super();
     this.#dependencies = dependencies;
+  }
+
+  findLastTurn(sessionKey: string): Turn | undefined {
+    return this.#sessions.get(sessionKey)?.turn;
   }
 
   /** Call once for each request or watched call, before it is decided. */
@@ -100,6 +107,7 @@ export class CallTracker {
   markStandIn(assessed: AssessedRequest): void {
     const call = this.#calls.get(assessed);
     if (call) this.#dependencies.history.updateLinks(call.row, { hasStandIn: true });
+    if (call?.turn.sessionKey !== undefined) this.emit("standIn", call.turn.sessionKey, call.turn);
   }
 
   /** Records a watched call. Unless it has a copy, the row is written after the answer to the hook. */
@@ -165,7 +173,7 @@ export class CallTracker {
     const row: HistoryRow = { sessionKey, turnId: session.turn.id, isReadOnly, links: {} };
     const mayWrite = !request.remote && !isReadOnly;
     const changes = mayWrite ? new CallChanges(session.turn, row, this.#dependencies) : undefined;
-    const call = { row, changes, requestId: assessed.id };
+    const call = { row, turn: session.turn, changes, requestId: assessed.id };
     session.calls = [...session.calls, call].slice(-MAX_OPEN_CALLS);
     return call;
   }

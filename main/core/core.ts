@@ -18,6 +18,7 @@ import { ChangeReader } from "./change-reader.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { tryCommand } from "./command-trial.ts";
 import { EditorSessions } from "./editor-sessions.ts";
+import { FinishReports } from "./finish-reports.ts";
 import { HeldCalls } from "./held-calls.ts";
 import type { JobRunner } from "./job-runner.ts";
 import type { Logger } from "../support/logger.ts";
@@ -41,6 +42,7 @@ export interface Core {
   tryCommand: (input: ActionInputs["tryCommand"]) => Promise<ActionResults["tryCommand"]>;
   sessions: AgentSessions;
   turnMessages: TurnMessages;
+  finishReports: FinishReports;
   editorSessions: EditorSessions;
   heldCalls: HeldCalls;
   policy: PolicyService;
@@ -112,6 +114,7 @@ export function createCore(
     snapshots,
   });
   const alerts = new Alerts();
+  const finishReports = new FinishReports({ sessions, calls, snapshots, settings });
 
   approvals.on("arrived", (request) => sessions.applyArrival(request));
   approvals.on("resolved", (pending, resolution) => sessions.applyResolution(pending, resolution));
@@ -124,6 +127,7 @@ export function createCore(
   approvals.on("resolved", (pending, resolution) => calls.applyResolution(pending, resolution));
   approvals.on("reported", (report, remote) => calls.applyReport(report, remote));
   sessions.on("event", (event, remote, cwd) => calls.applyEvent(event, remote, cwd));
+  sessions.on("event", (event, remote) => finishReports.applyEvent(event, remote));
   approvals.on("lateDenial", ({ rowId, arrivedAt, summary }) => {
     if (rowId !== undefined) history.correctLateDenial(rowId, arrivedAt);
     alerts.addAlert(
@@ -160,6 +164,7 @@ export function createCore(
     tryCommand: (input) => tryCommand(pipeline, policy, input),
     sessions,
     turnMessages,
+    finishReports,
     editorSessions,
     heldCalls: new HeldCalls(),
     policy,

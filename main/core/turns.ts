@@ -11,6 +11,13 @@ interface Dependencies {
   turnRecords: TurnRecords;
 }
 
+/** `run` is the first checkpoint, until it has finished. `firstId` is unset if that one failed. */
+interface WorkingTreeStart {
+  run?: Promise<unknown>;
+  firstId?: string;
+  lastId?: string;
+}
+
 const MAX_DIRECTORIES = 100;
 const MAX_WORKING_TREES = 20;
 /** A read from a stalled file system never returns. */
@@ -25,8 +32,8 @@ export class Turn implements TurnRecord {
   readonly #dependencies: Dependencies;
   /** The root of the working tree of each directory that is in one. */
   readonly #roots = new BoundedMap<string, string>(MAX_DIRECTORIES);
-  /** The first checkpoint of each working tree. `run` is unset once that has finished. */
-  readonly #starts = new BoundedMap<string, { run?: Promise<unknown>; lastId?: string }>(MAX_WORKING_TREES);
+  readonly #starts = new BoundedMap<string, WorkingTreeStart>(MAX_WORKING_TREES);
+  #endRuns: Promise<{ beforeId?: string; afterId?: string }>[] = [];
 
   /** Without a `sessionKey`, it is the turn of one call, and is stored only if it gets a checkpoint. */
   constructor(sessionKey: string | undefined, dependencies: Dependencies) {
@@ -73,15 +80,27 @@ export class Turn implements TurnRecord {
     if (this.endedAt !== undefined) return;
     this.endedAt = Date.now();
     if (this.sessionKey !== undefined || this.#starts.size > 0) this.#scheduleSave();
-    if (savesCheckpoints) for (const root of this.#starts.keys()) void this.saveCheckpoint(root);
+    if (!savesCheckpoints) return;
+    this.#endRuns = [...this.#starts].map(async ([root, start]) => {
+      const [last] = await Promise.all([this.saveCheckpoint(root), start.run]);
+      return { beforeId: start.firstId, afterId: last?.id };
+    });
+  }
+
+  /** Returns the checkpoints of each working tree at the start and at `endTurn`. One that failed is undefined. */
+  waitForEndCheckpoints(): Promise<{ beforeId?: string; afterId?: string }[]> {
+    return Promise.all(this.#endRuns);
   }
 
   #startWorkingTree(root: string): Promise<unknown> | undefined {
     if (!this.#dependencies.checkpoints.isEnabledFor(root)) return undefined;
     if (!this.#starts.has(root)) {
-      const start: { run?: Promise<unknown> } = {};
+      const start: WorkingTreeStart = {};
       this.#starts.set(root, start);
-      start.run = this.saveCheckpoint(root).then(() => delete start.run);
+      start.run = this.saveCheckpoint(root).then((first) => {
+        start.firstId = first?.id;
+        delete start.run;
+      });
     }
     return this.#starts.get(root)!.run;
   }

@@ -53,7 +53,7 @@ export function openDesktop(core: Core, chats: Chats): void {
       .find((other) => sessions.getCallerName(other).sessionId === sessionId);
     if (pending || !(await showTerminal(sessions.getAgentProcess(sessionId)))) focusWindow(pending?.id);
   };
-  new SessionNotifier(core, openSession).subscribe();
+  new SessionNotifier(core, { openSession, openReview: () => focusWindow() }).subscribe();
   const tray = createTray(core, focusWindow, openSession);
 
   // A login item is written again at each start, since the app may have moved; one that is off is left alone.

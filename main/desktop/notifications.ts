@@ -25,7 +25,7 @@ const MAX_ORIGINS = 3;
 export function createNotification(
   title: DisplayText,
   body: DisplayText,
-  { silent = false } = {},
+  { silent = false, buttonLabel }: { silent?: boolean; buttonLabel?: DisplayText } = {},
 ): Notification | undefined {
   if (!Notification.isSupported()) return undefined;
   return new Notification({
@@ -34,6 +34,7 @@ export function createNotification(
     body: process.platform === "linux" ? escapeEntities(body) : body,
     icon: process.platform === "darwin" ? undefined : getAssetPath("icons/window.png"),
     silent,
+    actions: buttonLabel ? [{ type: "button", text: buttonLabel }] : [],
   });
 }
 

@@ -1,41 +1,41 @@
 import type { Notification } from "electron";
-import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/display/display-text.ts";
+import { formatDisplayText, toDisplayText } from "../../app/display/display-text.ts";
 import type { SessionState, SessionView } from "../../app/protocol/sessions.ts";
+import { BoundedMap } from "../../app/text/bounded-map.ts";
+import { type FinishReport, formatFinishBody, formatFinishTitle } from "../../app/view/finish-labels.ts";
+import { formatSessionName } from "../../app/view/status-labels.ts";
 import type { Core } from "../core/core.ts";
 import { isTerminalInFront } from "../terminal/terminals.ts";
-import { formatDurationLabel, formatSessionName } from "../../app/view/status-labels.ts";
 import { createNotification } from "./notifications.ts";
 import { playSound } from "./sound.ts";
 
-/** The end of a shorter turn is not announced. */
-const LONG_TURN_MS = Number(process.env.PLAINSIGHT_LONG_TURN_MS) || 30_000;
-const MIN_SOUND_INTERVAL_MS = 3000;
+interface Actions {
+  openSession: (sessionId: string) => void;
+  openReview: (turnId: string) => void;
+}
 
-/** Announces a session that has finished or that waits in its terminal, unless that terminal is in front. */
+const MIN_SOUND_INTERVAL_MS = 3000;
+const MAX_RETAINED_NOTIFICATIONS = 100;
+
+/** Announces a session that has finished or that waits in its terminal. */
 export class SessionNotifier {
   readonly #core: Core;
-  readonly #openSession: (sessionId: string) => void;
+  readonly #actions: Actions;
   /** By session id. A notification is closed when its session leaves `state`. */
   readonly #displayed = new Map<string, { notification: Notification; state: SessionState }>();
+  /** By turn id. A notification that is garbage-collected stays on screen, but its click is lost. */
+  readonly #reviewNotifications = new BoundedMap<string, Notification>(MAX_RETAINED_NOTIFICATIONS);
   #lastSoundTime = -Infinity;
 
-  constructor(core: Core, openSession: (sessionId: string) => void) {
+  constructor(core: Core, actions: Actions) {
     this.#core = core;
-    this.#openSession = openSession;
+    this.#actions = actions;
   }
 
   subscribe(): void {
-    const { sessions, queue, settings } = this.#core;
-    sessions.on("blocked", (session) => {
-      void this.#announceSession(session, formatDisplayText`Waiting in its ${toDisplayText(session.host)}`);
-    });
-    sessions.on("finished", (session, durationMs) => {
-      if (durationMs < LONG_TURN_MS || !settings.current.notifyWhenFinished) return;
-      void this.#announceSession(
-        session,
-        formatDisplayText`Finished after ${formatDurationLabel(durationMs)}`,
-      );
-    });
+    const { sessions, finishReports, queue, settings } = this.#core;
+    sessions.on("blocked", (session) => void this.#announceWaiting(session));
+    finishReports.on("reported", (report) => void this.#announceFinish(report));
     sessions.on("changed", () => this.#closeOutdatedNotifications());
     queue.on("added", async (pending) => {
       if (!settings.current.sound || queue.size > 1) return;
@@ -43,16 +43,45 @@ export class SessionNotifier {
     });
   }
 
-  async #announceSession(session: SessionView, title: DisplayText): Promise<void> {
-    const { id, state } = session;
-    if (this.#core.settings.current.paused || (await this.#isTerminalInFront(id))) return;
-    if ((this.#getState(id) ?? "finished") !== state) return;
-    this.#playSound();
+  async #announceWaiting(session: SessionView): Promise<void> {
+    const { id, host } = session;
+    if (!(await this.#shouldAnnounce(id, "waiting"))) return;
+    const title = formatDisplayText`Waiting in its ${toDisplayText(host)}`;
     const notification = createNotification(title, formatSessionName(session), { silent: true });
-    if (!notification) return;
-    this.#displayed.get(id)?.notification.close();
-    this.#displayed.set(id, { notification, state });
-    notification.on("click", () => this.#openSession(id)).show();
+    this.#playSound();
+    if (notification) this.#replaceNotification(id, "waiting", notification);
+    notification?.on("click", () => this.#actions.openSession(id)).show();
+  }
+
+  /** Nobody was asked about a call with a stand-in, so nothing silences or closes the notification of its turn. */
+  async #announceFinish(report: FinishReport): Promise<void> {
+    const { session, counts, hasStandIn } = report;
+    if (!hasStandIn && !(await this.#shouldAnnounce(session.id, "finished"))) return;
+    const turnId = counts || hasStandIn ? report.turnId : undefined;
+    const [title, body] = [formatFinishTitle(report), formatFinishBody(report)];
+    const buttonLabel = turnId === undefined ? undefined : toDisplayText("Review changes");
+    const notification = createNotification(title, body, { silent: true, buttonLabel });
+    const reportFailure = (): void => {
+      if (hasStandIn) this.#core.alerts.addAlert(formatDisplayText`${title}: ${body}`);
+    };
+    this.#playSound();
+    if (!notification) return reportFailure();
+    if (!hasStandIn) this.#replaceNotification(session.id, "finished", notification);
+    if (turnId !== undefined) this.#reviewNotifications.set(turnId, notification);
+    const handleClick = (): void =>
+      turnId === undefined ? this.#actions.openSession(session.id) : this.#actions.openReview(turnId);
+    notification.on("click", handleClick).on("action", handleClick).on("failed", reportFailure).show();
+  }
+
+  /** A session that has ended counts as finished. */
+  async #shouldAnnounce(sessionId: string, state: SessionState): Promise<boolean> {
+    if (this.#core.settings.current.paused || (await this.#isTerminalInFront(sessionId))) return false;
+    return (this.#getState(sessionId) ?? "finished") === state;
+  }
+
+  #replaceNotification(sessionId: string, state: SessionState, notification: Notification): void {
+    this.#displayed.get(sessionId)?.notification.close();
+    this.#displayed.set(sessionId, { notification, state });
   }
 
   #isTerminalInFront(sessionId: string | undefined): Promise<boolean> {
@@ -60,8 +89,8 @@ export class SessionNotifier {
   }
 
   #playSound(): void {
-    if (!this.#core.settings.current.sound || Date.now() - this.#lastSoundTime < MIN_SOUND_INTERVAL_MS)
-      return;
+    const { sound, paused } = this.#core.settings.current;
+    if (!sound || paused || Date.now() - this.#lastSoundTime < MIN_SOUND_INTERVAL_MS) return;
     this.#lastSoundTime = Date.now();
     void playSound();
   }

@@ -22,7 +22,7 @@ const SWITCHES = [
   [
     "notifyWhenFinished",
     "Notify when a session finishes",
-    "After a turn of 30 seconds or more, unless that session’s terminal is in front.",
+    "After a turn of 30 seconds or more, unless its terminal is in front. A turn in which a copy replaced a card always notifies you.",
   ],
   ["sound", "Sound", "Play a sound when a session needs you or finishes, unless its terminal is in front."],
   [

@@ -67,7 +67,7 @@ const responses: Dialect = {
   resultPattern: /_call_output"/,
   createEvents(calls) {
     const items: object[] = calls.map(({ name, input, namespace }, index) => ({
-      call_id: `call_${index}`,
+      call_id: `call_${crypto.randomUUID().slice(0, 8)}_${index}`,
       name,
       namespace,
       type: "function_call",
