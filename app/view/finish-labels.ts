@@ -1,5 +1,10 @@
 // The wording of a turn's end, for a notification and a chat. It has no file name, prompt or message.
-import { type DisplayText, formatDisplayText, joinDisplayText, toDisplayText } from "../display/display-text.ts";
+import {
+  type DisplayText,
+  formatDisplayText,
+  joinDisplayText,
+  toDisplayText,
+} from "../display/display-text.ts";
 import { sanitizeText } from "../display/sanitize.ts";
 import type { SessionName } from "../protocol/sessions.ts";
 import { formatCount, formatInteger } from "../text/counts.ts";

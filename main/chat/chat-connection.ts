@@ -121,7 +121,8 @@ export class ChatConnection extends EventEmitter<{ changed: []; paired: [] }> {
 
   /** Does nothing unless an account is paired. */
   postMessage(content: ChatMessage): void {
-    if (this.#record && !this.#isStopped) this.#outbox.submitEntry({ chatId: this.#record.account.chatId, content });
+    if (this.#record && !this.#isStopped)
+      this.#outbox.submitEntry({ chatId: this.#record.account.chatId, content });
   }
 
   /** Saves the cards that are still open, waits for a call that is under way, and ends the chat process. */

@@ -42,7 +42,8 @@ export class ChatService extends EventEmitter<{ changed: [] }> {
       isScreenLocked,
       getIdleSeconds: () => powerMonitor.getSystemIdleTime(),
       postMessage: (createMessage) => {
-        for (const [platform, connection] of this.#connections) connection.postMessage(createMessage(platform));
+        for (const [platform, connection] of this.#connections)
+          connection.postMessage(createMessage(platform));
       },
     });
     core.finishReports.on("reported", (report) => {

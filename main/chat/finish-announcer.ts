@@ -66,10 +66,18 @@ export class FinishAnnouncer {
   }
 }
 
-function createFinishMessage(platform: ChatPlatformId, reports: FinishReport[], reportCount: number): ChatMessage {
+function createFinishMessage(
+  platform: ChatPlatformId,
+  reports: FinishReport[],
+  reportCount: number,
+): ChatMessage {
   const { maxBodyLength, markup } = CHAT_PLATFORMS[platform];
   const title = reportCount === 1 ? formatFinishTitle(reports[0]!) : `${reportCount} turns have ended`;
   const paragraphs = reports.map(formatFinishBody);
   if (reportCount > reports.length) paragraphs.unshift(formatDisplayText`The last ${reports.length}:`);
-  return createNotice(title, "", buildPreview(joinDisplayText(paragraphs, "\n\n"), maxBodyLength, markup).text);
+  return createNotice(
+    title,
+    "",
+    buildPreview(joinDisplayText(paragraphs, "\n\n"), maxBodyLength, markup).text,
+  );
 }

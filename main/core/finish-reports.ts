@@ -66,12 +66,19 @@ export class FinishReports extends EventEmitter<{ reported: [FinishReport] }> {
     // An agent that resumes with no prompt and no watched call has no turn here.
     const turn = (lastTurn?.endedAt ?? 0) > Date.now() - durationMs ? lastTurn : undefined;
     if (turn && this.#reportedTurns.has(turn)) return;
-    void this.#emitReport({ session, turnId: turn?.id, ending: "finished", durationMs, hasStandIn: false }, turn);
+    void this.#emitReport(
+      { session, turnId: turn?.id, ending: "finished", durationMs, hasStandIn: false },
+      turn,
+    );
   }
 
   async #emitReport(report: FinishReport, countedTurn: Turn | undefined): Promise<void> {
-    const counts = countedTurn && this.#countChanges(countedTurn).catch(this.#dependencies.snapshots.logFailure);
-    this.emit("reported", { ...report, counts: await raceTimeout(Promise.resolve(counts), COUNT_TIMEOUT_MS) });
+    const counts =
+      countedTurn && this.#countChanges(countedTurn).catch(this.#dependencies.snapshots.logFailure);
+    this.emit("reported", {
+      ...report,
+      counts: await raceTimeout(Promise.resolve(counts), COUNT_TIMEOUT_MS),
+    });
   }
 
   /** Returns undefined for no change too: checkpoints cover only working trees, so they cannot prove that. */

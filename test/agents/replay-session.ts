@@ -51,7 +51,9 @@ export const STEPS: Step[] = [
   { path: "scripts/report.js", content: REPORT_SCRIPT },
   { text: "node scripts/report.js" },
   { text: "head -n 2 report.csv" },
-  { text: "cat > test/prices.js <<'EOF'\nprocess.exitCode = require('../src/prices.js').total(10) === 17 ? 0 : 1;\nEOF" },
+  {
+    text: "cat > test/prices.js <<'EOF'\nprocess.exitCode = require('../src/prices.js').total(10) === 17 ? 0 : 1;\nEOF",
+  },
   { text: "node test/prices.js", fails: true },
   { text: "sed -i 's/=== 17/=== 16/' test/prices.js" },
   { text: "node test/prices.js && echo passed" },

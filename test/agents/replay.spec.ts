@@ -32,7 +32,11 @@ function createCodexCalls(step: Step): ToolCall[] {
 
 const AGENTS = [
   { id: "claude-code", createCalls: createClaudeCalls, options: claude.selfApproving },
-  { id: "codex", createCalls: createCodexCalls, options: { args: ["--sandbox", "danger-full-access", "go"] } },
+  {
+    id: "codex",
+    createCalls: createCodexCalls,
+    options: { args: ["--sandbox", "danger-full-access", "go"] },
+  },
 ] as const;
 
 function copyProject(app: App, name: string): void {
@@ -40,13 +44,20 @@ function copyProject(app: App, name: string): void {
 }
 
 for (const { id, createCalls, options } of AGENTS) {
-  test(`${id}: the review of a session of 50 calls lists each, and agrees with diff -r`, async ({ app, agent }) => {
+  test(`${id}: the review of a session of 50 calls lists each, and agrees with diff -r`, async ({
+    app,
+    agent,
+  }) => {
     test.setTimeout(360_000);
     expect(STEPS).toHaveLength(50);
     execFileSync("sh", ["-ec", SETUP_SCRIPT], { cwd: app.projectDirectory, env: app.env });
     copyProject(app, "before");
     const calls = STEPS.flatMap((step) => createCalls(step, app.projectDirectory));
-    const session = await agent(id, calls.map((call) => () => [call]), options);
+    const session = await agent(
+      id,
+      calls.map((call) => () => [call]),
+      options,
+    );
     const askedTexts: string[] = [];
     while (!session.getScreen().includes(DONE)) {
       await app.page.waitForTimeout(500);
@@ -58,7 +69,25 @@ for (const { id, createCalls, options } of AGENTS) {
     await app.page.waitForTimeout(2000);
     console.log(askedTexts);
     const { entries } = await app.invokeAction("searchHistory", { filter: {} });
-    console.log(entries.length, entries.toReversed().map((e) => JSON.stringify([e.text.slice(0, 60), e.ending, e.result, e.hasStandIn, e.isReadOnly, e.turnId?.slice(0, 4), e.effects?.map((x) => x.type)])).join("\n"));
-    console.log(spawnSync("diff", ["-rq", "-x", ".git", "before", "after"], { cwd: app.home, encoding: "utf8" }).stdout);
+    console.log(
+      entries.length,
+      entries
+        .toReversed()
+        .map((e) =>
+          JSON.stringify([
+            e.text.slice(0, 60),
+            e.ending,
+            e.result,
+            e.hasStandIn,
+            e.isReadOnly,
+            e.turnId?.slice(0, 4),
+            e.effects?.map((x) => x.type),
+          ]),
+        )
+        .join("\n"),
+    );
+    console.log(
+      spawnSync("diff", ["-rq", "-x", ".git", "before", "after"], { cwd: app.home, encoding: "utf8" }).stdout,
+    );
   });
 }

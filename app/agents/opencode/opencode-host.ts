@@ -6,7 +6,15 @@ export interface HostEvent {
     id?: string;
     sessionID: string;
     permission?: string;
-    part?: { sessionID: string; callID?: string; state?: { status: string; metadata?: { exit?: unknown } } };
+    part?: {
+      sessionID: string;
+      type?: string;
+      text?: string;
+      /** The parts of a prompt have none. */
+      time?: { end?: number };
+      callID?: string;
+      state?: { status: string; metadata?: { exit?: unknown } };
+    };
     tool?: { callID: string };
     info?: { parentID?: string; title?: string };
   };

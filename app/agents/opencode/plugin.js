@@ -75,6 +75,8 @@ export const Plainsight = async ({ client, directory }) => {
   /** @type {Promise<unknown>} */
   let lastReport = Promise.resolve();
   let lastPrompt = lastReport;
+  /** @type {Map<string, string | undefined>} The last text of each session's model, until the session is idle. */
+  const lastMessages = new Map();
 
   /**
    * Returns the top-level session of a subagent's session, and undefined for any other.
@@ -97,13 +99,16 @@ export const Plainsight = async ({ client, directory }) => {
       ...(parentID
         ? { agent_id: sessionID }
         : { prompt, session_title: PLACEHOLDER_TITLE.test(title) ? "" : title }),
+      last_assistant_message: activity === "finished" ? lastMessages.get(sessionID) : undefined,
     };
+    if (activity === "finished") lastMessages.delete(sessionID);
     // One at a time, so that they arrive in order.
     lastReport = lastReport.then(() => post(SESSION_HOOK, payload));
   };
 
   /** @type {(event: import("./opencode-host.ts").HostEvent) => void} */
-  const reportEvent = ({ type, properties: { sessionID, info } }) => {
+  const reportEvent = ({ type, properties: { sessionID, info, part } }) => {
+    if (part?.type === "text" && part.time?.end) lastMessages.set(part.sessionID, part.text);
     const activity = ACTIVITIES[type];
     if (!activity || (activity === "updated" && info?.title === sessionInfos.get(sessionID)?.title)) return;
     if (info) sessionInfos.set(sessionID, { parentID: info.parentID, title: info.title });

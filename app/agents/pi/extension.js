@@ -117,6 +117,8 @@ export default function registerPlainsight(pi) {
   let lastDialog = Promise.resolve();
   /** @type {string | undefined} The reason of a `Deny and stop`, until the run has ended. */
   let stopReason;
+  /** @type {string | undefined} The text of the model's last reply, until the run has ended. */
+  let lastMessage;
 
   /** @type {(activity: string, context: Context, fields?: object) => void} */
   const reportActivity = (activity, { cwd, sessionManager }, fields) => {
@@ -158,7 +160,8 @@ export default function registerPlainsight(pi) {
     return { block: true, reason: answer.reason, terminate: answer.stopsTurn };
   });
   // `terminate` has no effect if another call of the batch ran. An earlier abort would discard the denial's reason.
-  pi.on("turn_end", (_event, context) => {
+  pi.on("turn_end", ({ message }, context) => {
+    lastMessage = message?.content?.map((part) => part.text ?? "").join("");
     if (stopReason) context.abort();
   });
 
@@ -173,8 +176,10 @@ export default function registerPlainsight(pi) {
     reportActivity(isError ? "PostToolUseFailure" : "PostToolUse", context, { tool_use_id: toolCallId }),
   );
   pi.on("agent_settled", ({ aborted }, context) => {
-    reportActivity(aborted || stopReason ? "interrupted" : "finished", context);
-    stopReason = undefined;
+    reportActivity(aborted || stopReason ? "interrupted" : "finished", context, {
+      last_assistant_message: lastMessage,
+    });
+    stopReason = lastMessage = undefined;
   });
   pi.on("session_shutdown", async ({ reason }, context) => {
     if (reason !== "reload") reportActivity("ended", context);

@@ -28,7 +28,7 @@ interface Events {
   session_shutdown: { reason: string };
   before_agent_start: { prompt: string };
   agent_start: object;
-  turn_end: object;
+  turn_end: { message?: { content?: { text?: string }[] } };
   agent_settled: { aborted: boolean };
   tool_call: ToolCallEvent;
   tool_execution_end: { toolCallId: string; isError: boolean };

@@ -6,7 +6,10 @@ import { playTurn } from "../turns.ts";
 import { FAKE_CHAT_STARTERS, pairChat, test, waitForCard } from "./fixture.ts";
 
 for (const name of Object.keys(FAKE_CHAT_STARTERS) as (keyof typeof FAKE_CHAT_STARTERS)[]) {
-  test(`${name} gets the counts of a turn that ends while the screen is locked`, async ({ stopped: app, launchWithChat }) => {
+  test(`${name} gets the counts of a turn that ends while the screen is locked`, async ({
+    stopped: app,
+    launchWithChat,
+  }) => {
     const programDirectory = join(app.home, "bin");
     mkdirSync(programDirectory);
     writeFileSync(join(programDirectory, "busctl"), "#!/bin/sh\necho b true\n", { mode: 0o755 });
@@ -15,7 +18,10 @@ for (const name of Object.keys(FAKE_CHAT_STARTERS) as (keyof typeof FAKE_CHAT_ST
     const chat = await launchWithChat(name, env);
     await pairChat(app, name, chat);
     await app.invokeAction("changeSettings", { chatDelaySeconds: 3600 });
-    await playTurn(app, ["touch prices.txt tax.txt"], { prompt: "Use tangerine", lastMessage: "I used tangerine" });
+    await playTurn(app, ["touch prices.txt tax.txt"], {
+      prompt: "Use tangerine",
+      lastMessage: "I used tangerine",
+    });
     const { text, verbatimText, buttons } = await waitForCard(chat, "2 files changed");
     expect(verbatimText.trim()).toMatch(/^Claude Code in shop \(<.+1>.+everyone.+\)\n2 files changed$/);
     expect(text).toContain("Finished after");

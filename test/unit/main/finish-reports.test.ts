@@ -64,9 +64,7 @@ describe("a long turn", () => {
 describe("a turn with a stand-in", () => {
   async function openCoreWithDraft() {
     const fixture = openReportingCore();
-    await fixture.sendHook("UserPromptSubmit", { prompt: "Write" });
-    await fixture.runCall("echo draft > draft.txt");
-    await fixture.sendHook("Stop");
+    await fixture.runCall("echo draft > draft.txt", { session_id: "earlier-session" });
     await fixture.sendHook("UserPromptSubmit", { prompt: "Clean up" });
     return fixture;
   }
@@ -111,7 +109,9 @@ describe("the last message", () => {
     await sendHook("Stop", { agent_id: "subagent", last_assistant_message: "From a subagent" });
     await sendHook("SessionEnd");
     await waitForCheckpoints();
-    const [first, second] = readTable("turns", "startedAt").map(({ id }) => core.turnMessages.getMessages(id));
+    const [first, second] = readTable("turns", "startedAt").map(({ id }) =>
+      core.turnMessages.getMessages(id),
+    );
     expect(first.prompt).toBe("First");
     expect(first.lastMessage).toMatch(/^Done\.\nIt\\u200b uses ⟨secret[^⟩]*⟩$/);
     expect(second).toEqual({ prompt: "Second" });
