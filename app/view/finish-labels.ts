@@ -30,11 +30,11 @@ export interface FinishReport {
   counts?: ChangeCounts;
 }
 
+/** Not every agent reports when a turn was stopped, so its duration is left out. */
 export function formatFinishTitle({ ending, durationMs }: FinishReport): DisplayText {
-  const duration = formatDurationLabel(durationMs);
   return ending === "finished"
-    ? formatDisplayText`Finished after ${duration}`
-    : formatDisplayText`Stopped after ${duration}`;
+    ? formatDisplayText`Finished after ${formatDurationLabel(durationMs)}`
+    : toDisplayText("Stopped before finishing");
 }
 
 export function formatFinishBody({ session, counts, hasStandIn }: FinishReport): DisplayText {

@@ -29,7 +29,6 @@ export class FinishAnnouncer {
   /** The newest of the reports that wait for the next message, and the number of all of them. */
   #batch = { reports: [] as FinishReport[], reportCount: 0 };
   #postTimes: number[] = [];
-  #postTimer: NodeJS.Timeout | undefined;
 
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
@@ -40,7 +39,7 @@ export class FinishAnnouncer {
     const { reports, reportCount } = this.#batch;
     this.#batch = { reports: [...reports, report].slice(-MAX_LISTED_REPORTS), reportCount: reportCount + 1 };
     const delayMs = (this.#postTimes.at(-MAX_POST_COUNT) ?? -Infinity) + POST_WINDOW_MS - Date.now();
-    this.#postTimer ??= setTimeout(() => this.#postBatch(), Math.max(0, delayMs));
+    if (reportCount === 0) setTimeout(() => this.#postBatch(), Math.max(0, delayMs));
   }
 
   /** Resolves to false at the first input from now on, since that person has seen the notification, or during Pause. */
@@ -59,7 +58,6 @@ export class FinishAnnouncer {
   #postBatch(): void {
     const { reports, reportCount } = this.#batch;
     this.#batch = { reports: [], reportCount: 0 };
-    this.#postTimer = undefined;
     if (this.#dependencies.settings.current.paused) return;
     this.#postTimes = [...this.#postTimes, Date.now()].slice(-MAX_POST_COUNT);
     this.#dependencies.postMessage((platform) => createFinishMessage(platform, reports, reportCount));
@@ -73,11 +71,7 @@ function createFinishMessage(
 ): ChatMessage {
   const { maxBodyLength, markup } = CHAT_PLATFORMS[platform];
   const title = reportCount === 1 ? formatFinishTitle(reports[0]!) : `${reportCount} turns have ended`;
-  const paragraphs = reports.map(formatFinishBody);
-  if (reportCount > reports.length) paragraphs.unshift(formatDisplayText`The last ${reports.length}:`);
-  return createNotice(
-    title,
-    "",
-    buildPreview(joinDisplayText(paragraphs, "\n\n"), maxBodyLength, markup).text,
-  );
+  const lines = reports.map(formatFinishBody);
+  if (reportCount > reports.length) lines.unshift(formatDisplayText`The last ${reports.length}:`);
+  return createNotice(title, "", buildPreview(joinDisplayText(lines, "\n"), maxBodyLength, markup).text);
 }

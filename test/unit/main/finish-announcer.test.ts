@@ -60,6 +60,6 @@ test("the reports after the third in five minutes share one message", async () =
   for (let count = 0; count < 50; count++) await announceReport();
   expect(messages).toHaveLength(3);
   await vi.advanceTimersByTimeAsync(300_000);
-  const body = ["The last 5:", ...Array(5).fill(BODY)].join("\n\n");
+  const body = ["The last 5:", ...Array(5).fill(BODY)].join("\n");
   expect(messages.slice(3)).toMatchObject([{ title: "47 turns have ended", body }]);
 });
