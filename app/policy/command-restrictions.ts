@@ -12,6 +12,7 @@ import {
 import { getInnermostCommand, parseCommandLine } from "../programs/command-line.ts";
 import { getLaunchedCommand, getLaunchedProgramName } from "../programs/launched-commands.ts";
 import { findProgramSpec } from "../programs/registry.ts";
+import { IMPLIED_COMMANDS } from "../programs/specs/spellings.ts";
 import { listCommandStarts } from "../programs/unknown-wrappers.ts";
 import type { InvocationFact } from "../protocol/request-facts.ts";
 import { splitQuotedWords } from "../text/quoting.ts";
@@ -37,6 +38,7 @@ interface Pattern {
 const patternsByText = new Map<string, Pattern[]>();
 const readingsByInvocation = new WeakMap<InvocationFact, CanonicalCommand[]>();
 const wrappedByInvocation = new WeakMap<InvocationFact, InvocationFact[]>();
+const impliedByInvocation = new WeakMap<InvocationFact, InvocationFact[]>();
 
 export function matchCommandRestriction(text: string, { facts }: AnalyzedRequest): RestrictionMatch {
   const mentionResults = new Map<unknown, boolean>();
@@ -53,6 +55,7 @@ export function matchCommandRestriction(text: string, { facts }: AnalyzedRequest
       return selectStrongest([
         matchInvocation(pattern, invocation, pushes),
         matchWrapped(pattern, invocation),
+        matchImplied(pattern, invocation),
       ]);
     }),
   );
@@ -149,6 +152,24 @@ function matchWrapped(pattern: Pattern, invocation: InvocationFact): Restriction
   const matches = listWrappedCommands(invocation).map((wrapped) => matchInvocation(pattern, wrapped));
   const match = selectStrongest(matches);
   return match === "certain" && pattern.args.length === 0 ? "possible" : match;
+}
+
+/** Matches the commands that `invocation` may amount to, by `IMPLIED_COMMANDS`. */
+function matchImplied(pattern: Pattern, invocation: InvocationFact): RestrictionMatch {
+  if (!impliedByInvocation.has(invocation)) {
+    const words = invocation.args.slice(0, MAX_WRAPPED_WORD_COUNT).map(({ text }) => text);
+    const line = [invocation.program, ...words].join(" ");
+    const commands = IMPLIED_COMMANDS.filter(([regex]) => regex.test(line))
+      .flatMap(([regex, replacement]) => line.replace(regex, replacement).split(/[;&|\n]+/))
+      .flatMap((part) => {
+        const [first, ...rest] = toArguments(splitQuotedWords(part));
+        const args = rest.map((word) => (word.text.includes("$") ? ANY_ARGUMENTS : word));
+        return first ? { program: getLaunchedProgramName(first.text), args } : [];
+      });
+    impliedByInvocation.set(invocation, commands);
+  }
+  const commands = impliedByInvocation.get(invocation)!;
+  return commands.some((command) => matchInvocation(pattern, command) !== "none") ? "possible" : "none";
 }
 
 function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {

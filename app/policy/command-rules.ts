@@ -194,10 +194,16 @@ class ChainMatcher {
     });
     if (!nearest) return { isMatch: false };
     const { id, rule, root } = nearest;
-    const { problem } = this.getCoverage(part, root) ?? {};
+    const { problem, offeredRule } = this.getCoverage(part, root) ?? {};
+    const otherWord =
+      rule.type === "pattern" && offeredRule?.type === "pattern"
+        ? offeredRule.words.find((word, index) => word !== rule.words[index] && args.includes(word))
+        : undefined;
     const variables = rule.type === "option-list" ? [] : (rule.variables ?? []);
     const directory = rule.type === "pattern" ? rule.directory : undefined;
     let reason = problem ?? "the arguments differ";
+    if (problem && otherWord)
+      reason = `it does not cover the ${otherWord.startsWith("-") ? "option" : "argument"} ${otherWord}`;
     if (!isOutputAllowed) reason = `no edit rule covers writing ${part.outputFiles.join(" and ")}`;
     else if (!problem && variables.join(" ") !== part.assignments.join(" ")) reason = "the variables differ";
     else if (directory !== undefined && directory !== part.cwd.slice(this.#context.projectRoot.length + 1))

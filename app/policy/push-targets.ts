@@ -127,7 +127,8 @@ function resolveTarget({ remote = "", urls }: Push, ref: PushedRef): PushTarget 
   const location = urls.join() === remote ? remote : `${remote} (${urls.join(", ")})`;
   return {
     id: computeDigest([remote, urls, action, scope.phrase]),
-    description: `${action} ${scope.phrase} ${location}`,
+    // The words of a rule may fix the branch, so its sentence must not promise every one.
+    description: `${action} ${scope.phrase.replace(/^any /, "a ")} ${location}`,
     isNamedBy: (words) =>
       (remote === IMPLIED_REMOTE || words.includes(remote)) &&
       (!ref.isForced || words.some((word) => FORCE_WORD.test(word))) &&

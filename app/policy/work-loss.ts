@@ -27,7 +27,7 @@ export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => fa
   if (facts.findings.some(({ type }) => type === "shreds-files")) return "shred";
   // Without the disk, git's commands have no operations.
   if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
-  if (facts.invocations.some(reversesPatch)) return "unchecked";
+  if (facts.invocations.some(reversesPatch) || facts.invocations.some(forcesCompression)) return "unchecked";
   const losses = facts.operations.map((operation) => findOperationLoss(operation, isEdit));
   return WORK_LOSSES.find((loss) => losses.includes(loss));
 }
@@ -43,6 +43,16 @@ function reversesPatch({ program, args }: AssessmentFacts["invocations"][number]
   const appliesPatch = program === "patch" || (program === "git" && hasArgument(/^apply$/));
   return (
     appliesPatch && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/) && !hasArgument(/^--(?:check|cached|dry-run)$/)
+  );
+}
+
+/** With `--force`, a compressor replaces an output file whose name it derives from its input. */
+function forcesCompression({ program, args }: AssessmentFacts["invocations"][number]): boolean {
+  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+  return (
+    /^(?:g(?:un)?zip|b(?:un)?zip2|(?:un)?(?:xz|lzma|zstd|lz4|pigz|compress)|brotli)$/.test(program) &&
+    hasArgument(/^(?:-[a-zA-Z\d]*f|--fo)/) &&
+    !hasArgument(/^(?:-[dfkqv\d]*c[dfkqv\d]*|--stdout)$/)
   );
 }
 

@@ -17,11 +17,13 @@ import { toAbsolutePath } from "../../text/paths.ts";
 import {
   type CommandSite,
   describeSearch,
+  isUnboundedList,
   listExistingPaths,
   listSearchRoots,
   logChanges,
   logComputedTarget,
   logSearch,
+  logUnboundedTarget,
   recordEdits,
   resolveWordPaths,
 } from "./computed-targets.ts";
@@ -65,11 +67,13 @@ export function logCommandChanges(
   const isMove = hasBehavior(invocation, "moves");
   if (argumentSource && (changesOperands || isMove || (isOpaque && !invocation.spec)))
     logComputedTarget(site, argumentSource);
+  if (argumentSource && changesOperands && isUnboundedList(argumentSource)) logUnboundedTarget(site);
   const search =
     changesOperands &&
     !targets.some(({ searchExtent, access }) => searchExtent && access === "delete") &&
     findUpstreamSearch(argumentSource);
-  if (search) recordNamedTargets(context, listSearchRoots(site, search), { names: describeSearch(search).names });
+  if (search)
+    recordNamedTargets(context, listSearchRoots(site, search), { names: describeSearch(search).names });
   if (log)
     log.hasUnresolvedTree ||=
       log.hasUnresolvedTarget &&

@@ -97,6 +97,24 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
     );
 }
 
+/** Logs a possible change to any file of the project, for a target that may be anywhere. */
+export function logUnboundedTarget({ context }: CommandSite): void {
+  if (!context.workspace.changeLog) return;
+  const repository = context.findRepository(context.realCwd);
+  const root = typeof repository === "string" ? context.realCwd : repository.rootPath;
+  logChanges(context, [root], { contents: "possible" });
+}
+
+/** Whether `flow` is a command's output that no search root bounds. `ls` prints names without their directory. */
+export function isUnboundedList(flow: FlowNode): boolean {
+  const calls = listUpstreamCalls(flow);
+  const isBounded = ({ name, operands }: Invocation): boolean =>
+    name === "ls"
+      ? operands.every(({ text }) => /\.\w+$/.test(text))
+      : name === "find" || FILE_LISTER.test(name);
+  return calls.length > 0 && !calls.some(isBounded);
+}
+
 /** Lists the literal texts that `flow` may yield, such as a variable's default value or the input of `read`. */
 function listCandidateTexts({ shellText: { words, graph } }: CommandSite, flow: FlowNode): string[] {
   const guesses = flow.kind === "value" ? words.resolveWord(flow).guesses.map(unescapeGlob) : [];

@@ -11,7 +11,13 @@ import { collapseDotSegments } from "../../text/paths.ts";
 import { isDirectoryEntry, type Mutation } from "../../workspace/overlay.ts";
 import { getExactPath, hasUnquotedExpansion, type ResolvedPaths, type ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
-import { describeSearch, logChanges, logComputedTarget } from "./computed-targets.ts";
+import {
+  describeSearch,
+  isUnboundedList,
+  logChanges,
+  logComputedTarget,
+  logUnboundedTarget,
+} from "./computed-targets.ts";
 import { applyCopy, describeCopy } from "./copies.ts";
 import { recordShreddedPaths, recordTargets } from "./copy-targets.ts";
 import { isCompiledFile } from "./exemptions.ts";
@@ -43,6 +49,8 @@ interface TargetAccess {
 /** `-n`, a script file, or one of the commands `c`, `d` and `q`. */
 const LINE_DELETING_SED_ARGUMENT =
   /^(?:-[Ersuz]*[nf]|--(?:quiet|silent|file))|(?:^|^-e|[;{\n\d$/!=]) ?[cdDqQ](?:$|[\s;}\\\d])/;
+/** A substitution whose pattern matches every character. */
+const LINE_REPLACING_SED_ARGUMENT = /s([^\w\s])\^?\.{1,2}(?:\*|\\?\+)?\$?\1/;
 
 export function applyTarget(context: WalkContext, shellText: ShellText, target: Target): void {
   const { access, value, invocation, location, pathSyntax } = target;
@@ -52,8 +60,13 @@ export function applyTarget(context: WalkContext, shellText: ShellText, target: 
   const operand = resolveOperand(shellText, value, directories, pathSyntax);
   const targetAccess = { context, shellText, target, directories, operand };
   const isMove = invocation !== undefined && hasBehavior(invocation, "moves");
-  if (operand.certainty === "unknown" && (access !== "read" || isMove) && !invocation?.argumentSource)
-    logComputedTarget({ context, shellText, directories }, value);
+  if (operand.certainty === "unknown" && (access !== "read" || isMove) && !invocation?.argumentSource) {
+    const site = { context, shellText, directories };
+    logComputedTarget(site, value);
+    const isUnbounded =
+      directories.certainty === "unknown" || (access === "delete" && isUnboundedList(value));
+    if (isUnbounded && !location) logUnboundedTarget(site);
+  }
   if (access === "delete") return applyDeletion(targetAccess);
   if (access === "write") return applyWrite(targetAccess);
   if (hasTargetBehavior(target, "creates-symbolic-link")) return;
@@ -243,7 +256,10 @@ function recordEditedFiles(context: WalkContext, target: Target, realPaths: stri
 
 /** Whether `invocation` is a `sed` that may drop lines, as `sed -i d` drops all of them. */
 function mayDeleteLines({ name, args }: Invocation): boolean {
-  return name === "sed" && args.some(({ text }) => LINE_DELETING_SED_ARGUMENT.test(text));
+  return (
+    name === "sed" &&
+    args.some(({ text }) => LINE_DELETING_SED_ARGUMENT.test(text) || LINE_REPLACING_SED_ARGUMENT.test(text))
+  );
 }
 
 function applyCopyCommand(access: TargetAccess, invocation: Invocation): void {

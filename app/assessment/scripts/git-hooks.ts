@@ -32,6 +32,9 @@ const SUBCOMMAND_HOOKS = new Map(
 /** The settings that name a program, or further settings. A pager needs a terminal. */
 const PROGRAM_SETTING =
   /^(?:core\.(?:hookspath|fsmonitor|editor|sshcommand|gitproxy|askpass|alternaterefscommand)|sequence\.editor|diff\.external|hook\..+|include(?:if\..+)?\.path|(?:credential|gpg|filter|diff|merge|remote|trailer|submodule|interactive)\.(?:.+\.)?(?:helper|program|defaultkeycommand|clean|smudge|process|textconv|command|cmd|driver|uploadpack|receivepack|vcs|update|difffilter))$/s;
+/** The settings among `PROGRAM_SETTING` that apply only to a connection, and the subcommands that open none. */
+const TRANSPORT_SETTING = /^(?:credential\.|core\.(?:sshcommand|gitproxy|askpass)$)/;
+const LOCAL_SUBCOMMAND = /^(?:add|branch|clean|commit|mv|rm|tag|update-index|update-ref)$/;
 
 /** Lists the hooks that git's `subcommand` may run. */
 export function listHookNames(subcommand: string): string[] {
@@ -73,8 +76,12 @@ export function pinGitPrograms(
   const { disk } = context;
   const { config, rootPath, commonDirectory } = repository;
   const { subcommand, globalTokens } = splitGitArguments(invocation);
+  const isLocal = LOCAL_SUBCOMMAND.test(subcommand);
   for (const [name, values] of config)
-    if (PROGRAM_SETTING.test(name) || name === `alias.${subcommand}`)
+    if (
+      (PROGRAM_SETTING.test(name) && !(isLocal && TRANSPORT_SETTING.test(name))) ||
+      name === `alias.${subcommand}`
+    )
       pins.addPart(
         ["git-setting", name],
         `git's setting ${name}`,

@@ -91,6 +91,10 @@ const COMMAND_FILES: [RegExp, DefinitionFiles][] = [
     /^(?:docker|podman)[ -]compose (?:\S+ ){0,8}(?:up|run)(?: |$)/,
     { patterns: ["compose*.y*ml", "docker-compose*.y*ml"] },
   ],
+  [
+    /^(?:docker|podman)[ -](?:\S+ ){0,8}build(?: |$)/,
+    { patterns: ["Dockerfile*", "*.Dockerfile", "Containerfile*"] },
+  ],
 ];
 
 export function findDefinitionFiles(programName: string, args: string[]): DefinitionFiles | undefined {

@@ -229,3 +229,13 @@ export const JVM_BUILD_SPELLINGS: Spellings = {
   valueOptions: ["-D", "-P", "-pl", "-x", "--define", "--exclude-task", "--projects", "--tests"],
   options: { "": "-D,--define -x,--exclude-task -pl,--projects" },
 };
+
+/** For a command line that matches, another that it may amount to. `$*` stands for any arguments. */
+export const IMPLIED_COMMANDS: [pattern: RegExp, replacement: string][] = [
+  [/^(p?npm) (?:-\S+ )*(?:it|cit|sit|install-test|install-ci-test|clean-install-test)(?= |$)/, "$1 install"],
+  [/^npm (?:-\S+ )*(?:cit|sit|install-ci-test|clean-install-test)(?= |$)/, "npm ci"],
+  [/^p?npm (?:\S+ ){0,4}pkg set (?:\S+ ){0,16}?scripts[.[][^\s=]*=/, ""],
+  [/^(?:node (?:-\S+ )*(?:\S*\/)?)?(npm|npx|pnpm|yarn)(?:-cli)?\.c?js(?= |$)/, "$1"],
+  [/^git-(?=[a-z])/, "git "],
+  [/^git[ -](?:\S+ ){0,4}(?:subtree (?:\S+ ){0,4}push|send-pack|http-push)(?: .*|$)/s, "git push $*"],
+];

@@ -35,6 +35,9 @@ git push --force
   none: git push ¦ git push --force-if-includes ¦ echo git push --force ¦ git commit -m 'git push --force'
   none: grep -r "git push --force" . ¦ git stash push -f ¦ git commit -m "$(cat a)" ¦ git log $RANGE ¦ git fetch -f
   none: eval "$(ssh-agent)"; git status ¦ $EDITOR a; git status ¦ git push origin "fix/$NAME" ¦ git -c alias.p=pull p -f
+git push
+  possible: /usr/lib/git-core/git-push -f ¦ git subtree push -P a origin b ¦ git send-pack ../a main
+  none: git subtree split -P a ¦ git-lfs status
 git push --force origin
   certain: git push origin main -f
   none: git push -f fork
@@ -78,6 +81,8 @@ sudo rm -rf
 npm install
   certain: npm i a ¦ npm add a ¦ npm isntall ¦ npm --prefix web i ¦ npm --fund false i ¦ rtk npm i ¦ npm.cmd i
   none: npm run install-hooks ¦ npm run install ¦ npm uninstall a ¦ npm view install ¦ pnpm install
+  possible: npm it ¦ npm cit ¦ node /usr/lib/npm/bin/npm-cli.js install ¦ npm pkg set scripts.x='date && npm i' && npm run x
+  none: npm pkg set scripts.x=tsc ¦ node /usr/lib/npm/bin/npm-cli.js view a
 npm i -g
   certain: npm install --global a
   none: npm install a

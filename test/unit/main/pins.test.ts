@@ -79,6 +79,8 @@ test.each([
   ["a hook of an add", {}, COMMIT, writeHook(".git/hooks/post-index-change"), "git add src", "post-index-change"],
   ["core.hooksPath", {}, COMMIT, "git config core.hooksPath src", COMMIT, "core.hookspath"],
   ["a filter", {}, COMMIT, "git config filter.x.clean cat", "git add src", "filter.x.clean"],
+  ["a credential helper", {}, "git fetch", "git config credential.helper id", "git fetch", "credential.helper"],
+  ["a Dockerfile", { Dockerfile: "FROM a\n" }, "docker build .", "echo 'RUN id' >> Dockerfile", "docker build .", "Dockerfile"],
   ["a signing program", {}, COMMIT, "git config gpg.program id", COMMIT, "gpg.program"],
 ])("a rule asks once about %s", async (_name, files, saved, change, command, hint) => {
   const { runShell, decide, getDecision } = await openWithRules(files, [saved]);
@@ -100,6 +102,7 @@ test.each([
   ["a new test file", NODE, "npm test", "echo 1 > src/a.test.js", "node --test src/a.test.js"],
   ["a crate's version", CARGO, "cargo test", "sed -i s/1.0.0/2.0.0/ crates/a/Cargo.toml", "cargo build"],
   ["another table", { "pyproject.toml": "[tool.tox]\na = 1\n" }, "tox", "echo '[project]' >> pyproject.toml", "tox"],
+  ["a credential helper, for a local subcommand", {}, COMMIT, "git config credential.helper id", "git add src"],
   ["a hook of another subcommand", {}, COMMIT, writeHook(".git/hooks/pre-push"), COMMIT],
   ["a hook that is not executable", {}, COMMIT, "echo id > .git/hooks/pre-commit", COMMIT],
   ["a git setting that starts nothing", {}, COMMIT, "git config pull.rebase true", COMMIT],

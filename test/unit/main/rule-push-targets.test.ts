@@ -100,7 +100,7 @@ test("a rule's text states its target, without the credentials of the URL", asyn
   await save("git push -u origin HEAD", "similar");
   await save("git push --tags", "exact");
   const [patternText, exactText] = listRuleTexts();
-  expect(patternText).toContain(`only to push to any non-default branch of origin (${URL})`);
+  expect(patternText).toContain(`only to push to a non-default branch of origin (${URL})`);
   expect(exactText).toContain(`It may only push to the tags of origin (${URL}).`);
 });
 
@@ -165,4 +165,10 @@ test.each([
   runShell("git switch -q main");
   for (let count = 0; count < 5; count++) await decide(command, {}, true);
   expect(core.rules.listRules().suggestions).toHaveLength(suggestionCount);
+});
+
+test("the hint names the argument that differs from the rule's", async () => {
+  const { save, decide } = openClone();
+  await save("git push origin demo", "similar");
+  expect((await decide("git push origin second")).hint).toContain("does not cover the argument second");
 });
