@@ -1,5 +1,5 @@
 import { Keyboard } from "lucide-react";
-import type { ReactNode } from "react";
+import { Activity, type ReactNode } from "react";
 import { getAriaKeyShortcuts, useShortcut } from "./keys.ts";
 import { AgentsPage } from "./pages/AgentsPage.tsx";
 import { HistoryPage } from "./pages/HistoryPage.tsx";
@@ -10,8 +10,9 @@ import { InactiveNotice } from "./components/InactiveNotice.tsx";
 import { ShortcutsDialog } from "./components/ShortcutsDialog.tsx";
 import { PendingRequestsBanner } from "./components/PendingRequestsBanner.tsx";
 import { RequestsPage } from "./queue/RequestsPage.tsx";
-import { navigateTo, type Page, postponeRequest, useAppStore } from "./state.ts";
+import { closeTurnReview, navigateTo, type Page, postponeRequest, useAppStore } from "./state.ts";
 import { CharacterTip } from "./text/CharacterTip.tsx";
+import { TurnReviewPage } from "./turns/TurnReviewPage.tsx";
 
 const PAGES: Record<Page, { title: string; Content: () => ReactNode }> = {
   requests: { title: "Requests", Content: RequestsPage },
@@ -22,17 +23,21 @@ const PAGES: Record<Page, { title: string; Content: () => ReactNode }> = {
 };
 
 export function App(): ReactNode {
-  const { Content } = PAGES[useAppStore((state) => state.page)];
+  const turnReview = useAppStore((state) => (state.page === "turn-review" ? state.turnReview : undefined));
+  const currentPage = useAppStore((state) =>
+    state.page === "turn-review" ? state.turnReview!.previousPage : state.page,
+  );
+  const { Content } = PAGES[currentPage];
   const isShortcutsDialogOpen = useAppStore((state) => state.isShortcutsDialogOpen);
   const isFocused = useAppStore((state) => state.isFocused);
   useShortcut("help", () => setShortcutsDialogOpen(true));
-  useShortcut("postpone", postponeRequest);
+  useShortcut("postpone", turnReview ? closeTurnReview : postponeRequest);
   return (
     <>
       <header className="top" data-inactive={isFocused ? undefined : ""}>
         <nav aria-label="Pages">
           {(Object.keys(PAGES) as Page[]).map((page) => (
-            <Tab key={page} page={page} />
+            <Tab key={page} page={page} isCurrent={page === currentPage} />
           ))}
         </nav>
         {!isFocused && <InactiveNotice />}
@@ -48,7 +53,11 @@ export function App(): ReactNode {
       <main>
         <Banners />
         <PendingRequestsBanner />
-        <Content />
+        {/* History keeps its filters while one of its turns is reviewed. */}
+        <Activity mode={turnReview ? "hidden" : "visible"}>
+          {(!turnReview || currentPage === "history") && <Content />}
+        </Activity>
+        {turnReview && <TurnReviewPage key={turnReview.key} initialTarget={turnReview.target} />}
         <CharacterTip />
       </main>
       {isShortcutsDialogOpen && <ShortcutsDialog onClose={() => setShortcutsDialogOpen(false)} />}
@@ -60,8 +69,7 @@ function setShortcutsDialogOpen(isShortcutsDialogOpen: boolean): void {
   useAppStore.setState({ isShortcutsDialogOpen });
 }
 
-function Tab({ page }: { page: Page }): ReactNode {
-  const isCurrent = useAppStore((state) => state.page === page);
+function Tab({ page, isCurrent }: { page: Page; isCurrent: boolean }): ReactNode {
   const pendingCount = useAppStore((state) => (page === "requests" ? state.pendingRequests.length : 0));
   useShortcut(page, () => navigateTo(page));
   return (

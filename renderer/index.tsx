@@ -10,6 +10,7 @@ import "./styles/dialogs.css";
 import "./styles/pages.css";
 import "./styles/restore.css";
 import "./styles/sessions.css";
+import "./styles/turns.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./App.tsx";
 import { connectToMain } from "./state.ts";

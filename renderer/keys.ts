@@ -18,7 +18,7 @@ export const SHORTCUTS = {
   next: { keys: "Alt+ArrowDown", description: "Next request" },
   previous: { keys: "Alt+ArrowUp", description: "Previous request" },
   matching: { keys: "Mod+Shift+M", description: "Allow what a new rule covers" },
-  postpone: { keys: "Escape", description: "Postpone: hide the window" },
+  postpone: { keys: "Escape", description: "Postpone: hide the window. In a review: go back" },
   requests: { keys: "Mod+1", description: "Requests" },
   rules: { keys: "Mod+2", description: "Rules" },
   history: { keys: "Mod+3", description: "History" },

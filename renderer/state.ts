@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type {
+  ActionInputs,
   Obstruction,
   OpenedCard,
   ResolutionStatus,
@@ -25,7 +26,9 @@ export interface RequestOutcome {
 interface State {
   status: Status;
   isMac: boolean;
-  page: Page;
+  page: Page | "turn-review";
+  /** What the page `turn-review` shows, and where it was opened from. `key` is new each time. */
+  turnReview?: { target: ActionInputs["openTurnReview"]; previousPage: Page; key: number };
   /** Oldest first. */
   pendingRequests: PendingRequestSummary[];
   sessions: SessionView[];
@@ -91,8 +94,10 @@ export async function connectToMain(): Promise<void> {
     isFocused,
     obstruction: windowObstruction,
     platform,
+    reviewedTurnId,
   } = await bridge.start();
   set({ status, pendingRequests, sessions, isFocused, windowObstruction, isMac: platform === "darwin" });
+  if (reviewedTurnId !== undefined) openTurnReview({ turnId: reviewedTurnId });
   bridge.onEvent(handleMainProcessEvent);
   window.addEventListener("focus", restartAllowDelay);
   await selectRequest((pendingRequests.find(({ id }) => id === selectedId) ?? pendingRequests[0])?.id);
@@ -144,6 +149,21 @@ export function navigateTo(page: Page): void {
   if (page === "requests" && previousPage !== page) void selectRequest(selectedId);
 }
 
+export function openTurnReview(target: ActionInputs["openTurnReview"]): void {
+  const { page, turnReview } = get();
+  const previousPage = page === "turn-review" ? turnReview!.previousPage : page;
+  set({
+    page: "turn-review",
+    turnReview: { target, previousPage, key: (turnReview?.key ?? 0) + 1 },
+    lastOutcome: undefined,
+    unsentReason: undefined,
+  });
+}
+
+export function closeTurnReview(): void {
+  navigateTo(get().turnReview!.previousPage);
+}
+
 export function postponeRequest(): void {
   set({ isPostponed: true, lastOutcome: undefined, unsentReason: undefined });
   void bridge.hide({ ifEmpty: false });
@@ -186,6 +206,8 @@ function handleMainProcessEvent(event: MainProcessEvent): void {
       navigateTo("requests");
       if (event.id !== undefined && event.id !== selectedId) void selectRequest(event.id);
       return;
+    case "review":
+      return openTurnReview({ turnId: event.turnId });
     case "rearm":
       set({ isPostponed: false, isHiddenAsEmpty: false, activationCount: get().activationCount + 1 });
       return restartAllowDelay();

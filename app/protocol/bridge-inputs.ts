@@ -134,6 +134,22 @@ export const actionInputSchemas = {
     previewId: z.int(),
     indexes: z.array(z.int()).check(z.maxLength(1_000_000)),
   }),
+  /** The turn `turnId`, or else the last one of the live session `sessionId` or of the hashed `session`. */
+  openTurnReview: z.strictObject({
+    turnId: z.optional(id),
+    sessionId: z.optional(id),
+    session: z.optional(lineSchema),
+    isWholeSession: z.optional(z.boolean()),
+  }),
+  summarizeTurnFiles: z.strictObject({ reviewId: z.int() }),
+  openFileDiff: z.strictObject({ reviewId: z.int(), fileIndex: z.int() }),
+  readDiffBlock: z.strictObject({
+    reviewId: z.int(),
+    fileIndex: z.int(),
+    index: z.int(),
+    isFolded: z.boolean(),
+  }),
+  previewTurnRestore: z.strictObject({ reviewId: z.int(), fileIndex: z.optional(z.int()) }),
   replaceStore: noInputSchema,
   dismissAlert: z.strictObject({ alertId: z.int() }),
   changeSettings: settingsChangeSchema,

@@ -19,9 +19,12 @@ import type { HistoryEntry, HistoryFilterOptions, HistoryPageView } from "./hist
 import type { ALLOW_DELAY_MS } from "./limits.ts";
 import type { RestorePreviewView, RestoreResultView, SavedFilesView } from "./restore.ts";
 import type { SessionName, SessionState, SessionView } from "./sessions.ts";
+import type { TurnReviewResults } from "./turn-review.ts";
 
+export type * from "./file-changes.ts";
 export type * from "./history.ts";
 export type * from "./restore.ts";
+export type * from "./turn-review.ts";
 export type {
   ActionInputs,
   ChatPlatformId,
@@ -283,12 +286,14 @@ export interface Obstruction {
 
 export type Result<T> = { value: T } | { error: DisplayText };
 
-export interface ActionResults {
+export interface ActionResults extends TurnReviewResults {
   start: {
     status: Status;
     waiting: PendingRequestSummary[];
     sessions: SessionView[];
     selected?: string;
+    /** The turn whose review the user asked for. */
+    reviewedTurnId?: string;
     isFocused: boolean;
     obstruction?: Obstruction;
     platform: "darwin" | "other";
@@ -363,6 +368,7 @@ export type MainProcessEvent =
   | { type: "recorded" }
   /** The window has appeared or gained focus, so the allow delay restarts. */
   | { type: "rearm" }
+  | { type: "review"; turnId: string }
   /** Opens the requests page, and selects the request `id` if it is set. */
   | { type: "select"; id?: string };
 

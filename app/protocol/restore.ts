@@ -62,6 +62,8 @@ export interface RestorePreviewView extends Omit<SavedFilesView, "files" | "skip
   hasEndTime: boolean;
   /** False if copies are turned off for the project. */
   canUndo: boolean;
+  /** What the user should know before restoring a turn. */
+  warnings?: DisplayText[];
 }
 
 export interface RestoreResultView {

@@ -85,6 +85,15 @@ export class AgentSessions extends EventEmitter<Events> {
     return session && this.#toView(session);
   }
 
+  /** `key` and `cwd` are raw. */
+  listKeyedSessions(): { key: string; cwd?: string; view: SessionView }[] {
+    return Array.from(this.#sessions.values(), (session) => ({
+      key: session.key,
+      cwd: session.cwd,
+      view: this.#toView(session),
+    }));
+  }
+
   getAgentProcess(sessionId: string | undefined): AgentProcess | undefined {
     return [...this.#sessions.values()].find(({ id }) => id === sessionId)?.agentProcess;
   }

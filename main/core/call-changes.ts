@@ -40,6 +40,10 @@ export class CallChanges {
     this.#dependencies = dependencies;
   }
 
+  get isRunning(): boolean {
+    return this.#stage === "running";
+  }
+
   /** Returns undefined if there is nothing to wait for. */
   waitForCheckpoint(assessed: AssessedRequest): Promise<void> | undefined {
     this.#dependencies.checkpoints.withholdPaths(assessed.facts.copyPlan?.shreddedPaths ?? []);

@@ -53,6 +53,7 @@ interface TrackedSession {
 }
 
 const MAX_SESSIONS = 200;
+const MAX_TURNS = 500;
 const MAX_SESSION_KEY_LENGTH = 1024;
 const MAX_OPEN_CALLS = 100;
 const UNASKED: Resolution = { ending: "unasked", by: "caller" };
@@ -66,6 +67,7 @@ const ESCALATED: Resolution = {
 export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Turn] }> {
   readonly #dependencies: Dependencies;
   readonly #sessions = new BoundedMap<string, TrackedSession>(MAX_SESSIONS);
+  readonly #turns = new BoundedMap<string, Turn>(MAX_TURNS);
   readonly #calls = new WeakMap<AssessedRequest, TrackedCall>();
 
   constructor(dependencies: Dependencies) {
@@ -77,6 +79,21 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     return this.#sessions.get(sessionKey)?.turn;
   }
 
+  /** Returns one of the recent turns of this process, whose session may have ended. */
+  findTurn(turnId: string): Turn | undefined {
+    return this.#turns.get(turnId);
+  }
+
+  /** Resolves once the checkpoints of the turn `turnId` hold what its calls have done so far. */
+  async settleTurn(turnId: string): Promise<void> {
+    const turn = this.#turns.get(turnId);
+    // While no call is running, a new change is probably the user's.
+    const savesCheckpoints = [...this.#sessions.values()].some(({ calls }) =>
+      calls.some((call) => call.turn === turn && call.changes?.isRunning),
+    );
+    await turn?.waitForCheckpoints({ savesCheckpoints });
+  }
+
   /** Call once for each request or watched call, before it is decided. */
   addCall(assessed: AssessedRequest, isWatched: boolean): void {
     const { request, id } = assessed;
@@ -86,6 +103,7 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     call.changes?.cancelStart();
     Object.assign(call, { requestId: id, isReleased: false, isResolved: false });
     call.watchKeys = isWatched ? { callKey: getCallKey(request), digest: digestCall(request) } : undefined;
+    call.turn.hasWatchedCall ||= isWatched;
     call.toolUseId ??= hook?.toolUseId;
     call.reportKey = hook?.call;
     call.row.isWatched = isWatched;
@@ -150,7 +168,7 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     session.turn?.endTurn({ savesCheckpoints: activity === "finished" || activity === "interrupted" });
     if (activity === "ended") this.#sessions.delete(sessionKey);
     if (activity === "prompted") {
-      session.turn = new Turn(sessionKey, this.#dependencies);
+      session.turn = this.#createTurn(sessionKey);
       if (!remote && cwd !== undefined) void session.turn.startDirectory(cwd);
     }
     if (session.turn) this.#dependencies.turnMessages.applyEvent(session.turn.id, event);
@@ -162,13 +180,18 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     return session;
   }
 
+  #createTurn(sessionKey: string | undefined): Turn {
+    const turn = new Turn(sessionKey, this.#dependencies);
+    this.#turns.set(turn.id, turn);
+    return turn;
+  }
+
   #createCall(session: TrackedSession, assessed: AssessedRequest): TrackedCall {
     const { request } = assessed;
     const sessionKey = request.session ? getRootSessionKey(request) : undefined;
     // A subagent may work after its parent's turn has ended.
     const isOver = session.turn?.endedAt !== undefined && request.hook?.parentSession === undefined;
-    if (!session.turn || isOver || sessionKey === undefined)
-      session.turn = new Turn(sessionKey, this.#dependencies);
+    if (!session.turn || isOver || sessionKey === undefined) session.turn = this.#createTurn(sessionKey);
     const isReadOnly = isReadOnlyCall(assessed);
     const row: HistoryRow = { sessionKey, turnId: session.turn.id, isReadOnly, links: {} };
     const mayWrite = !request.remote && !isReadOnly;

@@ -30,6 +30,7 @@ import { RequestPipeline } from "./request-pipeline.ts";
 import { type FrontEnd, ReviewSession } from "./review-session.ts";
 import { RuleEditor } from "./rule-editor.ts";
 import { SnapshotService } from "./snapshot-service.ts";
+import { TurnLoader } from "./turn-loader.ts";
 import { TurnMessages } from "./turn-messages.ts";
 import { UnrecognizedPayloads } from "./unrecognized-payloads.ts";
 
@@ -43,6 +44,7 @@ export interface Core {
   sessions: AgentSessions;
   turnMessages: TurnMessages;
   finishReports: FinishReports;
+  turnLoader: TurnLoader;
   editorSessions: EditorSessions;
   heldCalls: HeldCalls;
   policy: PolicyService;
@@ -165,6 +167,16 @@ export function createCore(
     sessions,
     turnMessages,
     finishReports,
+    turnLoader: new TurnLoader({
+      history,
+      turnRecords,
+      sessions,
+      calls,
+      checkpoints,
+      snapshots,
+      turnMessages,
+      settings,
+    }),
     editorSessions,
     heldCalls: new HeldCalls(),
     policy,

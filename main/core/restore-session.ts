@@ -9,10 +9,11 @@ import type {
 } from "../../app/protocol/restore.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { InputError } from "../../app/text/errors.ts";
+import { formatLabel } from "../../app/view/labels.ts";
 import type { RestoreSource } from "../snapshots/model.ts";
 import type { RestoreItem, RestoreJob, RestorePreview, SavedFiles } from "../snapshots/restore-model.ts";
 import type { History } from "../store/history.ts";
-import { waitForDelay } from "../support/delay.ts";
+import { mapInBatches } from "../support/delay.ts";
 import {
   describeItem,
   describeRemovedRefs,
@@ -32,13 +33,13 @@ interface Dependencies {
 }
 
 export interface RestoreRequest {
-  /** The history entry whose project the restore's own entry takes. */
-  entryId: number;
+  /** The restore's own entry takes the project of `entryId`, and belongs to the turn `turnId`. */
+  origin: { entryId?: number; turnId?: string };
   source: RestoreSource;
   /** Whether the removal of what `source` proves absent starts ticked, as for a turn or to undo a restore. */
   removesCreated: boolean;
-  /** Limits the restore to this file. */
-  path?: string;
+  /** Limits the restore to these files. */
+  paths?: string[];
 }
 
 interface DisplayedPreview {
@@ -50,8 +51,7 @@ interface DisplayedPreview {
 }
 
 const MAX_LISTINGS = 20;
-/** The names that are formatted in one event loop iteration. */
-const FORMAT_BATCH_SIZE = 500;
+const MAX_DIRECTORY_LENGTH = 4096;
 
 /** The window's only way to restore. It keeps the raw paths, and applies nothing but the last preview, once. */
 export class RestoreSession {
@@ -87,14 +87,23 @@ export class RestoreSession {
     if (fileIndex !== undefined && path === undefined)
       throw new InputError("the list of files is out of date. Open it again.");
     const removesCreated = path !== undefined || this.#dependencies.history.isRestore(entryId);
-    return this.previewRequest({ entryId, source: this.#getSource(entryId), removesCreated, path });
+    const paths = path === undefined ? undefined : [path];
+    return this.previewRequest({
+      origin: { entryId },
+      source: this.#getSource(entryId),
+      removesCreated,
+      paths,
+    });
   }
 
   async previewRequest(request: RestoreRequest): Promise<RestorePreviewView> {
     const { snapshots } = this.#dependencies;
     const previewId = ++this.#lastPreviewId;
     this.#displayed = undefined;
-    const preview = await snapshots.runJob("previewRestore", { source: request.source, path: request.path });
+    const preview = await snapshots.runJob("previewRestore", {
+      source: request.source,
+      paths: request.paths,
+    });
     const { root, unchangedCount } = preview;
     const problems = this.#findProblems(preview.items);
     const isSelected = ({ action, displaced, isChangedSince }: RestoreItem): boolean =>
@@ -178,7 +187,7 @@ export class RestoreSession {
     const rowId =
       problems.size < items.length
         ? history.addRestore(
-            request.entryId,
+            { ...request.origin, directory: formatLabel(root, MAX_DIRECTORY_LENGTH) },
             describeRestore(listRemaining(), root, false),
             prepared?.snapshotId,
           )
@@ -231,14 +240,4 @@ function describeSkipped({
     name: formatPath(path, root),
     reason: SKIP_TEXTS[reason],
   }));
-}
-
-async function mapInBatches<Input, Output>(
-  inputs: readonly Input[],
-  convert: (input: Input) => Output,
-): Promise<Output[]> {
-  const outputs: Output[] = [];
-  for (const input of inputs)
-    if (outputs.push(convert(input)) % FORMAT_BATCH_SIZE === 0) await waitForDelay();
-  return outputs;
 }

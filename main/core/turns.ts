@@ -18,6 +18,9 @@ interface WorkingTreeStart {
   lastId?: string;
 }
 
+/** Why the checkpoints of a turn may lack some of its changes. */
+export type CheckpointGap = "disabled" | "excluded" | "no-repository" | "failed" | "late";
+
 const MAX_DIRECTORIES = 100;
 const MAX_WORKING_TREES = 20;
 /** A read from a stalled file system never returns. */
@@ -29,6 +32,9 @@ export class Turn implements TurnRecord {
   readonly startedAt = Date.now();
   readonly sessionKey: string | undefined;
   endedAt?: number;
+  hasWatchedCall = false;
+  readonly gaps = new Set<CheckpointGap>();
+  readonly #pendingSaves = new Set<Promise<unknown>>();
   readonly #dependencies: Dependencies;
   /** The root of the working tree of each directory that is in one. */
   readonly #roots = new BoundedMap<string, string>(MAX_DIRECTORIES);
@@ -44,22 +50,30 @@ export class Turn implements TurnRecord {
 
   /** Returns the working tree of a call, as a promise if it is not known yet. */
   findRoot({ request, facts, match }: AssessedRequest): string | undefined | Promise<string | undefined> {
-    if (!hasLocalDirectory(request) || !this.#dependencies.checkpoints.isEnabled) return undefined;
+    if (!hasLocalDirectory(request)) return undefined;
+    if (!this.#dependencies.checkpoints.isEnabled) return void this.gaps.add("disabled");
     const project = facts.project ?? match.project;
-    if (project) return project.repositoryId === undefined ? undefined : project.root;
+    if (project)
+      return project.repositoryId === undefined ? void this.gaps.add("no-repository") : project.root;
     return this.#roots.get(request.cwd!) ?? this.#lookUpRoot(request.cwd!);
   }
 
   /** Starts the first checkpoint of the working tree of `directory`, in the background. */
   async startDirectory(directory: string): Promise<void> {
-    const root = this.#dependencies.checkpoints.isEnabled ? await this.#lookUpRoot(directory) : undefined;
+    if (!this.#dependencies.checkpoints.isEnabled) return void this.gaps.add("disabled");
+    const root = await this.#lookUpRoot(directory);
     if (root !== undefined) void this.#startWorkingTree(root);
   }
 
   /** Returns undefined if the first checkpoint of `root` has finished, or if it gets none. */
   waitForStart(root: string): Promise<void> | undefined {
     const run = this.#startWorkingTree(root);
-    return run && this.#dependencies.checkpoints.waitForRun(root, run);
+    return (
+      run &&
+      this.#dependencies.checkpoints.waitForRun(root, run).then(() => {
+        if (this.#starts.get(root)?.run) this.gaps.add("late");
+      })
+    );
   }
 
   /** Saves a checkpoint of `root`, which becomes the turn's last. */
@@ -67,12 +81,22 @@ export class Turn implements TurnRecord {
     const { checkpoints, turnRecords } = this.#dependencies;
     const start = this.#starts.get(root);
     const isFirst = start?.lastId === undefined;
-    const checkpoint = await checkpoints.saveCheckpoint(root, this.sessionKey ?? this.id, isFirst);
+    const save = checkpoints.saveCheckpoint(root, this.sessionKey ?? this.id, isFirst);
+    this.#pendingSaves.add(save);
+    const checkpoint = await save;
+    this.#pendingSaves.delete(save);
+    if (!checkpoint && start) this.gaps.add(checkpoints.isEnabledFor(root) ? "failed" : "disabled");
     if (!checkpoint || !start || start.lastId === checkpoint.id) return checkpoint;
     if (start.lastId === undefined) turnRecords.saveTurn(this);
     start.lastId = checkpoint.id;
     turnRecords.addCheckpoint(this.id, root, checkpoint.id);
     return checkpoint;
+  }
+
+  /** Resolves once the checkpoints that are under way are recorded. With `savesCheckpoints`, it first starts new ones. */
+  async waitForCheckpoints({ savesCheckpoints }: { savesCheckpoints: boolean }): Promise<void> {
+    if (savesCheckpoints) for (const root of this.#starts.keys()) void this.saveCheckpoint(root);
+    await Promise.all(this.#pendingSaves);
   }
 
   /** Without `savesCheckpoints`, the last checkpoints stay those after its calls. */
@@ -93,7 +117,7 @@ export class Turn implements TurnRecord {
   }
 
   #startWorkingTree(root: string): Promise<unknown> | undefined {
-    if (!this.#dependencies.checkpoints.isEnabledFor(root)) return undefined;
+    if (!this.#dependencies.checkpoints.isEnabledFor(root)) return void this.gaps.add("excluded");
     if (!this.#starts.has(root)) {
       const start: WorkingTreeStart = {};
       this.#starts.set(root, start);
@@ -107,7 +131,8 @@ export class Turn implements TurnRecord {
 
   async #lookUpRoot(directory: string): Promise<string | undefined> {
     const root = await raceTimeout(this.#dependencies.checkpoints.findRoot(directory), LOOKUP_TIMEOUT_MS);
-    if (root !== undefined) this.#roots.set(directory, root);
+    if (root === undefined) this.gaps.add("no-repository");
+    else this.#roots.set(directory, root);
     return root;
   }
 

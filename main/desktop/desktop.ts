@@ -43,7 +43,7 @@ export function openDesktop(core: Core, chats: Chats): void {
     ].flat(),
   });
   const sendStatus = (): void => window.sendEvent({ type: "status", status: getStatus() });
-  connectWindow(window, core, chats, getStatus, () => activator.requestedId);
+  const { showTurnReview } = connectWindow(window, core, chats, getStatus, () => activator.requestedId);
   const activator = new WindowActivator(window, core);
   const focusWindow = (id?: string): void => activator.focus(id);
   const notifier = new Notifier(core, focusWindow, () => activator.showAsNotificationFallback());
@@ -53,7 +53,7 @@ export function openDesktop(core: Core, chats: Chats): void {
       .find((other) => sessions.getCallerName(other).sessionId === sessionId);
     if (pending || !(await showTerminal(sessions.getAgentProcess(sessionId)))) focusWindow(pending?.id);
   };
-  new SessionNotifier(core, { openSession, openReview: () => focusWindow() }).subscribe();
+  new SessionNotifier(core, { openSession, openReview: showTurnReview }).subscribe();
   const tray = createTray(core, focusWindow, openSession);
 
   // A login item is written again at each start, since the app may have moved; one that is off is left alone.

@@ -1,6 +1,6 @@
 // What a snapshot holds. Every path is a raw, absolute, real path. A `Manifest` is persisted, encrypted.
 import type { RemovedRef } from "../../app/assessment/copy-plan.ts";
-import type { ChangeJobs } from "./change-model.ts";
+import type { ChangeJobs, CheckpointRange } from "./change-model.ts";
 import type { RestoreJobs } from "./restore-model.ts";
 
 /** Where the bytes of a file are: in the store, or under a branch or a tag of the git directory `gitRoot`. */
@@ -151,6 +151,14 @@ export interface CheckpointSummary {
   changes: PathChange[];
 }
 
+/** The state at the start of a turn, or of several consecutive ones. */
+export interface TurnSource {
+  /** The first and the last checkpoint of each working tree. */
+  ranges: CheckpointRange[];
+  /** The targets of its calls, oldest first. They supply the files that no checkpoint covers. */
+  snapshotIds: string[];
+}
+
 /** The state that a restore returns to. */
 export interface RestoreSource {
   /** The targets of a call, or what a restore replaced. It takes precedence over `beforeId`. */
@@ -160,6 +168,8 @@ export interface RestoreSource {
   afterId?: string;
   /** When the call or turn ended, in epoch milliseconds. A file that was changed later is marked. */
   finishedAt?: number;
+  /** It takes the place of the ids above. */
+  turn?: TurnSource;
 }
 
 export interface StoreUsage {

@@ -42,14 +42,14 @@ function listSavedFiles(store: SnapshotStore, source: RestoreSource): Promise<Sa
 
 function previewRestore(
   store: SnapshotStore,
-  { source, path }: Input<"previewRestore">,
+  { source, paths }: Input<"previewRestore">,
 ): Promise<RestorePreview> {
   return store.holdSnapshots(listSnapshotIds(source), async () =>
     buildPreview(await loadSavedState(store, source), {
       readContent: createContentReader(store),
       dataDirectory: normalizeSeparators(realpathSync.native(dirname(store.directory))),
       finishedAt: source.finishedAt,
-      path,
+      paths,
     }),
   );
 }
@@ -145,6 +145,7 @@ function applyRestore(
   });
 }
 
-function listSnapshotIds({ snapshotId, beforeId, afterId }: RestoreSource): (string | undefined)[] {
-  return [snapshotId, beforeId, afterId];
+function listSnapshotIds({ snapshotId, beforeId, afterId, turn }: RestoreSource): (string | undefined)[] {
+  const checkpointIds = turn?.ranges.flatMap((range) => [range.beforeId, range.afterId]) ?? [];
+  return [snapshotId, beforeId, afterId, ...checkpointIds, ...(turn?.snapshotIds ?? [])];
 }

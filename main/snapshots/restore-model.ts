@@ -74,8 +74,8 @@ export interface RestoreJob {
 
 export interface RestoreJobs {
   listSavedFiles(source: RestoreSource): SavedFiles;
-  /** With `path`, the preview has only that entry and what it requires. */
-  previewRestore(job: { source: RestoreSource; path?: string }): RestorePreview;
+  /** With `paths`, the preview has only those entries and what they require. */
+  previewRestore(job: { source: RestoreSource; paths?: string[] }): RestorePreview;
   /** Saves what `plan` replaces. It writes nothing to the project. */
   prepareRestore(job: RestoreJob & { limits: StoreLimits }): PreparedRestore;
   /** Without the `snapshotId` from `prepareRestore`, it only creates. Returns what was not restored, by path. */

@@ -28,8 +28,8 @@ interface PreviewOptions {
   /** The real path of the app's data directory. */
   dataDirectory: string;
   finishedAt?: number;
-  /** Limits the preview to this entry, and the directories above it. */
-  path?: string;
+  /** Limits the preview to these entries, and the directories above them. */
+  paths?: string[];
 }
 
 export function buildPreview(saved: SavedState, options: PreviewOptions): Promise<RestorePreview> {
@@ -50,14 +50,14 @@ class PreviewBuilder {
 
   async buildPreview(): Promise<RestorePreview> {
     const { entries, afterEntries: _afterEntries, ...details } = this.#saved;
-    const { path: selectedPath } = this.#options;
+    const { paths: selectedPaths } = this.#options;
     const leaves = new Set(listLeafEntries(entries));
     const directoryModes = new Map<string, number>();
     const absentDirectories = new Set<string>();
     let unchangedCount = 0;
     for (const entry of entries.values()) {
       const { path } = entry;
-      if (selectedPath !== undefined && !isWithin(selectedPath, path)) continue;
+      if (selectedPaths && !selectedPaths.some((selected) => isWithin(selected, path))) continue;
       const item: RestoreItem = {
         path,
         entry,
@@ -80,7 +80,7 @@ class PreviewBuilder {
       const isImplied = isRemovedDirectory
         ? tryRead(() => readdirSync(path).length) !== 0
         : !isLeaf && (item.action === "create" || item.problem);
-      if (!isImplied && (selectedPath === undefined || path === selectedPath || item.action === "replace"))
+      if (!isImplied && (!selectedPaths || selectedPaths.includes(path) || item.action === "replace"))
         this.#items.set(path, item);
     }
     const preview = {
@@ -90,7 +90,7 @@ class PreviewBuilder {
       absentDirectories,
       unchangedCount,
     };
-    return selectedPath === undefined ? preview : { ...preview, skipped: [], removedRefs: [] };
+    return !selectedPaths ? preview : { ...preview, skipped: [], removedRefs: [] };
   }
 
   /** Completes `item`. Returns false if the disk already has its entry, and throws if it cannot be restored. */

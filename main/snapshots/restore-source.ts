@@ -9,6 +9,7 @@ import type { Content, Manifest, PathChange, RestoreSource, SavedEntry } from ".
 import { RestoreError } from "./restore-disk.ts";
 import type { SavedFiles } from "./restore-model.ts";
 import type { SnapshotStore } from "./store.ts";
+import { loadTurnState } from "./turn-source.ts";
 
 /** Yields the bytes of `content`. Throws a `RestoreError` if they are missing or damaged. */
 export type ContentReader = (content: Content) => AsyncGenerator<Buffer>;
@@ -28,6 +29,11 @@ export async function loadSavedState(store: SnapshotStore, source: RestoreSource
     if (!manifest) problem ??= diagnoseSnapshot(store, id);
     return manifest;
   };
+  if (source.turn) {
+    const { snapshot, changes } = await loadTurnState(store, source.turn, readManifest);
+    const { root, removedRefs = [] } = snapshot;
+    return { root, removedRefs, problem, ...mergeEntries(snapshot, changes) };
+  }
   const snapshot = await readManifest(source.snapshotId);
   const before = await readManifest(source.beforeId);
   const after = await readManifest(source.afterId);

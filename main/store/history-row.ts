@@ -3,7 +3,7 @@ import type { RestoreSource } from "../snapshots/model.ts";
 import type { Database } from "./database.ts";
 
 /** What becomes known about a call after it has arrived. */
-export interface CallLinks extends RestoreSource, Pick<HistoryEntry, "result" | "hasStandIn"> {}
+export interface CallLinks extends Omit<RestoreSource, "turn">, Pick<HistoryEntry, "result" | "hasStandIn"> {}
 
 /** The row of one call. If a second request is attached to it, the row of that one replaces it. */
 export interface HistoryRow {

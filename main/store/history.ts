@@ -130,20 +130,26 @@ export class History {
   }
 
   /**
-   * Adds the entry of a restore, in the directory of the entry `sourceEntryId`. `snapshotId` holds what it replaces.
+   * Adds the entry of a restore, in the project of `entryId` or else in `directory`. `snapshotId` holds what it replaces.
    * Returns the id of the new entry, or undefined if it could not be written.
    */
-  addRestore(sourceEntryId: number, text: DisplayText, snapshotId: string | undefined): number | undefined {
+  addRestore(
+    { entryId, turnId, directory }: { entryId?: number; turnId?: string; directory: DisplayText },
+    text: DisplayText,
+    snapshotId: string | undefined,
+  ): number | undefined {
     const result = this.#store.write(
       (database) =>
         database.run(
-          `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, text, snapshotId)
-         SELECT ?1, ?1, 'edit', 'Plainsight', folder, repository, branch, 0, 'none', 'restored', 'user', 'window', ?2, ?3
-         FROM history WHERE id = ?4`,
+          `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, repository, branch, remote, risk, ending, "by", frontEnd, text, snapshotId, turnId)
+         SELECT ?1, ?1, 'edit', 'Plainsight', coalesce(folder, ?5), repository, branch, 0, 'none', 'restored', 'user', 'window', ?2, ?3, ?6
+         FROM (SELECT 1) LEFT JOIN history ON id = ?4`,
           Date.now(),
           text,
           snapshotId ?? null,
-          sourceEntryId,
+          entryId ?? null,
+          directory,
+          turnId ?? null,
         ),
       "flush",
     );

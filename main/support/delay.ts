@@ -28,3 +28,15 @@ export function createThrottle(callback: () => void, delayMs: number): () => voi
     }, delayMs);
   };
 }
+
+/** The items that `mapInBatches` converts in one event loop iteration. */
+const BATCH_SIZE = 500;
+
+export async function mapInBatches<Input, Output>(
+  inputs: readonly Input[],
+  convert: (input: Input) => Output,
+): Promise<Output[]> {
+  const outputs: Output[] = [];
+  for (const input of inputs) if (outputs.push(convert(input)) % BATCH_SIZE === 0) await waitForDelay();
+  return outputs;
+}

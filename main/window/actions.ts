@@ -5,6 +5,7 @@ import { SAMPLES } from "../../app/protocol/samples.ts";
 import type { Chats } from "../chat/chats.ts";
 import type { Core } from "../core/core.ts";
 import { RestoreSession } from "../core/restore-session.ts";
+import { TurnReviewSession } from "../core/turn-review-session.ts";
 import { exportEntries } from "../store/export.ts";
 import { hasAmbiguousClient } from "../terminal/daemon-client.ts";
 import { canShowTerminal, showTerminal } from "../terminal/terminals.ts";
@@ -20,7 +21,7 @@ export function connectWindow(
   chats: Chats,
   getStatus: () => Status,
   getRequestedId: () => string | undefined,
-): void {
+): { showTurnReview: (turnId: string) => void } {
   const { queue, approvals, sessions, store, history, rules, settings, unrecognizedPayloads } = core;
   const review = core.createReviewSession({
     id: "window",
@@ -33,6 +34,9 @@ export function connectWindow(
     snapshots: core.snapshots,
     isVisible: () => window.isVisible,
   });
+  const turnReview = new TurnReviewSession({ turnLoader: core.turnLoader, changes: core.changes, restore });
+  /** The turn that the user asked for, until the page, which may have yet to load, has opened it. */
+  let reviewedTurnId: string | undefined;
   // Loaded on demand: the agents' settings editors are large and rarely used.
   const loadAgentsPage = (): Promise<typeof import("./agents-page.ts")> => import("./agents-page.ts");
 
@@ -45,6 +49,7 @@ export function connectWindow(
         waiting: queue.listRequests().map((pending) => sessions.summarizeRequest(pending)),
         sessions: sessions.listSessions(),
         selected: getRequestedId(),
+        reviewedTurnId,
         isFocused: window.isFocused,
         obstruction: window.refreshObstruction(),
         platform,
@@ -86,6 +91,14 @@ export function connectWindow(
     listSavedFiles: ({ entryId }) => captureResult(() => restore.listSavedFiles(entryId)),
     previewRestore: (input) => captureResult(() => restore.previewEntry(input)),
     applyRestore: (input) => captureResult(() => restore.applyPreview(input)),
+    openTurnReview: (target) => {
+      reviewedTurnId = undefined;
+      return captureResult(() => turnReview.openReview(target));
+    },
+    summarizeTurnFiles: ({ reviewId }) => captureResult(() => turnReview.summarizeFiles(reviewId)),
+    openFileDiff: (input) => captureResult(() => turnReview.openDiff(input)),
+    readDiffBlock: (input) => turnReview.readDiffBlock(input),
+    previewTurnRestore: (input) => captureResult(() => turnReview.previewRestore(input)),
     replaceStore: () => store.replaceDatabase(),
     dismissAlert: ({ alertId }) => core.alerts.dismissAlert(alertId),
     changeSettings: (change) => settings.applyChange(change),
@@ -108,11 +121,18 @@ export function connectWindow(
   });
   window.on("closed", () => review.clearDisplayedRequests());
   window.on("closed", () => restore.clearPreview());
+  window.on("closed", () => turnReview.closeReview());
   window.on("unobstructed", () => review.restartAllowDelay());
   window.on("activated", () => {
     review.restartAllowDelay();
     window.sendEvent({ type: "rearm" });
   });
+  const showTurnReview = (turnId: string): void => {
+    reviewedTurnId = turnId;
+    window.sendEvent({ type: "review", turnId });
+    window.focus();
+  };
+  return { showTurnReview };
 }
 
 async function exportHistory(

@@ -16,10 +16,11 @@ interface Props {
   /** The main process's answer to the action that previews the restore. */
   pendingPreview: Promise<Result<RestorePreviewView>>;
   onClose: () => void;
+  onRestored?: () => void;
 }
 
 /** Previews a restore, applies the files that are ticked, and reports the result. */
-export function RestoreDialog({ pendingPreview, onClose }: Props): ReactNode {
+export function RestoreDialog({ pendingPreview, onClose, onRestored }: Props): ReactNode {
   const [previewResult, setPreviewResult] = useState<Result<RestorePreviewView>>();
   const [selection, setSelection] = useState<boolean[]>([]);
   const [result, setResult] = useState<Result<RestoreResultView> | "pending">();
@@ -35,7 +36,7 @@ export function RestoreDialog({ pendingPreview, onClose }: Props): ReactNode {
   const indexes = [...selection.keys()].filter((index) => selection[index]);
   const restoreFiles = (): void => {
     setResult("pending");
-    void bridge.applyRestore({ previewId: preview!.previewId, indexes }).then(setResult);
+    void bridge.applyRestore({ previewId: preview!.previewId, indexes }).then(setResult).then(onRestored);
   };
   const hasFiles = selection.length > 0;
   const button = (
@@ -64,9 +65,15 @@ export function RestoreDialog({ pendingPreview, onClose }: Props): ReactNode {
       </p>
       {preview && !result && (
         <>
+          {hasFiles &&
+            preview.warnings?.map((warning) => (
+              <p key={warning} className="restore-warning">
+                <RiskIcon severity="caution" /> {warning}
+              </p>
+            ))}
           {hasFiles && !preview.hasEndTime && (
             <p className="restore-warning">
-              <RiskIcon severity="caution" /> The end of this call was not recorded, so files that have
+              <RiskIcon severity="caution" /> The end of the agent’s work was not recorded, so files that have
               changed since may not be marked.
             </p>
           )}

@@ -5,6 +5,7 @@ import { SessionLocation } from "../components/SessionLocation.tsx";
 import { ShowTerminalButton } from "../components/ShowTerminalButton.tsx";
 import { formatCount } from "../format-count.ts";
 import { PageFrame } from "../pages/PageFrame.tsx";
+import { openTurnReview } from "../state.ts";
 import { PlainText } from "../text/TextRuns.tsx";
 import { formatAge, useNow } from "../time.ts";
 
@@ -61,7 +62,12 @@ function SessionItem({ session, now }: { session: SessionView; now: number }): R
           {state === "waiting" ? `${label} in its ${host}` : label} · {formatAge(now - stateChangedAt)}
         </p>
       </div>
-      <ShowTerminalButton sessionId={id} describedBy={id} />
+      <span className="session-actions">
+        <button aria-describedby={id} onClick={() => openTurnReview({ sessionId: id })}>
+          Review changes
+        </button>
+        <ShowTerminalButton sessionId={id} describedBy={id} />
+      </span>
     </li>
   );
 }

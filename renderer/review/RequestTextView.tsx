@@ -1,7 +1,7 @@
-import { type CSSProperties, memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type CSSProperties, memo, type ReactNode, use, useEffect, useMemo, useRef, useState } from "react";
 import type { Card, Row } from "../../app/protocol/bridge.ts";
-import { bridge } from "../bridge.ts";
 import type { OpenedRequest } from "../state.ts";
+import { BlockSource } from "../text/block-source.ts";
 import { Rows } from "../text/Rows.tsx";
 
 /** A row to scroll into view, and the finding to highlight in it. */
@@ -24,7 +24,7 @@ const MAX_SUBRANGES = 32;
 /** Caps the placeholder height: Chromium's layout limit is about 33 million device pixels. */
 const MAX_ESTIMATED_LINES = 200_000;
 
-/** Renders the request text. Only blocks near the viewport are fetched and rendered. */
+/** Renders the request text. */
 export function RequestTextView({ request, card, target, onEndSeen }: Props): ReactNode {
   const { blocks } = card;
   const rows = blocks.reduce((sum, block) => sum + block.rows, 0);
@@ -40,7 +40,6 @@ export function RequestTextView({ request, card, target, onEndSeen }: Props): Re
     commandRows.length <= SHORT_COMMAND_LIMITS.rows &&
     commandLength <= SHORT_COMMAND_LIMITS.characters;
   const isSingleLine = rows === 1 || (isShort && commandRows.length === 1);
-  const scale = Math.min(1, MAX_ESTIMATED_LINES / rows);
   const style = { "--digits": String(rows).length } as CSSProperties;
   return (
     <div
@@ -48,13 +47,23 @@ export function RequestTextView({ request, card, target, onEndSeen }: Props): Re
       style={style}
       data-risk={request.risk}
     >
-      <BlockRange {...{ id: request.id, card, scale, target, onEndSeen }} from={0} to={blocks.length} />
+      <BlockList {...{ card, target, onEndSeen }} />
     </div>
   );
 }
 
-interface BlockRangeProps extends Pick<Props, "card" | "target" | "onEndSeen"> {
-  id: string;
+interface BlockListProps extends Partial<Pick<Props, "target" | "onEndSeen">> {
+  card: Pick<Card, "blocks" | "firstBlock">;
+}
+
+/** Renders the blocks of `card` that are near the viewport, which it fetches from the `BlockSource`. */
+export function BlockList(props: BlockListProps): ReactNode {
+  const { blocks } = props.card;
+  const scale = Math.min(1, MAX_ESTIMATED_LINES / blocks.reduce((sum, { rows }) => sum + rows, 0));
+  return <BlockRange {...props} scale={scale} from={0} to={blocks.length} />;
+}
+
+interface BlockRangeProps extends BlockListProps {
   from: number;
   to: number;
   scale: number;
@@ -65,7 +74,8 @@ interface BlockRangeProps extends Pick<Props, "card" | "target" | "onEndSeen"> {
  * subranges.
  */
 const BlockRange = memo(function BlockRange(props: BlockRangeProps): ReactNode {
-  const { id, card, from, to, scale, target, onEndSeen } = props;
+  const { card, from, to, scale, target, onEndSeen } = props;
+  const readBlock = use(BlockSource);
   const ref = useRef<HTMLDivElement>(null);
   const [fetchedRows, setFetchedRows] = useState<Row[]>();
   const [isNearViewport, setIsNearViewport] = useState(false);
@@ -84,12 +94,12 @@ const BlockRange = memo(function BlockRange(props: BlockRangeProps): ReactNode {
   useEffect(() => {
     if (!shouldRender || !isBlock || from === 0) return undefined;
     let isCurrent = true;
-    void bridge.readBlock({ id, index: from }).then((block) => isCurrent && setFetchedRows(block));
+    void readBlock(from, false).then((block) => isCurrent && setFetchedRows(block));
     return () => {
       isCurrent = false;
       setFetchedRows(undefined);
     };
-  }, [id, card, from, isBlock, shouldRender]);
+  }, [readBlock, card, from, isBlock, shouldRender]);
   useEffect(() => (rows && target ? highlightTarget(ref.current!, target) : undefined), [rows, target]);
 
   const step = Math.ceil((to - from) / MAX_SUBRANGES);
@@ -109,7 +119,7 @@ const BlockRange = memo(function BlockRange(props: BlockRangeProps): ReactNode {
     >
       {!rows ? (
         subranges
-      ) : to < card.blocks.length ? (
+      ) : to < card.blocks.length || !onEndSeen ? (
         <Rows rows={rows} />
       ) : (
         <LastBlock rows={rows} onEndSeen={onEndSeen} />
@@ -162,7 +172,7 @@ function observeIntersection(
       changes.forEach(({ isIntersecting, boundingClientRect }) =>
         onChange(isIntersecting, boundingClientRect),
       ),
-    { root: element.closest(".review-body"), rootMargin },
+    { root: element.closest(".review-body, .page"), rootMargin },
   );
   observer.observe(element);
   return () => observer.disconnect();

@@ -1,8 +1,7 @@
 import { ChevronsUpDown, CircleAlert } from "lucide-react";
-import { type CSSProperties, memo, type ReactNode, useState } from "react";
+import { type CSSProperties, memo, type ReactNode, use, useState } from "react";
 import type { Row } from "../../app/protocol/bridge.ts";
-import { bridge } from "../bridge.ts";
-import { useAppStore } from "../state.ts";
+import { BlockSource } from "./block-source.ts";
 import { TextRuns } from "./TextRuns.tsx";
 
 const SIGNS: Partial<Record<NonNullable<Row["style"]>, string>> = { added: "+", removed: "−" };
@@ -39,13 +38,11 @@ function renderRow({ runs, style, line, gutter, breaks, depth, note }: Row, key:
 /** A button that expands into the folded rows, `EXPANDED_BLOCK_COUNT` blocks for each click. */
 function Fold({ runs, fold }: Required<Pick<Row, "runs" | "fold">>): ReactNode {
   const [blocks, setBlocks] = useState<Row[][]>([]);
+  const readBlock = use(BlockSource);
   const expandBlocks = async (): Promise<void> => {
-    const id = useAppStore.getState().selectedId!;
     const length = Math.min(EXPANDED_BLOCK_COUNT, fold.blockCount - blocks.length);
     const nextBlocks = await Promise.all(
-      Array.from({ length }, (_, offset) =>
-        bridge.readFoldedBlock({ id, index: fold.firstBlock + blocks.length + offset }),
-      ),
+      Array.from({ length }, (_, offset) => readBlock(fold.firstBlock + blocks.length + offset, true)),
     );
     if (nextBlocks.every((block) => block !== undefined)) setBlocks([...blocks, ...nextBlocks]);
   };

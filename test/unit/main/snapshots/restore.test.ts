@@ -119,7 +119,11 @@ test("a turn's restore removes what was absent, and only the directories that it
   const entryId = await recordCall("mkdir -p new/deep shared; echo 1 | tee new/deep/a shared/a kept/a");
   runShell("echo mine > shared/b");
   const source = history.getRestoreSource(entryId)!;
-  const { previewId, files } = await session.previewRequest({ entryId, source, removesCreated: true });
+  const { previewId, files } = await session.previewRequest({
+    origin: { entryId },
+    source,
+    removesCreated: true,
+  });
   expect(listFiles({ files })).toEqual([
     "[x] kept/a: Remove",
     "[x] new/deep/a: Remove",
