@@ -20,6 +20,12 @@ type BytesReader = (content: Content) => Promise<Buffer | RestoreProblem>;
 const MIN_KEPT_SHARE = 1 / 3;
 /** A word of a text in any encoding that extends ASCII, read as Latin-1. */
 const WORD_PATTERN = /[\dA-Za-z\x80-\xff]{1,32}/g;
+/** As git's default for a rename. */
+const MIN_MOVED_SHARE = 1 / 2;
+/** The bytes that are read in search of credential files that were renamed and edited. */
+const MAX_MOVE_SEARCH_BYTES = 8 * 1024 * 1024;
+/** What reading a pair of files costs apart from their size. */
+const READ_COST_BYTES = 2048;
 const WORDS_PER_TIME_CHECK = 4096;
 
 export function listNetChanges(store: SnapshotStore, range: CheckpointRange): Promise<NetChanges> {
@@ -32,6 +38,8 @@ export function listNetChanges(store: SnapshotStore, range: CheckpointRange): Pr
     await markRenames(files, readBytes);
     await markIgnoredFiles(files);
     for (const file of files) file.loss = await findLoss(file, readBytes);
+    const credentialEntries = before && after ? await markCredentialFiles(files, before, after) : [];
+    await markMovedCredentials(files, readBytes);
     return {
       beforeId,
       afterId,
@@ -40,7 +48,7 @@ export function listNetChanges(store: SnapshotStore, range: CheckpointRange): Pr
       changedCount: files.filter(({ action }) => action === "created" || action === "changed").length,
       deletedCount: files.filter(({ action, renamedTo }) => action === "deleted" && !renamedTo).length,
       isHeadMoved: Boolean(before && after && before.checkpoint?.headId !== after.checkpoint?.headId),
-      credentialEntries: before && after ? await markCredentialFiles(files, before, after) : [],
+      credentialEntries,
       problem: before && after ? undefined : diagnoseSnapshot(store, before ? afterId : beforeId),
     };
   });
@@ -115,6 +123,23 @@ async function markRenames(files: ChangedFile[], readBytes: BytesReader): Promis
     for (const { file } of created) {
       const source = file.renamedFrom ? undefined : sources.get(getGroup(file))?.pop();
       if (source) [source.renamedTo, file.renamedFrom] = [file.path, source.path];
+    }
+  }
+}
+
+/** Sets `isCredentialFile` on each created file that is a deleted credential file, renamed and edited. */
+async function markMovedCredentials(files: ChangedFile[], readBytes: BytesReader): Promise<void> {
+  let remainingBytes = MAX_MOVE_SEARCH_BYTES;
+  for (const { action, before, isCredentialFile, renamedTo } of files) {
+    if (action !== "deleted" || !isCredentialFile || renamedTo || before?.type !== "file") continue;
+    for (const file of files) {
+      const { after } = file;
+      if (file.action !== "created" || file.isCredentialFile || after?.type !== "file") continue;
+      if (Math.min(before.size / after.size, after.size / before.size) < MIN_KEPT_SHARE) continue;
+      if ((remainingBytes -= before.size + after.size + READ_COST_BYTES) < 0) return;
+      const [oldBytes, newBytes] = [await readBytes(before.content), await readBytes(after.content)];
+      if (typeof oldBytes === "string" || typeof newBytes === "string") continue;
+      file.isCredentialFile = (await measureKeptShare(newBytes, oldBytes)) >= MIN_MOVED_SHARE;
     }
   }
 }
