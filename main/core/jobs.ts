@@ -1,7 +1,11 @@
 // What a worker thread executes. It is bundled apart from Piscina, of which the thread must load only one copy.
 import { assessRequest, extendAssessment } from "../../app/assessment/assess-request.ts";
 import type { Assessment, AssessmentFacts, AssessmentOptions } from "../../app/assessment/assessment.ts";
-import { assessFileChanges, type FileChangeBatch } from "../../app/assessment/edits/saved-changes.ts";
+import {
+  assessFileChanges,
+  assessFileChangesBriefly,
+  type FileChangeBatch,
+} from "../../app/assessment/edits/saved-changes.ts";
 import {
   hasLocalDirectory,
   openRequestWorkspace,
@@ -87,7 +91,7 @@ export interface JobResults {
 export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobResults[Job["type"]] {
   if (job.type === "assess") return executeAssessJob(job, openDisk);
   if (job.type === "check-reads") return areReadsCurrent(job.reads);
-  if (job.type === "summarize-changes") return assessFileChanges(job.batch).map(summarizeFileChange);
+  if (job.type === "summarize-changes") return assessFileChangesBriefly(job.batch).map(summarizeFileChange);
   if (job.type === "render-changes") return assessFileChanges(job.batch).map(renderFileChange);
   const { request, textFacts, matching } = job;
   const disk = openDisk();

@@ -23,16 +23,18 @@ export async function listChanges(
   for (let path; (path = pendingPaths.pop()) !== undefined;) {
     await yieldIfDue();
     const [beforeKey, afterKey] = readers.map((reader) => reader.getTreeKey(path));
-    if (beforeKey !== undefined && beforeKey === afterKey) continue;
-    const names = new Set<string>();
-    const [beforeState, afterState] = readers.map((reader): PathState => {
-      const listing = reader.listNames(path);
-      for (const name of listing.names) names.add(name);
-      return listing.isComplete ? reader.getState(path) : { path, type: "unknown", reason: "unreadable" };
-    }) as [PathState, PathState];
+    const hasSameTree = beforeKey !== undefined && beforeKey === afterKey;
+    const listings = readers.map((reader) =>
+      hasSameTree ? { names: reader.listRecordedNames(path), isComplete: true } : reader.listNames(path),
+    );
+    const names = new Set(listings.flatMap((listing) => listing.names));
+    for (const name of [...names].sort().reverse()) pendingPaths.push(`${path}/${name}`);
+    if (hasSameTree && !readers.some((reader) => reader.hasRecord(path))) continue;
+    const [beforeState, afterState] = readers.map((reader, index): PathState =>
+      listings[index]!.isComplete ? reader.getState(path) : { path, type: "unknown", reason: "unreadable" },
+    ) as [PathState, PathState];
     const change = findChange(store, beforeState, afterState);
     if (change) changes.push(change);
-    for (const name of [...names].sort().reverse()) pendingPaths.push(`${path}/${name}`);
   }
   return changes;
 }

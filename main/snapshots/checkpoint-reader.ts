@@ -50,11 +50,19 @@ export class CheckpointReader {
     );
   }
 
-  /** Returns a text that is equal in two checkpoints only if everything at and below `path` is, or else undefined. */
+  /**
+   * Returns a text that is equal in two checkpoints only if everything below `path` is, apart from the names that
+   * `listRecordedNames` returns, or else undefined.
+   */
   getTreeKey(path: string): string | undefined {
-    if (this.#recordedNames.has(path) || this.#findRecordedState(path)) return undefined;
+    if ((this.#findRecordedState(path)?.type ?? "directory") !== "directory") return undefined;
     const found = tryRead(() => this.#findTreeEntry(path));
     return found && `${found.entry.id} ${found.entry.mode} ${found.base.umask}`;
+  }
+
+  /** Lists the names in the directory `path` that have a record at or below them. */
+  listRecordedNames(path: string): string[] {
+    return [...(this.#recordedNames.get(path) ?? [])];
   }
 
   /** Lists the names in the directory `path` that a record or a base commit has. `isComplete` is false if git has lost the latter. */
@@ -69,9 +77,13 @@ export class CheckpointReader {
         ])
       : [];
     return {
-      names: [...(this.#recordedNames.get(path) ?? []), ...(treeNames ?? [])],
+      names: [...this.listRecordedNames(path), ...(treeNames ?? [])],
       isComplete: treeNames !== undefined,
     };
+  }
+
+  hasRecord(path: string): boolean {
+    return this.#records.has(path);
   }
 
   #addRecord(record: PathState): void {

@@ -1,5 +1,6 @@
 import { isCredentialPath } from "../../analysis/paths/credential-files.ts";
-import type { TextAnalysis } from "../../inspect/text-analysis.ts";
+import { getContentFormat } from "../../inspect/content-format.ts";
+import { analyzeText, type TextAnalysis } from "../../inspect/text-analysis.ts";
 import type { Span } from "../../text/span.ts";
 import type { TextAnalyzer } from "../text-analyzer.ts";
 import { findAddedFindings } from "./added-findings.ts";
@@ -24,8 +25,7 @@ export interface ComparedEdit
 }
 
 export function compareEdit(analyzer: TextAnalyzer, edit: ComparedEdit, timer: DiffTimer): Comparison {
-  const { before, after = "", isCell } = edit;
-  const diff = { ...compareFiles(before.kind === "text" ? before.text : "", after, timer), isCell };
+  const diff = compareContents(edit, timer);
   // The new text comes first, since only the first secrets of a request are retained.
   const newSide = analyzeEditSide(analyzer, edit, diff, "added");
   const oldSide = analyzeEditSide(analyzer, edit, diff, "removed");
@@ -36,6 +36,21 @@ export function compareEdit(analyzer: TextAnalyzer, edit: ComparedEdit, timer: D
     hasMasks: oldSide.hasMasks || newSide.hasMasks,
     hasShortSecret: oldSide.hasShortSecret || newSide.hasShortSecret,
   };
+}
+
+/** The part of a comparison that its line counts and findings need. It is not masked enough to be displayed. */
+export type BriefComparison = Pick<Comparison, "diff" | "newSide">;
+
+/** Like `compareEdit`, but without the old side and the storage-level masks, which take most of the time. */
+export function compareEditBriefly(edit: ComparedEdit, timer: DiffTimer): BriefComparison {
+  const diff = compareContents(edit, timer);
+  const format = getContentFormat(getSyntaxPath(edit, "added"), "whole");
+  const newSide = analyzeText(diff.newText, { format, knownValues: edit.knownValues });
+  return { diff, newSide: { ...newSide, findings: findAddedFindings(newSide, listAddedSpans(diff)) } };
+}
+
+function compareContents({ before, after = "", isCell }: ComparedEdit, timer: DiffTimer): FileDiff {
+  return { ...compareFiles(before.kind === "text" ? before.text : "", after, timer), isCell };
 }
 
 /** Returns the path that decides the syntax of the text that holds the lines with `style`. */

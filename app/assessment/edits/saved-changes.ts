@@ -6,7 +6,13 @@ import { getContentFormat } from "../../inspect/content-format.ts";
 import { listRepeatableValues } from "../../inspect/storage.ts";
 import { analyzeText, type TextAnalysis } from "../../inspect/text-analysis.ts";
 import { TextAnalyzer } from "../text-analyzer.ts";
-import { type ComparedEdit, compareEdit, type Comparison } from "./comparison.ts";
+import {
+  type BriefComparison,
+  type ComparedEdit,
+  compareEdit,
+  compareEditBriefly,
+  type Comparison,
+} from "./comparison.ts";
 import { compareCredentialNames, type NameChanges } from "./credential-names.ts";
 import { type Dependency, listNewDependencies } from "./dependencies.ts";
 import { createOversizedContent, decodeContent, type FileContent, MISSING_CONTENT } from "./file-content.ts";
@@ -39,7 +45,7 @@ export interface FileChangeBatch {
   credentialFiles: { path: string; version: FileVersion }[];
 }
 
-export interface AssessedChange {
+export interface AssessedChange<Compared extends BriefComparison = Comparison> {
   change: SavedChange;
   name: TextAnalysis;
   /** A link has none. Undefined if the version was not read. */
@@ -47,31 +53,50 @@ export interface AssessedChange {
   newContent?: FileContent;
   edit: ComparedEdit;
   /** If only the new content is text, all of it counts as added. Its rows must not be shown for a credential file. */
-  comparison?: Comparison;
+  comparison?: Compared;
   /** Set for a credential file whose format is understood. */
   nameChanges?: NameChanges;
   /** Undefined for a manifest of which a version could not be read or parsed. */
   dependencies?: Dependency[];
 }
 
+type Comparer<Compared> = (edit: ComparedEdit, timer: DiffTimer) => Compared;
+
 /** Each known value costs a search of each file. */
 const MAX_KNOWN_VALUES = 500;
 /** A mask must not hide code, so a repeated value has no operator, bracket, quote or space. */
 const INERT_VALUE_PATTERN = /^[\w+/=@#%^!*.~:-]+$/;
 
-export function assessFileChanges({ files, credentialFiles }: FileChangeBatch): AssessedChange[] {
-  const secrets = new Set(credentialFiles.flatMap(({ path, version }) => listSecrets(path, version)));
-  const knownValues = [...secrets].slice(0, MAX_KNOWN_VALUES);
-  return files.map((change) => assessFileChange(change, knownValues));
+export function assessFileChanges(batch: FileChangeBatch): AssessedChange[] {
+  return assessBatch(batch, (edit, timer) =>
+    compareEdit(new TextAnalyzer({}, { pathContext: {} }), edit, timer),
+  );
 }
 
-function assessFileChange(change: SavedChange, knownValues: string[]): AssessedChange {
+/** Its result suffices for a summary, and not for rows. */
+export function assessFileChangesBriefly(batch: FileChangeBatch): AssessedChange<BriefComparison>[] {
+  return assessBatch(batch, compareEditBriefly);
+}
+
+function assessBatch<Compared extends BriefComparison>(
+  { files, credentialFiles }: FileChangeBatch,
+  compare: Comparer<Compared>,
+): AssessedChange<Compared>[] {
+  const secrets = new Set(credentialFiles.flatMap(({ path, version }) => listSecrets(path, version)));
+  const knownValues = [...secrets].slice(0, MAX_KNOWN_VALUES);
+  return files.map((change) => assessFileChange(change, knownValues, compare));
+}
+
+function assessFileChange<Compared extends BriefComparison>(
+  change: SavedChange,
+  knownValues: string[],
+  compare: Comparer<Compared>,
+): AssessedChange<Compared> {
   const { name, isCredentialFile, hasSameBytes } = change;
   const [oldContent, newContent] = hasSameBytes ? [] : [change.before, change.after].map(decodeVersion);
   const [oldText, newText] = [oldContent, newContent].map((content) =>
     content?.kind === "missing" ? "" : content?.kind === "text" ? content.text : undefined,
   );
-  const analyzer = new TextAnalyzer({}, { pathContext: {} });
   const edit: ComparedEdit = {
     location: { path: name, realPath: name },
     changes: [],
@@ -82,11 +107,11 @@ function assessFileChange(change: SavedChange, knownValues: string[]): AssessedC
   const isCompared = newContent?.kind === "text" || (newText === "" && oldContent?.kind === "text");
   return {
     change,
-    name: analyzer.analyzeText(name),
+    name: analyzeText(name, {}),
     oldContent,
     newContent,
     edit,
-    comparison: isCompared ? compareEdit(analyzer, edit, new DiffTimer()) : undefined,
+    comparison: isCompared ? compare(edit, new DiffTimer()) : undefined,
     nameChanges: isCredentialFile ? compareCredentialNames(name, oldText, newText) : undefined,
     dependencies: hasSameBytes || isCredentialFile ? [] : listNewDependencies(name, oldText, newText),
   };

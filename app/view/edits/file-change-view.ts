@@ -1,4 +1,5 @@
 // Lays out the change of a file between two checkpoints, with the rows of a card's diff.
+import type { BriefComparison } from "../../assessment/edits/comparison.ts";
 import type { NameChanges } from "../../assessment/edits/credential-names.ts";
 import type { AssessedChange, FileVersion } from "../../assessment/edits/saved-changes.ts";
 import {
@@ -26,7 +27,7 @@ export interface RenderedFileChange extends Pick<Card, "findings" | "blocks" | "
   foldedBlocks: PackedBlock[];
 }
 
-export function summarizeFileChange(assessed: AssessedChange): FileChangeSummary {
+export function summarizeFileChange(assessed: AssessedChange<BriefComparison>): FileChangeSummary {
   const { change, name, edit, comparison, dependencies = [] } = assessed;
   const { isCredentialFile } = change;
   const { addedCount = 0, removedCount = 0 } = (!isCredentialFile && comparison?.diff) || {};
@@ -77,7 +78,7 @@ function listProblems({
   newContent,
   comparison,
   dependencies,
-}: AssessedChange): DisplayText[] {
+}: AssessedChange<BriefComparison>): DisplayText[] {
   const problems = new Set<DisplayText>();
   if (change.isUncertain) problems.add(toDisplayText("It may have changed."));
   for (const version of [change.before, change.after])

@@ -121,6 +121,7 @@ test("hostile content and names reach no view unsanitized, and only added ones a
   expect(files["0.js"].lines).toEqual(["+run(\\u202e[2Ja);", '+const key = "⟨secret: github token⟩";']);
   expect(files["a\u202etxt.exe"].findings).toMatchObject([{ code: "bidi-control" }]);
   expect(files["kept.js"].findings).toEqual([]);
+  for (const file of Object.values(files)) expect(file).toMatchObject(file.renderedSummary);
 });
 
 test("a credential file shows only the names that changed", async () => {
