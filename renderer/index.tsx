@@ -8,6 +8,7 @@ import "./styles/queue.css";
 import "./styles/review.css";
 import "./styles/dialogs.css";
 import "./styles/pages.css";
+import "./styles/history.css";
 import "./styles/restore.css";
 import "./styles/sessions.css";
 import "./styles/turns.css";

@@ -22,6 +22,8 @@ const LABEL_CONDITIONS: LabelCondition[] = [
   ...CHAT_PLATFORM_IDS.map((id): LabelCondition => [`in ${CHAT_PLATFORMS[id].name}`, `frontEnd = '${id}'`]),
   ["by you", `"by" = 'user'`],
   ["by rule", `"by" = 'rule'`],
+  ["left to the agent", "ending = 'unasked' AND NOT hasStandIn"],
+  ["failed", "result = 'failed'"],
   ["Remote", "remote = 1"],
 ];
 

@@ -33,7 +33,8 @@ export function describeSessions(database: Database, sessions: string[]): Histor
       `SELECT session, agent, folder, repository, branch, remote,
          (SELECT arrivedAt FROM history WHERE session = value ORDER BY id LIMIT 1) AS startedAt,
          EXISTS (SELECT 1 FROM turns WHERE session = value) AS hasTurns
-       FROM json_each(?) AS listed JOIN history ON history.id = (SELECT max(id) FROM history WHERE session = value)
+       FROM json_each(?) AS listed JOIN history ON history.id = (
+         SELECT id FROM history WHERE session = value AND ending IS NOT 'restored' ORDER BY id DESC LIMIT 1)
        ORDER BY listed.key`,
       JSON.stringify(sessions),
     )

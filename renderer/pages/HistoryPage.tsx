@@ -1,12 +1,12 @@
 import { type ReactNode, useCallback, useState } from "react";
 import type { ActionResults, HistoryFilter } from "../../app/protocol/bridge.ts";
-import { ENDING_LABELS } from "../../app/protocol/ending-labels.ts";
 import { bridge } from "../bridge.ts";
 import { formatCount } from "../format-count.ts";
 import { Dialog } from "../components/Dialog.tsx";
 import { SearchBox } from "../components/SearchBox.tsx";
 import { useAppStore } from "../state.ts";
-import { HistoryItem } from "./HistoryItem.tsx";
+import { HistoryFilters } from "./HistoryFilters.tsx";
+import { HistoryGroups } from "./HistoryGroups.tsx";
 import { PageFrame } from "./PageFrame.tsx";
 import { RestoreDialog } from "./RestoreDialog.tsx";
 import { useAsyncValue } from "../use-async-value.ts";
@@ -29,30 +29,11 @@ export function HistoryPage(): ReactNode {
     useCallback(() => fetchHistoryPages(filter, pageCount), [filter, pageCount]),
     storeRevision,
   );
-  const { agents = [], folders = [] } = useAsyncValue(bridge.listHistoryFilters, storeRevision) ?? {};
 
   const updateFilter = (change: HistoryFilter): void => {
     setFilter({ ...filter, ...change });
     setPageCount(1);
   };
-  const renderFilterMenu = (
-    name: "agent" | "folder" | "ending",
-    label: string,
-    options: string[][],
-  ): ReactNode => (
-    <select
-      aria-label={label}
-      value={filter[name] ?? ""}
-      onChange={({ target }) => updateFilter({ [name]: target.value || undefined })}
-    >
-      <option value="">Any {label.toLowerCase()}</option>
-      {options.map(([value, text = value]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-    </select>
-  );
   const exportHistory = async (): Promise<void> => {
     const result = await bridge.exportHistory(filter);
     if ("error" in result) setNotice(`Nothing was exported: ${result.error}`);
@@ -72,7 +53,7 @@ export function HistoryPage(): ReactNode {
   return (
     <PageFrame
       title="History"
-      description="Every request and how it ended. Secrets are masked before anything is stored."
+      description="Every request and watched call, and how it ended. Secrets are masked before anything is stored."
     >
       <div className="toolbar">
         <SearchBox
@@ -80,35 +61,25 @@ export function HistoryPage(): ReactNode {
           value={filter.search ?? ""}
           onChange={(text) => updateFilter({ search: text })}
         />
-        {renderFilterMenu(
-          "agent",
-          "Agent",
-          agents.map((agent) => [agent]),
-        )}
-        {renderFilterMenu(
-          "folder",
-          "Project",
-          folders.map((folder) => [folder]),
-        )}
-        {renderFilterMenu("ending", "Outcome", Object.entries(ENDING_LABELS))}
         <button onClick={() => void exportHistory()}>Export…</button>
         <button onClick={() => setIsClearing(true)}>Clear…</button>
       </div>
+      <HistoryFilters onChange={updateFilter} />
       <p role="status">{notice || clearError}</p>
       {results?.entries.length === 0 && (
         <p className="empty">
-          {Object.values(filter).some(Boolean) ? "Nothing matches." : "Nothing has been asked yet."}
+          {Object.values(filter).some((value) => value !== undefined && value !== "")
+            ? "Nothing matches."
+            : "Nothing has been asked yet."}
         </p>
       )}
-      <ul className="items">
-        {results?.entries.map((entry) => (
-          <HistoryItem
-            key={entry.id}
-            entry={entry}
-            onRestore={(input) => setPendingPreview(bridge.previewRestore(input))}
-          />
-        ))}
-      </ul>
+      {results && (
+        <HistoryGroups
+          page={results}
+          search={filter.search}
+          onRestore={(input) => setPendingPreview(bridge.previewRestore(input))}
+        />
+      )}
       {results?.more && <button onClick={() => setPageCount(pageCount + 1)}>Show older</button>}
       {pendingPreview && (
         <RestoreDialog pendingPreview={pendingPreview} onClose={() => setPendingPreview(undefined)} />
@@ -144,8 +115,12 @@ async function fetchHistoryPages(
 ): Promise<ActionResults["searchHistory"]> {
   const results: ActionResults["searchHistory"] = { entries: [], sessions: [], more: true };
   for (let page = 0; page < pageCount && results.more; page++) {
-    const { entries, more } = await bridge.searchHistory({ filter, before: results.entries.at(-1)?.id });
+    const { entries, sessions, more } = await bridge.searchHistory({
+      filter,
+      before: results.entries.at(-1)?.id,
+    });
     results.entries.push(...entries);
+    results.sessions.push(...sessions);
     results.more = more;
   }
   return results;

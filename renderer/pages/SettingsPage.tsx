@@ -74,6 +74,18 @@ export function SettingsPage(): ReactNode {
           confirmLabel="Erase older entries"
           warning="Anything older is erased now, and cannot be brought back."
         />
+        <Setting
+          name="recordUnaskedCalls"
+          label="Record calls that were not asked"
+          description="List every call of a watched agent in History and in reviews. When off, only those with saved files are listed, so that they can be restored."
+        >
+          <input
+            {...getControlProps("recordUnaskedCalls")}
+            type="checkbox"
+            checked={settings.recordUnaskedCalls}
+            onChange={({ target }) => changeSettings({ recordUnaskedCalls: target.checked })}
+          />
+        </Setting>
         <Setting name="theme" label="Theme" description="Light, dark, or as the system is.">
           <select
             {...getControlProps("theme")}

@@ -1,6 +1,7 @@
 import { Eye, EyeOff } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Consequence, EffectSummary } from "../../app/protocol/bridge.ts";
+import type { EffectSummary } from "../../app/protocol/bridge.ts";
+import { ConsequenceText } from "../components/ConsequenceText.tsx";
 import { getAriaKeyShortcuts, formatKeyLabel, SHORTCUTS, useShortcut } from "../keys.ts";
 import { type OpenedRequest, selectRequest } from "../state.ts";
 import { PlainText, TextRuns } from "../text/TextRuns.tsx";
@@ -37,7 +38,11 @@ export function Details({ request, card }: OpenedRequest): ReactNode {
             <dt>Consequences</dt>
             <dd>
               <ul className="consequences" aria-label="Consequences">
-                {consequences.map(renderConsequence)}
+                {consequences.map((parts, index) => (
+                  <li key={index}>
+                    <ConsequenceText parts={parts} />
+                  </li>
+                ))}
               </ul>
             </dd>
           </>
@@ -75,22 +80,6 @@ function renderEffect({ verb, names, more }: EffectSummary): ReactNode {
         </code>
       ))}
       {more > 0 && `and ${more} more`}
-    </li>
-  );
-}
-
-function renderConsequence(parts: Consequence, key: number): ReactNode {
-  return (
-    <li key={key}>
-      {parts.map(({ text, isName }, index) =>
-        isName ? (
-          <code key={index}>
-            <PlainText text={text} />
-          </code>
-        ) : (
-          text
-        ),
-      )}
     </li>
   );
 }

@@ -8,8 +8,10 @@ const insertRule = database.prepare(
   "INSERT INTO rules (key, pattern, text, project, scope, sessionOnly, createdAt) VALUES (?, json_object('type', 'exact'), ?, '/srv/shop', 'Codex in /srv/shop', 0, ?)",
 );
 const insertHistory = database.prepare(
-  `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, remote, risk, ending, "by", ruleKey, text)
-   VALUES (?1, ?1, 'shell', ?2, ?3, 0, 'none', 'allowed', 'user', ?4, ?5)`,
+  `INSERT INTO history (arrivedAt, endedAt, kind, agent, folder, remote, risk, ending, "by", ruleKey, text, session, repository, fileNames, details)
+   VALUES (?1, ?1, 'shell', ?2, ?3, 0, ?6, 'allowed', 'user', ?4, ?5, ?7, ?8, ?9,
+     json_object('findings', json_array(), 'consequences', json_array(), 'effects', json_array(),
+       'files', json_array(json_object('path', ?9, 'action', 'write'))))`,
 );
 database.exec("BEGIN");
 for (let index = 0; index < 1000; index++)
@@ -23,6 +25,10 @@ for (let index = 0; index < 100_000; index++) {
     directory,
     `key ${index % 30_000}`,
     generateCommandText("ordinary", 100, index),
+    index === 0 ? "danger" : "none",
+    `session ${Math.floor(index / 50)}`,
+    index === 0 ? "oldest" : `project-${index % 20}`,
+    `src/file-${index}.ts`,
   );
 }
 database.exec("COMMIT");

@@ -8,14 +8,23 @@ test("history search in 100,000 rows", async ({ app }) => {
   await app.quit();
   fillStore(app);
   await app.launch();
-  const searches = { "a common word": "workspace", "a rare word": "module12 ", "an absent word": "nowhere" };
+  const filters = {
+    "no filter": {},
+    "a common word": { search: "workspace" },
+    "a rare word": { search: "module12 " },
+    "an absent word": { search: "nowhere" },
+    "a file's name": { search: "file-7.ts" },
+    "the oldest session": { session: "session 0" },
+    "a rare repository": { repository: "oldest" },
+    "a rare risk": { risk: "danger" },
+    "an absent outcome": { isAsked: false },
+    "the last ten minutes": { since: Date.now() - 600_000 },
+  };
   const times = await measureInterleaved(
     7,
-    Object.values(searches).map((search) =>
-      createTimer(() => app.invokeAction("searchHistory", { filter: { search } })),
-    ),
+    Object.values(filters).map((filter) => createTimer(() => app.invokeAction("searchHistory", { filter }))),
   );
-  for (const [index, name] of Object.keys(searches).entries())
+  for (const [index, name] of Object.keys(filters).entries())
     printMeasurement(`History search, ${name}`, times[index], "ms");
   printMeasurement(
     "History filters",

@@ -13,22 +13,28 @@ test("history can be searched, filtered, exported and cleared", async ({ app }) 
   const items = page.getByRole("listitem");
   await expect(items).toHaveText([
     /sleep 1.*Timed out/,
-    /echo a\\u200bb.*other in \/srv\/api.*Looks odd.*Denied by you/,
+    /echo a\\u200bb.*Looks odd.*Denied by you/,
     /Allowed by you/,
+  ]);
+
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText([
+    /tester/,
+    /other in \/srv\/api/,
+    /tester/,
   ]);
 
   for (const [search, text] of [
     ["%_", /100%_done/],
-    ["ECHO \u200b", /other/],
-    ["odd", /other/],
+    ["ECHO \u200b", /Looks odd/],
+    ["odd", /Looks odd/],
   ] as const) {
     await page.getByLabel("Search history").fill(search);
     await expect(items).toHaveText([text]);
   }
   await page.getByLabel("Search history").fill("");
   for (const [menu, option, text] of [
-    ["Agent", "other", /other/],
-    ["Project", "/srv/api", /other/],
+    ["Agent", "other", /Looks odd/],
+    ["Project", "/srv/api", /Looks odd/],
     ["Outcome", "Timed out", /sleep/],
   ] as const) {
     await page.getByLabel(menu, { exact: true }).selectOption(option);

@@ -69,7 +69,7 @@ test("one file is restored from its entry, and a denied call offers nothing", as
   await allowAndRun(app, "rm a.txt b.txt");
   await app.navigateTo("History");
   await expect(app.getButton("Restore all…")).toHaveCount(1);
-  await app.getButton("Saved files").click();
+  await app.getButton("Details").first().click();
   await app.getButton("Restore…").last().click();
   await expect(app.page.getByRole("dialog").getByRole("listitem")).toHaveText(["b.txt Recreate"]);
   await app.getButton("Restore files").click();
@@ -130,7 +130,7 @@ for (const theme of ["light", "dark"]) {
     await app.getButton("Restore files").click();
     await app.getButton("Close").click();
     runShell(app, "rmdir notes; ln -s .. notes");
-    await app.getButton("Saved files").last().click();
+    await app.getButton("Details").last().click();
     await app.getButton("Restore…").first().waitFor();
     await checkScreen("entry");
     await openRestorePreview(app, "git branch -D");
