@@ -28,6 +28,8 @@ export interface CopyPlan {
   byteCount: number;
   /** The files that it is meant to erase for good. No copy is made of them. */
   shreddedPaths: string[];
+  /** It may also erase other files for good, so no copy is made of any. */
+  shredsUnknownFiles?: true;
   removedRefs: RemovedRef[];
   /** It may remove a ref or a git directory that holds one of the targets. */
   distrustsGit: boolean;

@@ -66,10 +66,9 @@ export function planCopy(
   if (files.size > MAX_SNAPSHOT_FILES && lostPaths.length > 0) obstacles.add("too-many");
   if (byteCount > MAX_SNAPSHOT_BYTES && lostPaths.length > 0) obstacles.add("too-large");
 
-  // Any target may be among the files that a shred with unknown operands erases.
+  const shredsUnknownFiles = obstacles.has("shred") && obstacles.has("unknown-targets");
   const mayBeShredded = (path: string): boolean =>
-    (obstacles.has("shred") && obstacles.has("unknown-targets")) ||
-    findAncestorIn(shreddedPaths, path) !== undefined;
+    shredsUnknownFiles || findAncestorIn(shreddedPaths, path) !== undefined;
   const plan: CopyPlan = {
     targetPaths: [...paths].filter(
       (path) => !findAncestorIn(paths, getParentPath(path)) && !isGitPath(path) && !mayBeShredded(path),
@@ -78,6 +77,7 @@ export function planCopy(
     lostPaths: lostPaths.filter((path) => !mayBeShredded(path)),
     byteCount,
     shreddedPaths: [...shreddedPaths],
+    ...(shredsUnknownFiles && { shredsUnknownFiles }),
     removedRefs,
     distrustsGit,
     obstacle: OBSTACLES.find((obstacle) => obstacles.has(obstacle)),

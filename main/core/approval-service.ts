@@ -283,7 +283,10 @@ export class ApprovalService extends EventEmitter<{
 
   async #saveUnanswered(assessed: AssessedRequest): Promise<void> {
     if (assessed.isLoading) await this.#pipeline.loadDisk(assessed);
-    await this.#gate.saveCall(assessed, "card");
+    const copy = await this.#gate.saveCall(assessed, "card");
+    const pending = this.#queue.get(assessed.id);
+    // Its card may have promised this copy.
+    if (pending && copy?.skipReason) this.#pipeline.renewCard(pending);
   }
 
   /** A request that a person hands back may be run by its agent, so it is saved like one that is allowed. */

@@ -48,17 +48,21 @@ export class CallScreener extends EventEmitter<{
   /** Returns within `SCREENING_TIMEOUT_MS`, since a hook that gets no answer lets the call run. */
   async screenCall(request: ApprovalRequest, options: ScreeningOptions): Promise<Screening> {
     const { pipeline, policy, snapshots, denyCall } = this.#dependencies;
-    const deadline = performance.now() + SCREENING_TIMEOUT_MS;
-    const assessed = await pipeline.screenRequest(request);
+    const deadline = Date.now() + SCREENING_TIMEOUT_MS;
+    const assessment = pipeline.screenRequest(request);
+    const assessed = await raceTimeout(assessment, SCREENING_TIMEOUT_MS);
     // A call that could not be checked must not run unasked.
-    if (!assessed) return { decision: "ask" };
+    if (!assessed)
+      return options.canWait && !options.awaitsCard
+        ? { decision: "ask", completion: this.#escalateLate(assessment) }
+        : { decision: "ask" };
     this.emit("assessed", assessed);
     const result = policy.evaluateRequest(assessed, { ...options, isEscalationOnly: true });
-    if (result.decision === "deny")
-      return options.canDeny ? { decision: "deny", reason: denyCall(assessed, result) } : { decision: "ask" };
+    if (result.decision === "deny" && options.canDeny)
+      return { decision: "deny", reason: denyCall(assessed, result) };
 
-    const completion = this.#saveAndDecide(assessed, options);
-    const timelyDecision = await raceTimeout(completion, deadline - performance.now());
+    const completion = this.#saveAndDecide(assessed, options, options.canWait ? undefined : deadline);
+    const timelyDecision = await raceTimeout(completion, deadline - Date.now());
     const isHarmless =
       result.decision === "pass" && snapshots.listLostPaths(assessed, "unasked").length === 0;
     const decision = timelyDecision ?? (isHarmless ? "pass" : "ask");
@@ -69,14 +73,34 @@ export class CallScreener extends EventEmitter<{
     return timelyDecision ? reported : { decision, completion: reported };
   }
 
-  async #saveAndDecide(assessed: AssessedRequest, options: ScreeningOptions): Promise<"pass" | "ask"> {
-    const { gate, snapshots } = this.#dependencies;
-    const { decision } = await gate.decideRequest(assessed, { ...options, isEscalationOnly: true });
+  async #saveAndDecide(
+    assessed: AssessedRequest,
+    options: ScreeningOptions,
+    deadline: number | undefined,
+  ): Promise<"pass" | "ask"> {
+    const { gate } = this.#dependencies;
+    const { decision } = await gate.decideRequest(assessed, { ...options, deadline, isEscalationOnly: true });
     if (decision === "pass") return "pass";
-    // Yes in the agent's own prompt bypasses the card.
-    const save = options.awaitsCard ? undefined : gate.saveCall(assessed, "card");
+    if (!options.awaitsCard) await this.#saveEscalated(assessed);
+    return "ask";
+  }
+
+  /** Saves and records a call that is escalated because its `assessment` was not finished in time. */
+  async #escalateLate(assessment: Promise<AssessedRequest | undefined>): Promise<Screening> {
+    const assessed = await assessment;
+    if (assessed) {
+      this.emit("assessed", assessed);
+      await this.#saveEscalated(assessed);
+      this.emit("screened", assessed, "ask");
+    }
+    return { decision: "ask" };
+  }
+
+  /** Yes in the agent's own prompt bypasses the card. */
+  async #saveEscalated(assessed: AssessedRequest): Promise<void> {
+    const { gate, snapshots } = this.#dependencies;
+    const save = gate.saveCall(assessed, "card");
     if (save) snapshots.keepEscalatedCopy(assessed, save);
     await save;
-    return "ask";
   }
 }

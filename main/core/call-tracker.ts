@@ -62,6 +62,11 @@ const ESCALATED: Resolution = {
   by: "app",
   reason: "It was left to the agent's own prompt.",
 };
+const SAVED_EARLIER: Resolution = {
+  ending: "handed-back",
+  by: "app",
+  reason: "Its files changed while it waited for an answer. This entry has their earlier copy.",
+};
 
 /** Follows each call from its arrival to its end. It gives the call one history row, a turn, and links to its snapshots. */
 export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Turn] }> {
@@ -117,9 +122,16 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
   }
 
   /** Links the row of `assessed` to the copy of its targets, whether or not the row is written yet. */
-  linkCopy(assessed: AssessedRequest, snapshotId: string | undefined): void {
+  linkCopy(assessed: AssessedRequest, snapshotId: string): void {
     const call = this.#calls.get(assessed);
-    if (call && snapshotId) this.#dependencies.history.updateLinks(call.row, { snapshotId });
+    if (call) this.#dependencies.history.updateLinks(call.row, { snapshotId });
+  }
+
+  /** Adds a row for a copy of the targets of `assessed` whose files a later copy does not hold. */
+  recordEarlierCopy(assessed: AssessedRequest, snapshotId: string): void {
+    const earlier = { ...assessed };
+    this.#dependencies.history.attachRow(earlier, { links: { snapshotId, finishedAt: assessed.arrivedAt } });
+    this.#dependencies.auditLog.recordUnaskedCall(earlier, SAVED_EARLIER);
   }
 
   markStandIn(assessed: AssessedRequest): void {
@@ -135,6 +147,9 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
       if (call?.requestId === assessed.id)
         this.#dependencies.auditLog.recordUnaskedCall(assessed, decision === "pass" ? UNASKED : ESCALATED);
     };
+    // A hook that cannot wait was told to ask before the copy was complete.
+    if (call && decision === "ask")
+      this.#dependencies.history.updateLinks(call.row, { hasStandIn: undefined });
     if (call?.row.links.snapshotId) writeRow();
     else setImmediate(writeRow);
     this.#releaseCall(assessed, decision === "pass" ? "starts" : "may-start");
@@ -212,6 +227,9 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
       const reportsEnd = assessed.request.hook !== undefined && (toolUseId ?? reportKey) !== undefined;
       changes?.startCall(assessed, earlierCalls, reportsEnd);
     } else changes?.setPossiblyRunning(assessed, outcome !== "stops");
+    // Its copy stays, since a denial may come too late. What changes from now on is marked in the preview.
+    if (outcome === "stops" && finishedAt === undefined && changes)
+      this.#dependencies.history.updateLinks(call.row, { finishedAt: Date.now() });
     // The report of an answer in the terminal arrives before the request is resolved.
     if (finishedAt !== undefined) changes?.finishCall(finishedAt);
   }

@@ -1,9 +1,8 @@
 import { lstat, realpath } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { isProjectPath } from "../../app/policy/project.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { ignoreReadError } from "../../app/text/errors.ts";
-import { getParentPath, isWithin } from "../../app/text/paths.ts";
+import { getParentPath } from "../../app/text/paths.ts";
 import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import type { PathChange, SavedEntry } from "../snapshots/model.ts";
 import type { SettingsFile } from "../store/settings.ts";
@@ -15,7 +14,6 @@ interface Dependencies {
   snapshots: SnapshotService;
   settings: SettingsFile;
   turnRecords: TurnRecords;
-  home: string;
 }
 
 export interface Checkpoint {
@@ -72,10 +70,8 @@ export class Checkpoints {
 
   /** Whether the working tree at the real path `root` gets checkpoints. */
   isEnabledFor(root: string): boolean {
-    const { snapshots, home } = this.#dependencies;
-    return (
-      this.isEnabled && !isWithin(home, root) && isProjectPath(root, home) && snapshots.isEnabledFor(root)
-    );
+    const { snapshots } = this.#dependencies;
+    return this.isEnabled && snapshots.isProjectRoot(root) && snapshots.isEnabledFor(root);
   }
 
   /** Returns the real path of the working tree that contains `directory`. */

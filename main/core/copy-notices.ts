@@ -1,4 +1,5 @@
 // What a card says about the copy of the files that its request destroys.
+import type { CopyPlan } from "../../app/assessment/copy-plan.ts";
 import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/display/display-text.ts";
 import { sanitizeText } from "../../app/display/sanitize.ts";
 import type { CopyNotice } from "../../app/protocol/bridge.ts";
@@ -10,11 +11,13 @@ import type { CopyProblem, SnapshotService } from "./snapshot-service.ts";
 /** The free space is looked up only for a copy of this size. A smaller one that fails asks again. */
 const MIN_CHECKED_BYTES = 1024 * 1024;
 const USAGE_TIMEOUT_MS = 300;
+const SEARCH_TIMEOUT_MS = 2000;
 const LOSS_CODES: readonly string[] = ["unrecoverable", "git-discard", "delete"];
 
 const PROBLEM_TEXTS: Record<Exclude<CopyProblem, "shred">, DisplayText> = {
   disabled: toDisplayText("No copy will be saved: that is turned off in Settings."),
   excluded: toDisplayText("No copy will be saved: Settings leave this project out."),
+  "partly-excluded": toDisplayText("No complete copy will be saved: Settings leave out some of the files."),
   unavailable: toDisplayText("No copy can be saved: the store of saved files or its key cannot be opened."),
   "too-large": toDisplayText("No complete copy can be saved: the files exceed 256 MiB."),
   "too-many": toDisplayText("No complete copy can be saved: there are more than 20,000 files."),
@@ -47,7 +50,7 @@ export async function describeCopy(
         : toDisplayText("No copy will be saved: the files could not be examined."),
     );
   }
-  if (plan.obstacle === "shred") return refuse(await describeShred(plan.shreddedPaths, snapshots));
+  if (plan.obstacle === "shred") return refuse(await describeShred(plan, snapshots));
   if (plan.lostPaths.length === 0 && !plan.obstacle) return undefined;
   const problem = snapshots.findProblem(pending) ?? (await checkSpace(plan.byteCount, snapshots));
   if (problem && problem !== "shred") return refuse(PROBLEM_TEXTS[problem]);
@@ -61,15 +64,16 @@ async function checkSpace(byteCount: number, snapshots: SnapshotService): Promis
   return usage && usage.availableBytes < byteCount ? usage.limitedBy : undefined;
 }
 
-async function describeShred(paths: string[], snapshots: SnapshotService): Promise<DisplayText> {
+async function describeShred(plan: CopyPlan, snapshots: SnapshotService): Promise<DisplayText> {
   const text = toDisplayText("No copy will be saved, since shred is meant to erase for good.");
-  const savedAt = await snapshots.runJob("findLatestCopy", paths).catch((error: unknown) => {
-    snapshots.logFailure(error);
-    return null;
-  });
-  if (savedAt === undefined) return text;
-  if (savedAt === null)
-    return formatDisplayText`${text} Whether an earlier copy exists could not be checked.`;
-  const age = sanitizeText(formatDuration(Date.now() - savedAt));
+  const search = snapshots
+    .runJob("findLatestCopy", plan.shreddedPaths)
+    .then((savedAt) => ({ savedAt }), snapshots.logFailure);
+  const result = await raceTimeout(search, SEARCH_TIMEOUT_MS);
+  if (result?.savedAt === undefined)
+    return result && !plan.shredsUnknownFiles
+      ? text
+      : formatDisplayText`${text} Whether an earlier copy exists could not be checked.`;
+  const age = sanitizeText(formatDuration(Date.now() - result.savedAt));
   return formatDisplayText`${text} An earlier copy exists, saved ${age} ago: “Delete saved files” in Settings removes it.`;
 }

@@ -103,7 +103,7 @@ export function createCore(
   const ruleEditor = new RuleEditor(store, policy, pipeline);
   const auditLog = new AuditLog(store, history, policy, settings);
   const turnRecords = new TurnRecords(store);
-  const checkpoints = new Checkpoints({ snapshots, settings, turnRecords, home: pathContext.home });
+  const checkpoints = new Checkpoints({ snapshots, settings, turnRecords });
   const turnMessages = new TurnMessages();
   const calls = new CallTracker({ history, auditLog, turnRecords, checkpoints, agentFiles, turnMessages });
   const gate = new ReleaseGate({ policy, snapshots, calls, agentFiles });

@@ -13,6 +13,11 @@ interface Dependencies {
   agentFiles: AgentFiles;
 }
 
+export interface ReleaseOptions extends PolicyOptions {
+  /** When the call may start without an answer, in epoch milliseconds. A later copy could hold what it has written. */
+  deadline?: number;
+}
+
 const UNSAVED_LOSS: PolicyResult = { decision: "ask", matchedRules: [], reason: "unsaved-loss" };
 
 /** Joins the policy with the snapshots: no call is released before what it destroys is saved. */
@@ -24,12 +29,12 @@ export class ReleaseGate {
   }
 
   /** Evaluates the policy. If the result releases the call, everything that can be saved for it has been. */
-  async decideRequest(assessed: AssessedRequest, options: PolicyOptions = {}): Promise<PolicyResult> {
+  async decideRequest(assessed: AssessedRequest, options: ReleaseOptions = {}): Promise<PolicyResult> {
     const { policy, snapshots } = this.#dependencies;
     const result = policy.evaluateRequest(assessed, options);
     if (result.decision === "deny" || result.reason === "paused") return result;
     if (result.decision === "ask") return (await this.#tryStandIn(assessed, options)) ?? result;
-    const save = this.saveCall(assessed, "unasked");
+    const save = this.saveCall(assessed, "unasked", options.deadline);
     if (!save) return result;
     const copy = await save;
     const isSaved = (path: string): boolean => copy?.statusKeys.has(path) === true;
@@ -42,16 +47,24 @@ export class ReleaseGate {
   saveCall(
     assessed: AssessedRequest,
     purpose: CopyPurpose,
+    deadline?: number,
   ): Promise<SnapshotSummary | undefined> | undefined {
     const { snapshots, calls } = this.#dependencies;
-    const copy = snapshots.saveTargets(assessed, purpose);
-    void copy?.then(({ id }) => calls.linkCopy(assessed, id));
+    const earlier = snapshots.getCopy(assessed);
+    const copy = snapshots.saveTargets(assessed, purpose, deadline);
+    void copy?.then(({ id, statusKeys }) => {
+      if (id === undefined) return;
+      // The call may have started since the earlier copy, after a Yes in the agent's own prompt.
+      if (earlier?.id && [...earlier.statusKeys].some(([path, key]) => statusKeys.get(path) !== key))
+        calls.recordEarlierCopy(assessed, earlier.id);
+      calls.linkCopy(assessed, id);
+    });
     const checkpoint = calls.waitForCheckpoint(assessed);
     return checkpoint ? checkpoint.then(() => copy) : copy;
   }
 
   /** Returns undefined unless a complete copy releases `assessed`, which would otherwise ask. */
-  async #tryStandIn(assessed: AssessedRequest, options: PolicyOptions): Promise<PolicyResult | undefined> {
+  async #tryStandIn(assessed: AssessedRequest, options: ReleaseOptions): Promise<PolicyResult | undefined> {
     const { policy, snapshots, calls, agentFiles } = this.#dependencies;
     const plan = assessed.facts.copyPlan;
     if (!plan?.lostPaths.length || snapshots.findProblem(assessed)) return undefined;
@@ -67,7 +80,7 @@ export class ReleaseGate {
       });
       return result.decision === "allow" || result.decision === "pass" ? result : undefined;
     };
-    const copy = evaluate() && (await this.saveCall(assessed, "stand-in"));
+    const copy = evaluate() && (await this.saveCall(assessed, "stand-in", options.deadline));
     const result = copy?.id && !copy.skipReason ? evaluate(copy) : undefined;
     if (result) calls.markStandIn(assessed);
     return result;

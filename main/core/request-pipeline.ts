@@ -81,18 +81,16 @@ export class RequestPipeline {
     return unscreened;
   }
 
-  /** Returns undefined if `request` cannot be assessed in time, or at all, as when it is over the size limit. */
+  /** Returns undefined if `request` cannot be assessed, as when it is over the size limit. */
   async screenRequest(request: ApprovalRequest): Promise<AssessedRequest | undefined> {
+    const timeoutTimer = setTimeout(() => this.#unscreenedCalls.addCall(request), SCREENING_TIMEOUT_MS);
     try {
-      const assessed = await raceTimeout(
-        this.assessRequest(receiveRequest(request), "screen"),
-        SCREENING_TIMEOUT_MS,
-      );
-      if (!assessed) this.#unscreenedCalls.addCall(request);
-      return assessed;
+      return await this.assessRequest(receiveRequest(request), "screen");
     } catch (error) {
       // The agent would run the call after an error response, so even a bug must not propagate.
       return error instanceof RequestError ? undefined : this.#logFailure(error);
+    } finally {
+      clearTimeout(timeoutTimer);
     }
   }
 

@@ -160,7 +160,7 @@ export class ReviewSession {
    * promised cannot be made, the request is updated instead of allowed.
    */
   async allowRequest({ id, acknowledged, rule }: ActionInputs["allow"]): Promise<ActionResults["allow"]> {
-    const { queue, approvals, ruleEditor, pipeline, gate } = this.#dependencies;
+    const { queue, approvals, ruleEditor, pipeline, gate, snapshots } = this.#dependencies;
     const rejection = { allowed: false, matching: 0 };
     const displayed = this.#displayed.get(id);
     if (!displayed || isDialog(displayed.pending.request.subject)) return rejection;
@@ -170,9 +170,9 @@ export class ReviewSession {
     if (this.#displayed.get(id) !== displayed || !this.#isInFullView()) return rejection;
     const { pending, proposal, promisesCopy } = displayed;
     const { revision } = pending;
-    const copy = await gate.saveCall(pending, "card");
-    // Without a copy to make, the settings have changed since the card was opened.
-    if (promisesCopy && (!copy || copy.skipReason)) pipeline.renewCard(pending);
+    await gate.saveCall(pending, "card");
+    // The copy has failed, or the settings have changed since the card was opened.
+    if (promisesCopy && snapshots.findProblem(pending)) pipeline.renewCard(pending);
     if (pending.revision !== revision || !queue.get(id)) return rejection;
     if (rule && !(proposal && ruleEditor.saveRule(pending, proposal, rule))) return rejection;
     const allowed = this.#submitAnswer(id, "allowed");

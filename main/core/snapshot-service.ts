@@ -8,6 +8,7 @@ import { findAncestorIn, isWithin, replacePrefix } from "../../app/text/paths.ts
 import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import type { SkipReason, SnapshotRunner, SnapshotSummary, StoreLimits } from "../snapshots/model.ts";
 import type { SettingsFile } from "../store/settings.ts";
+import { raceTimeout } from "../support/delay.ts";
 import { redactError, type ScopedLogger } from "../support/logger.ts";
 import { getCallKey, getRootSessionKey } from "./call-log.ts";
 import type { AssessedRequest } from "./queue.ts";
@@ -23,10 +24,12 @@ interface Dependencies {
 export type CopyPurpose = "card" | "unasked" | "stand-in";
 
 /** Why a request gets no complete copy. */
-export type CopyProblem = CopyObstacle | SkipReason | "disabled" | "excluded";
+export type CopyProblem = CopyObstacle | SkipReason | "disabled" | "excluded" | "partly-excluded";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SAVE_TIMEOUT_MS = 30_000;
+/** A job commits after its deadline, but one that reads from a stalled file system never ends. */
+const JOB_TIMEOUT_MS = 2 * SAVE_TIMEOUT_MS;
 const MAX_RECENT_COPIES = 100;
 const NOTHING_SAVED = { fileCount: 0, hasCredentialFile: false, statusKeys: new Map<string, string>() };
 
@@ -34,6 +37,7 @@ const NOTHING_SAVED = { fileCount: 0, hasCredentialFile: false, statusKeys: new 
 export class SnapshotService {
   readonly runJob: SnapshotRunner;
   readonly #dependencies: Dependencies;
+  readonly #realHome: string;
   readonly #copies = new WeakMap<AssessedRequest, SnapshotSummary>();
   /** The copies of the watched calls that were escalated, by `getCallKey`, until the agent asks about them. */
   readonly #escalatedCopies = new BoundedMap<string, Promise<SnapshotSummary | undefined>>(MAX_RECENT_COPIES);
@@ -42,6 +46,7 @@ export class SnapshotService {
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
     this.runJob = dependencies.runJob;
+    this.#realHome = this.#resolveDirectory("~");
   }
 
   get limits(): StoreLimits {
@@ -64,12 +69,9 @@ export class SnapshotService {
     return [...(this.#excludedDirectories?.realPaths ?? [])];
   }
 
-  /** Returns the root of the project of `assessed`, unless that is too broad a directory to be one. */
-  getProjectRoot({ facts: { project } }: AssessedRequest): string | undefined {
-    const { home } = this.#dependencies;
-    return project && !isWithin(home, project.root) && isProjectPath(project.root, home)
-      ? project.root
-      : undefined;
+  /** Whether the real path `root` is narrow enough to be a project. */
+  isProjectRoot(root: string): boolean {
+    return !isWithin(this.#realHome, root) && isProjectPath(root, this.#realHome);
   }
 
   /** Returns what is known to prevent a complete copy for `assessed`, which includes the failure of an earlier one. */
@@ -77,7 +79,10 @@ export class SnapshotService {
     const plan = assessed.facts.copyPlan;
     if (!this.#dependencies.settings.current.snapshots) return "disabled";
     if (!plan) return undefined;
-    if (!plan.targetPaths.every((path) => this.isEnabledFor(path))) return "excluded";
+    const isEnabled = (path: string): boolean => this.isEnabledFor(path);
+    // A target directory may contain a project that is left out.
+    if (!plan.targetPaths.every(isEnabled) || !plan.lostPaths.every(isEnabled))
+      return plan.targetPaths.some(isEnabled) ? "partly-excluded" : "excluded";
     if (plan.obstacle) return plan.obstacle;
     return plan.byteCount > this.limits.maxStoreBytes / 4 ? "store-full" : this.getCopy(assessed)?.skipReason;
   }
@@ -92,30 +97,35 @@ export class SnapshotService {
     return this.#copies.get(assessed);
   }
 
-  /** Returns undefined if there is nothing to save. The promise never rejects. */
-  saveTargets(assessed: AssessedRequest, purpose: CopyPurpose): Promise<SnapshotSummary> | undefined {
+  /** Skips what is not saved by `deadline`. Returns undefined if there is nothing to save. The promise never rejects. */
+  saveTargets(
+    assessed: AssessedRequest,
+    purpose: CopyPurpose,
+    deadline = Date.now() + SAVE_TIMEOUT_MS,
+  ): Promise<SnapshotSummary> | undefined {
     const { copyPlan: plan, project } = assessed.facts;
     if (!plan || !project) return undefined;
     const paths = this.#selectPaths(assessed, plan.targetPaths, purpose);
     const removedRefs = plan.removedRefs.filter(({ root }) => this.isEnabledFor(root));
     if (paths.length + removedRefs.length === 0) return undefined;
-    return this.runJob("saveTargets", {
+    const job = this.runJob("saveTargets", {
       root: project.root,
       sessionKey: getRootSessionKey(assessed.request),
       limits: this.limits,
-      deadline: Date.now() + SAVE_TIMEOUT_MS,
+      deadline,
       paths,
       excludedPaths: this.#listExcludedPaths(plan),
       priorityPaths: this.listLostPaths(assessed, purpose),
       distrustsGit: plan.distrustsGit,
       isProtected: purpose === "stand-in",
       removedRefs,
-    })
-      .catch((error: unknown): SnapshotSummary => {
-        this.logFailure(error);
-        return { ...NOTHING_SAVED, skipReason: "unavailable" };
-      })
-      .then((copy) => this.#setCopy(assessed, copy));
+    }).catch((error: unknown): SnapshotSummary => {
+      this.logFailure(error);
+      return { ...NOTHING_SAVED, skipReason: "unavailable" };
+    });
+    return raceTimeout(job, JOB_TIMEOUT_MS).then((copy) =>
+      this.#setCopy(assessed, copy ?? { ...NOTHING_SAVED, skipReason: "timeout" }),
+    );
   }
 
   /** Keeps `copy`, which is that of a watched call, for the request in which the agent asks about that call. */
@@ -138,17 +148,19 @@ export class SnapshotService {
 
   /** A later copy that holds nothing, as after the call has already run, does not replace an earlier one. */
   #setCopy(assessed: AssessedRequest, copy: SnapshotSummary): SnapshotSummary {
-    this.#copies.set(assessed, { ...copy, id: copy.id ?? this.getCopy(assessed)?.id });
+    const earlier = copy.id === undefined ? this.getCopy(assessed) : undefined;
+    this.#copies.set(assessed, earlier ? { ...earlier, skipReason: copy.skipReason } : copy);
     return copy;
   }
 
   /** Nothing outside the project is copied without a card. */
   #selectPaths(assessed: AssessedRequest, paths: readonly string[], purpose: CopyPurpose): string[] {
-    const root = paths.length > 0 && purpose !== "card" ? this.getProjectRoot(assessed) : undefined;
-    return paths.filter(
-      (path) =>
-        (purpose === "card" || (root !== undefined && isWithin(path, root))) && this.isEnabledFor(path),
-    );
+    const enabledPaths = paths.filter((path) => this.isEnabledFor(path));
+    if (purpose === "card" || enabledPaths.length === 0) return enabledPaths;
+    const root = assessed.facts.project?.root;
+    return root !== undefined && this.isProjectRoot(root)
+      ? enabledPaths.filter((path) => isWithin(path, root))
+      : [];
   }
 
   #listExcludedPaths({ excludedPaths, shreddedPaths }: CopyPlan): string[] {

@@ -119,7 +119,7 @@ export interface SnapshotSummary {
   skipReason?: SkipReason;
   fileCount: number;
   hasCredentialFile: boolean;
-  /** The `statusKey` of each of `priorityPaths` that is a saved file. */
+  /** The `statusKey` of each saved file that was copied, or is among `priorityPaths`. */
   statusKeys: Map<string, string>;
 }
 

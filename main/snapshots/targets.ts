@@ -59,7 +59,9 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
       else if (entry.type !== "absent" || targetPaths.has(path)) entries.push(entry);
     }
     const { root, removedRefs } = job;
-    const hasContent = removedRefs.length > 0 || entries.some(({ type }) => type !== "absent");
+    // A restore's preview must list what was skipped, even if that is everything.
+    const hasContent =
+      removedRefs.length + skipped.length > 0 || entries.some(({ type }) => type !== "absent");
     const kind = job.isProtected && skipped.length === 0 ? "protected" : "targets";
     const { id, skipReason = skipped[0]?.reason } = hasContent
       ? await writer.commitManifest({ root, entries, skipped, removedRefs }, kind)
@@ -71,7 +73,9 @@ export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promis
       fileCount: files.length,
       hasCredentialFile: files.some(({ path }) => isCredentialPath(path)),
       statusKeys: new Map(
-        files.filter(({ path }) => priorityPaths.has(path)).map((file) => [file.path, file.statusKey]),
+        files
+          .filter(({ path, content }) => "blobId" in content || priorityPaths.has(path))
+          .map((file) => [file.path, file.statusKey]),
       ),
     };
   });

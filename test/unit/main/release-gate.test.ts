@@ -1,12 +1,15 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ALLOW_DELAY_MS } from "../../../app/protocol/limits.ts";
 import { executeJob } from "../../../main/core/jobs.ts";
+import { RestoreSession } from "../../../main/core/restore-session.ts";
 import { waitForDelay } from "../../../main/support/delay.ts";
 import { createTestRepository } from "../test-repository.ts";
 import { createTemporaryDirectory, openCore, saveRule } from "./fixture.ts";
 import { openSnapshotRunner } from "./snapshot-fixture.ts";
+import { openTurnCore } from "./turn-fixture.ts";
 
 /** The real core and store. `intercept` runs before each `saveTargets` job, and may delay it or throw. */
 function openGate(intercept = async () => {}) {
@@ -168,4 +171,135 @@ test("a rule that is revoked while the copy is saved allows nothing", async () =
   await openCard(buildRequest("sed -i s/1/2/ src/a.js"));
   expect(core.rules.listRules().rules).toEqual([]);
   expect(core.queue.size).toBe(1);
+});
+
+test("a directory that contains a project that is left out gets no promise", async () => {
+  const { core, cwd, runShell, buildRequest, openCard, isSaved } = openGate();
+  runShell("mkdir -p work/private && echo a > work/a.md && echo b > work/private/b.md");
+  const card = await openCard(buildRequest("rm -r work"));
+  expect(card.notice.isPromised).toBe(true);
+  core.settings.applyChange({ snapshotExcludedProjects: [`${cwd}/work/private`] });
+  expect(await card.allow()).toBe(false);
+  expect(await card.open()).toEqual({
+    text: expect.stringContaining("some of the files"),
+    isPromised: false,
+  });
+  expect([await isSaved(`${cwd}/work/a.md`), await isSaved(`${cwd}/work/private`)]).toEqual([true, false]);
+});
+
+test("a home directory that is a repository behind a link is no project", async () => {
+  const { cwd, home } = createTestRepository();
+  writeFileSync(join(cwd, "notes.md"), "a\n");
+  symlinkSync(cwd, join(home, "link"));
+  vi.stubEnv("HOME", join(home, "link"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { core, checkpointJobs, sendHook, runCall, readTable } = openTurnCore({ cwd, runShell: () => {} });
+  await sendHook("UserPromptSubmit", { prompt: "Go" });
+  expect(await runCall("sed -i s/a/b/ notes.md")).toBe("pass");
+  expect([checkpointJobs, readTable("history")[0].snapshotId]).toEqual([[], null]);
+  expect(core.snapshots.isProjectRoot(`${cwd}/src`)).toBe(true);
+});
+
+test.each(['shred -u "$(cat list)"', "ls | xargs shred -u", "shred -u ideas.md"])(
+  "%s starts no checkpoint that copies what it erases",
+  async (command) => {
+    const { cwd, buildRequest, openCard, isSaved } = openGate();
+    const card = await openCard(buildRequest(command));
+    expect(card.notice.text.includes("could not be checked")).toBe(!command.includes("ideas.md"));
+    expect(await card.allow()).toBe(true);
+    await waitForDelay(400);
+    expect(await isSaved(`${cwd}/ideas.md`)).toBe(false);
+  },
+);
+
+describe("a request that its agent also shows in its own prompt", () => {
+  const hook = { call: "call-1", passBehavior: "asks", allowBehavior: "runs" };
+
+  test.each([
+    ["", ["idea\n"]],
+    ["echo output > ideas.md", ["idea\n", "output\n"]],
+  ])("keeps each version that was saved reachable, after %j", async (script, expected) => {
+    const { core, cwd, runShell, buildRequest, openCard, isSaved } = openGate();
+    const card = await openCard(buildRequest("mytool > ideas.md", { hook }));
+    await vi.waitUntil(() => core.snapshots.getCopy(core.queue.get(card.id)));
+    expect(await isSaved(`${cwd}/ideas.md`)).toBe(true);
+    runShell(script || "true");
+    if (!(await card.allow())) expect(await card.open().then(card.allow)).toBe(true);
+    await card.outcome;
+    const versions = [];
+    for (const { id } of (await core.history.search({})).entries) {
+      runShell("rm ideas.md");
+      const session = new RestoreSession({ ...core, isVisible: () => true });
+      const { previewId } = await session.previewEntry({ entryId: id });
+      await session.applyPreview({ previewId, indexes: [0] });
+      versions.push(readFileSync(join(cwd, "ideas.md"), "utf8"));
+    }
+    expect(versions.sort()).toEqual(expected);
+  });
+
+  test("withdraws its promise as soon as the copy fails", async () => {
+    const { promise: save, reject } = Promise.withResolvers<void>();
+    const { core, buildRequest, openCard } = openGate(() => save);
+    const card = await openCard(buildRequest("rm ideas.md", { hook }));
+    expect(card.notice.isPromised).toBe(true);
+    const update = once(core.queue, "updated");
+    reject(new Error("EIO"));
+    await update;
+    expect((await card.open()).isPromised).toBe(false);
+  });
+
+  test("does not offer to revert what changes after its denial", async () => {
+    const { core, review, runShell, buildRequest, openCard } = openGate();
+    const { id, outcome } = await openCard(buildRequest("rm ideas.md", { hook }));
+    await vi.waitUntil(() => core.snapshots.getCopy(core.queue.get(id)));
+    review.denyRequest({ id, reason: "" });
+    await outcome;
+    await waitForDelay(50);
+    runShell("echo more >> ideas.md");
+    const [entry] = (await core.history.search({})).entries;
+    const session = new RestoreSession({ ...core, isVisible: () => true });
+    expect((await session.previewEntry({ entryId: entry.id })).files).toMatchObject([
+      { isChangedSince: true, isSelected: false },
+    ]);
+  });
+});
+
+test("a copy that is too late for a hook that cannot wait lists the file as skipped", async () => {
+  const { promise: release, resolve } = Promise.withResolvers<void>();
+  const { core, cwd, runShell, buildRequest } = openGate(() => release);
+  const { decision, completion } = await core.approvals.screenCall(buildRequest("sed -i s/i/o/ ideas.md"));
+  expect(decision).toBe("pass");
+  runShell("sed -i s/i/o/ ideas.md");
+  await waitForDelay(10);
+  resolve();
+  await completion;
+  const [entry] = (await core.history.search({})).entries;
+  expect(
+    await core.snapshots.runJob("listSavedFiles", core.history.getRestoreSource(entry.id)),
+  ).toMatchObject({
+    entries: [],
+    skipped: [{ path: `${cwd}/ideas.md`, reason: "timeout" }],
+  });
+});
+
+test("a call that is escalated because its assessment is slow is saved while its hook waits", async () => {
+  const { cwd, runShell } = createTestRepository();
+  runShell("echo idea > ideas.md");
+  const { promise: release, resolve } = Promise.withResolvers<void>();
+  const core = openCore(undefined, (job) => release.then(() => executeJob(job)));
+  const screening = await core.approvals.screenCall(core.request("rm ideas.md", { cwd }), { canWait: true });
+  expect(screening.decision).toBe("ask");
+  resolve();
+  expect(await screening.completion).toEqual({ decision: "ask" });
+  expect((await core.history.search({})).entries).toMatchObject([{ hasSavedFiles: true }]);
+});
+
+test("a save that never ends counts as a timeout", async () => {
+  const { core, buildRequest, openCard } = openGate(() => new Promise(() => {}));
+  const pending = core.queue.get((await openCard(buildRequest("rm ideas.md"))).id);
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const copy = core.snapshots.saveTargets(pending, "card");
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect((await copy).skipReason).toBe("timeout");
 });

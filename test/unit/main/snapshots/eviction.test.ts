@@ -59,7 +59,7 @@ test("protected snapshots fill the store until they expire", async () => {
   const saveProtected = () => saveRandomFile(FILE_BYTES, { limits, isProtected: true });
   const ids = [(await saveProtected()).id, (await saveProtected()).id, (await saveProtected()).id];
   advanceClock(6 * DAY_MS);
-  expect(await saveProtected()).toMatchObject({ id: undefined, skipReason: "store-full", fileCount: 0 });
+  expect(await saveProtected()).toMatchObject({ skipReason: "store-full", fileCount: 0 });
   await runJob("deleteExpired", { ...limits, maxStoreBytes: 1 });
   expect(listSurvivors(ids)).toEqual(ids);
   advanceClock(DAY_MS);

@@ -93,7 +93,7 @@ test.runIf(process.getuid?.())("a file or directory without read permission is r
 test("the data directory is not copied into itself", async () => {
   const { data, root, runJob } = openTestStore();
   const summary = await runJob("saveTargets", createTargetsJob(root, [data]));
-  expect(summary).toMatchObject({ id: undefined, skipReason: "unreadable" });
+  expect(summary).toMatchObject({ fileCount: 0, skipReason: "unreadable" });
 });
 
 test("a file that git holds is recorded by its object id, unless git is distrusted or a target", async () => {
@@ -139,7 +139,7 @@ test("a snapshot is limited in its number of files", { timeout: 120_000 }, async
 test("nothing is saved after the deadline", async () => {
   const { saveRandomFile } = openTestStore();
   expect(await saveRandomFile(1, { deadline: Date.now() - 1 })).toMatchObject({
-    id: undefined,
+    fileCount: 0,
     skipReason: "timeout",
   });
 });
