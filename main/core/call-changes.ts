@@ -46,15 +46,14 @@ export class CallChanges {
 
   /** Returns undefined if there is nothing to wait for. */
   waitForCheckpoint(assessed: AssessedRequest): Promise<void> | undefined {
-    const plan = assessed.facts.copyPlan;
-    this.#dependencies.checkpoints.withholdPaths(plan?.shreddedPaths ?? []);
+    this.#dependencies.checkpoints.withholdPaths(assessed.facts.copyPlan?.shreddedPaths ?? []);
     const waitForRoot = (root: string | undefined): Promise<void> | undefined => {
       this.#root = root;
       const wait = root === undefined ? undefined : this.#turn.waitForStart(root);
       if (!wait) this.#linkLatestCheckpoint();
       return wait?.then(() => this.#linkLatestCheckpoint());
     };
-    const root = plan?.shredsUnknownFiles ? undefined : this.#turn.findRoot(assessed);
+    const root = this.#turn.findRoot(assessed);
     return root instanceof Promise ? root.then(waitForRoot) : waitForRoot(root);
   }
 

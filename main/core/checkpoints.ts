@@ -68,6 +68,11 @@ export class Checkpoints {
     return snapshots && !paused;
   }
 
+  /** It changes whenever the checkpoints saved so far are deleted. */
+  get deletionCount(): number {
+    return this.#dependencies.snapshots.deletionCount;
+  }
+
   /** Whether the working tree at the real path `root` gets checkpoints. */
   isEnabledFor(root: string): boolean {
     const { snapshots } = this.#dependencies;

@@ -36,6 +36,8 @@ const NOTHING_SAVED = { fileCount: 0, hasCredentialFile: false, statusKeys: new 
 /** Saves the predicted targets of requests, as far as the settings permit. */
 export class SnapshotService {
   readonly runJob: SnapshotRunner;
+  /** How often every snapshot has been deleted. */
+  deletionCount = 0;
   readonly #dependencies: Dependencies;
   readonly #realHome: string;
   readonly #copies = new WeakMap<AssessedRequest, SnapshotSummary>();
@@ -140,6 +142,11 @@ export class SnapshotService {
     const copy = this.#escalatedCopies.get(key);
     this.#escalatedCopies.delete(key);
     return copy?.then((summary) => summary && this.#setCopy(assessed, summary));
+  }
+
+  deleteAll(): Promise<void> {
+    this.deletionCount++;
+    return this.runJob("deleteAll", undefined);
   }
 
   readonly logFailure = (error: unknown): undefined => {

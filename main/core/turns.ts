@@ -16,6 +16,8 @@ interface WorkingTreeStart {
   run?: Promise<unknown>;
   firstId?: string;
   lastId?: string;
+  /** `Checkpoints.deletionCount` when it started. */
+  deletionCount: number;
 }
 
 /** Why the checkpoints of a turn may lack some of its changes. */
@@ -52,6 +54,9 @@ export class Turn implements TurnRecord {
   findRoot({ request, facts, match }: AssessedRequest): string | undefined | Promise<string | undefined> {
     if (!hasLocalDirectory(request)) return undefined;
     if (!this.#dependencies.checkpoints.isEnabled) return void this.gaps.add("disabled");
+    // A checkpoint around the call could copy what it erases.
+    if (facts.copyPlan?.shredsUnknownFiles)
+      return this.#starts.size === 0 ? void this.gaps.add("late") : undefined;
     const project = facts.project ?? match.project;
     if (project)
       return project.repositoryId === undefined ? void this.gaps.add("no-repository") : project.root;
@@ -118,8 +123,10 @@ export class Turn implements TurnRecord {
 
   #startWorkingTree(root: string): Promise<unknown> | undefined {
     if (!this.#dependencies.checkpoints.isEnabledFor(root)) return void this.gaps.add("excluded");
-    if (!this.#starts.has(root)) {
-      const start: WorkingTreeStart = {};
+    const { deletionCount } = this.#dependencies.checkpoints;
+    if (this.#starts.get(root)?.deletionCount !== deletionCount) {
+      if (this.#starts.has(root)) this.gaps.add("late");
+      const start: WorkingTreeStart = { deletionCount };
       this.#starts.set(root, start);
       start.run = this.saveCheckpoint(root).then((first) => {
         start.firstId = first?.id;

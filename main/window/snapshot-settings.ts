@@ -36,7 +36,7 @@ export function createSnapshotSettingsActions({
       }),
     deleteSavedFiles: () =>
       captureResult(async () => {
-        await snapshots.runJob("deleteAll", undefined);
+        await snapshots.deleteAll();
         history.deleteLinksBefore(Number.MAX_SAFE_INTEGER);
       }),
   };

@@ -49,6 +49,22 @@ describe("checkpoints", () => {
     expect(checkpointJobs).toEqual([]);
   });
 
+  test("the first call after the saved files are deleted waits for a new one", async () => {
+    const { core, repository, sendHook, runCall, readTable, waitForCheckpoints } = openTurnCore();
+    await runCall("echo 1 > one");
+    await core.snapshots.deleteAll();
+    const call = createShellCall("mytool");
+    await sendHook("PreToolUse", call);
+    repository.runShell("rm one");
+    await sendHook("PostToolUse", call);
+    await waitForCheckpoints();
+    const source = core.history.getRestoreSource(readTable("history").at(-1).id);
+    expect(await core.snapshots.runJob("listSavedFiles", source)).toMatchObject({
+      entries: [{ path: `${repository.cwd}/one`, type: "file" }],
+      problem: undefined,
+    });
+  });
+
   test("only a turn's first call in each repository waits for one", async () => {
     const resolvers = [];
     const core = openCore(undefined, undefined, () => new Promise((resolve) => resolvers.push(resolve)));
