@@ -22,9 +22,13 @@ export function listAffectedFiles({ request, facts, disk }: Assessment): RawAffe
     if (!STREAM_DEVICE.test(path))
       files.set(path, { path, isTarget: false, ...files.get(path), action, ...fields });
   };
-  const addLoss = (loss: Loss | undefined, action: AffectedFile["action"]): void => {
+  const addLoss = (
+    loss: Loss | undefined,
+    action: AffectedFile["action"],
+    fields?: Partial<RawAffectedFile>,
+  ): void => {
     if (!loss) return;
-    for (const path of [...loss.files.values()].flat()) addFile(path, action);
+    for (const path of [...loss.files.values()].flat()) addFile(path, action, fields);
     for (const path of [...listLostFiles(loss), ...(loss.sessionPaths ?? [])])
       addFile(path, action, { isLost: true });
   };
@@ -37,7 +41,7 @@ export function listAffectedFiles({ request, facts, disk }: Assessment): RawAffe
   for (const operation of facts.operations) {
     if (operation.type === "discard") {
       const { action, loss } = operation;
-      addLoss(loss, action === "reset" || action === "switch" ? "overwrite" : "delete");
+      addLoss(loss, action === "reset" || action === "switch" ? "overwrite" : "delete", { isTarget: true });
     }
     if (operation.type !== "file" || operation.access === "read") continue;
     const { access, loss, targetKind } = operation;

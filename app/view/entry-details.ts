@@ -93,7 +93,11 @@ function listEffects(assessment: Assessment, files: RawAffectedFile[]): RawEffec
       .filter(({ path, isTarget }) => isTarget && root && !isWithin(path, root))
       .map(({ path, action }): RawEffect => [
         "outside-change",
-        [OUTSIDE_VERBS[action], { name: path }, ", outside the project."],
+        [
+          OUTSIDE_VERBS[action],
+          { name: path },
+          `, outside the ${project ? "project" : "working directory"}.`,
+        ],
       ]),
   ];
   return [...new Map(effects.map((effect) => [JSON.stringify(effect), effect])).values()];

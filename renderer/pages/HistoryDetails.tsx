@@ -15,8 +15,14 @@ const ACTION_LABELS: Record<AffectedFile["action"], string> = {
 };
 const RESULT_SENTENCES = { ran: "It ran.", failed: "It ran and failed." };
 
-/** What was known about the call of `entry` before it ran. */
-export function HistoryDetails({ entry }: { entry: HistoryEntry }): ReactNode {
+/** What was known about the call of `entry` before it ran. With `foldsFiles`, its list of files starts closed. */
+export function HistoryDetails({
+  entry,
+  foldsFiles,
+}: {
+  entry: HistoryEntry;
+  foldsFiles: boolean;
+}): ReactNode {
   const { arrivedAt, folder, result, findings = [], consequences = [], effects = [], files = [] } = entry;
   const { omittedCounts = {} } = entry;
   // A push is both a consequence and an effect.
@@ -57,22 +63,29 @@ export function HistoryDetails({ entry }: { entry: HistoryEntry }): ReactNode {
         </ul>
       )}
       <Omission count={omittedCounts.effects} noun="consequence" />
-      {files.length > 0 && <b>{hasNotRun(entry) ? "Files that it would have changed" : "Files"}</b>}
-      <FileList
-        label="Affected files"
-        files={files.map((file) => ({ ...file, name: file.path }))}
-        renderFile={({ name, action, isLost, lineCounts }) => (
-          <span className="file-row">
-            <FileName name={name} />{" "}
-            <span className="aside">
-              {ACTION_LABELS[action]}
-              {lineCounts && `, +${lineCounts.added} −${lineCounts.removed} lines`}
-              {isLost && ", not in git"}
-            </span>
-          </span>
-        )}
-      />
-      <Omission count={omittedCounts.files} noun="file" />
+      {files.length > 0 && (
+        <details className="affected-files" open={!foldsFiles}>
+          <summary>
+            {hasNotRun(entry) ? "Would have changed" : "Changes"}{" "}
+            {formatCount(files.length + (omittedCounts.files ?? 0), "path")}
+          </summary>
+          <FileList
+            label="Affected files"
+            files={files.map((file) => ({ ...file, name: file.path }))}
+            renderFile={({ name, action, isLost, lineCounts }) => (
+              <span className="file-row">
+                <FileName name={name} />{" "}
+                <span className="aside">
+                  {ACTION_LABELS[action]}
+                  {lineCounts && `, +${lineCounts.added} −${lineCounts.removed} lines`}
+                  {isLost && ", git cannot restore it"}
+                </span>
+              </span>
+            )}
+          />
+          <Omission count={omittedCounts.files} noun="path" />
+        </details>
+      )}
     </>
   );
 }

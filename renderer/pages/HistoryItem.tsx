@@ -93,7 +93,7 @@ export function HistoryItem({ entry, search = "", onRestore }: HistoryItemProps)
       )}
       {isOpen && (
         <div className="entry-details">
-          <HistoryDetails entry={entry} />
+          <HistoryDetails entry={entry} foldsFiles={canRestore === true} />
           {canRestore && (
             <SavedFiles entryId={entryId} onRestore={(fileIndex) => onRestore({ entryId, fileIndex })} />
           )}

@@ -86,10 +86,13 @@ test("history is grouped by session, filtered, and opened by keyboard", async ({
   await page.keyboard.press("Enter");
   await expect(page.getByRole("list", { name: "Findings" })).toContainText("git cannot restore");
   await expect(page.getByRole("list", { name: "Consequences" })).toContainText("data/report-1.csv");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
   for (const name of ["Affected files", "Saved files"])
     await expect(page.getByRole("list", { name })).toContainText("data/report-7.csv");
 
-  await page.keyboard.press("Shift+Tab");
+  for (let count = 0; count < 3; count++) await page.keyboard.press("Shift+Tab");
   await expect(app.getButton("Review changes")).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { level: 1 })).not.toHaveText("History");

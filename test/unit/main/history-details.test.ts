@@ -35,7 +35,10 @@ function openRecorder() {
 test("an entry lists its effects beyond the project's files, and their near twins have none", async () => {
   const { screenCall, repository } = openRecorder();
   repository.writeFile("package.json", JSON.stringify({ scripts: { ship: "scp a.txt web:/srv" } }));
+  repository.runShell("git init -q ../other && echo 1 > ../other/notes.txt");
   const expectedEffects = {
+    "git -C ../other clean -f": /^outside-change: Deletes \/.*\/other\/notes\.txt/,
+    "mv README.md ../moved.md": /^outside-change: Writes \/.*\/moved\.md/,
     "git push origin main": /^push: Pushes the branch main to origin/,
     "git add -A && git commit -nm x": /^commit: Commits with git commit\.$/,
     "git cherry-pick abc": /^commit: May commit/,
@@ -77,6 +80,7 @@ test("an entry lists its effects beyond the project's files, and their near twin
         "echo git push > /dev/null 2>/dev/stderr",
         "cd src && touch ../a.txt",
         "cat /etc/hostname",
+        "git clean -f",
       ].map((command) => [command, /^$/]),
     ),
   };
