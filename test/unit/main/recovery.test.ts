@@ -13,6 +13,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { computeHash } from "../../../main/store/keyed-hash.ts";
+import { MIGRATIONS } from "../../../main/store/schema.ts";
 import { SettingsFile } from "../../../main/store/settings.ts";
 import { isAllowedUnasked, openCore, saveRule, createTemporaryDirectory } from "./fixture.ts";
 
@@ -42,15 +43,24 @@ function downgradeToVersion1(directory: string, request, type = "exact") {
       type === "exact" ? "" : JSON.stringify(pattern),
       scope,
     );
-  for (const column of ["effect", "reason", "project", "scopeOptions"])
-    database.exec(`ALTER TABLE rules DROP COLUMN ${column}`);
-  database.exec(
-    "DROP INDEX history_turn; DROP INDEX history_unasked; DROP INDEX history_saved; DROP TABLE turns; DROP TABLE turnCheckpoints; DROP TABLE agentFiles",
-  );
-  const callColumns = "session turnId result hasStandIn snapshotId beforeId afterId finishedAt".split(" ");
-  for (const column of ["frontEnd", "repository", "branch", ...callColumns])
-    database.exec(`ALTER TABLE history DROP COLUMN ${column}`);
-  database.exec("DROP TABLE keyCheck; DROP TABLE pins; PRAGMA user_version = 1");
+  const version1 = new DatabaseSync(":memory:");
+  version1.exec(MIGRATIONS[0]);
+  const listAdded = (sql: string) => {
+    const [names, originalNames] = [database, version1].map((source) =>
+      source
+        .prepare(sql)
+        .all()
+        .map(({ name }) => name),
+    );
+    return names.filter((name) => !originalNames.includes(name));
+  };
+  for (const type of ["index", "table"])
+    for (const name of listAdded(`SELECT name FROM sqlite_schema WHERE type = '${type}' AND sql IS NOT NULL`))
+      database.exec(`DROP ${type} ${name}`);
+  for (const table of ["rules", "history"])
+    for (const name of listAdded(`SELECT name FROM pragma_table_info('${table}')`))
+      database.exec(`ALTER TABLE ${table} DROP COLUMN ${name}`);
+  database.exec("PRAGMA user_version = 1");
   database.close();
 }
 
