@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { exportEntries } from "../../../main/store/export.ts";
 import { findLeakedRun } from "../../secret-samples.ts";
 import { readCases } from "../case-files.ts";
+import { openRestrictedCore } from "./restriction-fixture.ts";
 import { createShellCall, openTurnCore } from "./turn-fixture.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -169,6 +170,14 @@ describe("the database", () => {
     expect(entry.findings).toMatchObject([{ code: "smuggled-text" }]);
     expect(readStoreFiles()).not.toContain("marmalade");
   });
+});
+
+test("a watched call that a rule denies keeps no content either", async () => {
+  const { core, buildRequest } = await openRestrictedCore("db/**");
+  await core.approvals.screenCall(buildRequest("echo marmalade > db/schema.sql"), { canDeny: true });
+  expect((await core.history.search({})).entries).toMatchObject([
+    { ending: "denied", by: "rule", text: "echo ⟨1 line⟩ > db/schema.sql" },
+  ]);
 });
 
 test("with recordUnaskedCalls off, only a call with saved files gets an entry", async () => {
