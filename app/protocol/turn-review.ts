@@ -42,7 +42,8 @@ export interface TurnReviewView {
   files: TurnFileView[];
   /** True if at least one working tree was compared. */
   isCompared: boolean;
-  isHeadMoved: boolean;
+  /** True if anything was saved that may differ from the disk, even if only a directory or a branch. */
+  canRestore: boolean;
   /** In order of arrival. */
   entries: HistoryEntry[];
   /** One sentence for each thing that the review could not check. */

@@ -46,7 +46,9 @@ export class CallChanges {
 
   /** Returns undefined if there is nothing to wait for. */
   waitForCheckpoint(assessed: AssessedRequest): Promise<void> | undefined {
-    this.#dependencies.checkpoints.withholdPaths(assessed.facts.copyPlan?.shreddedPaths ?? []);
+    const plan = assessed.facts.copyPlan;
+    this.#dependencies.checkpoints.withholdPaths(plan?.shreddedPaths ?? []);
+    if (plan?.shreddedPaths.length || plan?.shredsUnknownFiles) this.#turn.addGap("erased");
     const waitForRoot = (root: string | undefined): Promise<void> | undefined => {
       this.#root = root;
       const wait = root === undefined ? undefined : this.#turn.waitForStart(root);

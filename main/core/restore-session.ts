@@ -9,6 +9,7 @@ import type {
 } from "../../app/protocol/restore.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { InputError } from "../../app/text/errors.ts";
+import { isWithin } from "../../app/text/paths.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import type { RestoreSource } from "../snapshots/model.ts";
 import type { RestoreItem, RestoreJob, RestorePreview, SavedFiles } from "../snapshots/restore-model.ts";
@@ -40,6 +41,8 @@ export interface RestoreRequest {
   removesCreated: boolean;
   /** Limits the restore to these files. */
   paths?: string[];
+  /** If set, a file outside all of these directories starts unticked. */
+  roots?: string[];
 }
 
 interface DisplayedPreview {
@@ -106,8 +109,10 @@ export class RestoreSession {
     });
     const { root, unchangedCount } = preview;
     const problems = this.#findProblems(preview.items);
-    const isSelected = ({ action, displaced, isChangedSince }: RestoreItem): boolean =>
-      !isChangedSince && (request.removesCreated || (action !== "remove" && displaced.length === 0));
+    const isSelected = ({ path, action, displaced, isChangedSince }: RestoreItem): boolean =>
+      !isChangedSince &&
+      (request.roots?.some((directory) => isWithin(path, directory)) ?? true) &&
+      (request.removesCreated || (action !== "remove" && displaced.length === 0));
     const getRank = (item: RestoreItem): number =>
       isSelected(item) ? 1 : item.isChangedSince && item.action !== "remove" ? 0 : 2;
     const items = preview.items

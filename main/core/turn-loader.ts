@@ -8,7 +8,7 @@ import { isWithin } from "../../app/text/paths.ts";
 import type { RestoreSource, TurnSource } from "../snapshots/model.ts";
 import type { History } from "../store/history.ts";
 import type { SettingsFile } from "../store/settings.ts";
-import type { StoredTurn, TurnRecords } from "../store/turn-records.ts";
+import type { CheckpointGap, StoredTurn, TurnRecords } from "../store/turn-records.ts";
 import { raceTimeout } from "../support/delay.ts";
 import type { AgentSessions } from "./agent-sessions.ts";
 import type { CallTracker } from "./call-tracker.ts";
@@ -16,7 +16,6 @@ import type { Checkpoints } from "./checkpoints.ts";
 import type { SnapshotService } from "./snapshot-service.ts";
 import { listTurnFiles, type TurnFiles } from "./turn-files.ts";
 import type { TurnMessages } from "./turn-messages.ts";
-import type { CheckpointGap } from "./turns.ts";
 
 interface Dependencies {
   history: History;
@@ -56,12 +55,15 @@ const GAP_TEXTS: Record<
   late: toDisplayText(
     "The first checkpoint finished after a call had started, so its changes may be missing.",
   ),
+  erased: toDisplayText(
+    "A call was about to erase files securely, so those were left out of the comparison.",
+  ),
   unfinished: toDisplayText("The last checkpoint is not finished, so the latest changes may be missing."),
   remote: toDisplayText("The session runs on another machine, so its files were not compared."),
   expired: toDisplayText("Checkpoints have expired, and with them the calls that nobody was asked about."),
   unknown: toDisplayText("There is no checkpoint, so files were not compared."),
   unwatched: toDisplayText(
-    "No call of this session was watched, so the calls that the agent approved itself may be missing. The Agents page turns watching on.",
+    "No unasked call of this session was recorded. If its agent is not watched, the calls that it approved itself are missing.",
   ),
   unrecorded: toDisplayText(
     "Settings turn off the recording of calls that nobody was asked about, so those are missing.",
@@ -124,7 +126,9 @@ export class TurnLoader {
       lastMessage: lastTurn && turnMessages.getMessages(lastTurn.id).lastMessage,
       files: turnFiles.files.map((file) => file.view),
       isCompared: turnFiles.trees.length > 0,
-      isHeadMoved: turnFiles.trees.some(({ isHeadMoved }) => isHeadMoved),
+      canRestore:
+        turnFiles.files.length + turnSource.snapshotIds.length > 0 ||
+        turnFiles.trees.some(({ beforeId, afterId }) => beforeId !== afterId),
       entries,
       gaps: [...new Set([...fileGaps, ...Array.from(gapNames, (gapName) => GAP_TEXTS[gapName])])],
     };
@@ -160,7 +164,7 @@ export class TurnLoader {
         entry.result !== "failed" &&
         entry.effects?.some(({ type }) => type === "commit"),
     );
-    if (view.isHeadMoved || hasCommit)
+    if (trees.some(({ isHeadMoved }) => isHeadMoved) || hasCommit)
       warnings.push(
         toDisplayText(
           "Commits were made or checked out, and they stay: a restore changes only files, which git then shows as uncommitted changes.",
@@ -206,10 +210,8 @@ export class TurnLoader {
     { ranges }: TurnSource,
     isRemote: boolean,
   ): Set<keyof typeof GAP_TEXTS> {
-    const { calls, settings } = this.#dependencies;
-    const gaps = new Set<keyof typeof GAP_TEXTS>(
-      isRemote ? ["remote"] : turns.flatMap(({ id }) => [...(calls.findTurn(id)?.gaps ?? [])]),
-    );
+    const { settings } = this.#dependencies;
+    const gaps = new Set<keyof typeof GAP_TEXTS>(isRemote ? ["remote"] : turns.flatMap((turn) => turn.gaps));
     const mayHaveWritten = entries.some((entry) => !entry.isReadOnly && !hasNotRun(entry));
     if (turns.some(({ isExpired }) => isExpired)) gaps.add("expired");
     if (gaps.size === 0 && ranges.length === 0 && mayHaveWritten) gaps.add("unknown");

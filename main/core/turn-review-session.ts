@@ -80,10 +80,11 @@ export class TurnReviewSession {
     const review = this.#getReview(reviewId);
     const paths = fileIndex === undefined ? undefined : review.files[fileIndex]?.paths;
     if (fileIndex !== undefined && !paths) throw new InputError(`the review has no file ${fileIndex}.`);
-    const { source, view } = review;
+    const { source, view, root, trees } = review;
+    const roots = paths ? undefined : [root, ...trees.map((tree) => tree.root)];
     const origin = { entryId: view.entries[0]?.id, turnId: view.turnId };
     const [preview, warnings] = await Promise.all([
-      restore.previewRequest({ origin, source, removesCreated: true, paths }),
+      restore.previewRequest({ origin, source, removesCreated: true, paths, roots }),
       turnLoader.listRestoreWarnings(review),
     ]);
     return { ...preview, warnings };

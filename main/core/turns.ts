@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hasLocalDirectory } from "../../app/assessment/request-workspace.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
-import type { TurnRecord, TurnRecords } from "../store/turn-records.ts";
-import { raceTimeout } from "../support/delay.ts";
+import type { CheckpointGap, TurnRecord, TurnRecords } from "../store/turn-records.ts";
+import { raceTimeout, waitForDelay } from "../support/delay.ts";
 import type { Checkpoint, Checkpoints } from "./checkpoints.ts";
 import type { AssessedRequest } from "./queue.ts";
 
@@ -19,9 +19,6 @@ interface WorkingTreeStart {
   /** `Checkpoints.deletionCount` when it started. */
   deletionCount: number;
 }
-
-/** Why the checkpoints of a turn may lack some of its changes. */
-export type CheckpointGap = "disabled" | "excluded" | "no-repository" | "failed" | "late";
 
 const MAX_DIRECTORIES = 100;
 const MAX_WORKING_TREES = 20;
@@ -53,19 +50,17 @@ export class Turn implements TurnRecord {
   /** Returns the working tree of a call, as a promise if it is not known yet. */
   findRoot({ request, facts, match }: AssessedRequest): string | undefined | Promise<string | undefined> {
     if (!hasLocalDirectory(request)) return undefined;
-    if (!this.#dependencies.checkpoints.isEnabled) return void this.gaps.add("disabled");
+    if (!this.#dependencies.checkpoints.isEnabled) return void this.addGap("disabled");
     // A checkpoint around the call could copy what it erases.
-    if (facts.copyPlan?.shredsUnknownFiles)
-      return this.#starts.size === 0 ? void this.gaps.add("late") : undefined;
+    if (facts.copyPlan?.shredsUnknownFiles) return undefined;
     const project = facts.project ?? match.project;
-    if (project)
-      return project.repositoryId === undefined ? void this.gaps.add("no-repository") : project.root;
+    if (project) return project.repositoryId === undefined ? void this.addGap("no-repository") : project.root;
     return this.#roots.get(request.cwd!) ?? this.#lookUpRoot(request.cwd!);
   }
 
   /** Starts the first checkpoint of the working tree of `directory`, in the background. */
   async startDirectory(directory: string): Promise<void> {
-    if (!this.#dependencies.checkpoints.isEnabled) return void this.gaps.add("disabled");
+    if (!this.#dependencies.checkpoints.isEnabled) return void this.addGap("disabled");
     const root = await this.#lookUpRoot(directory);
     if (root !== undefined) void this.#startWorkingTree(root);
   }
@@ -76,7 +71,7 @@ export class Turn implements TurnRecord {
     return (
       run &&
       this.#dependencies.checkpoints.waitForRun(root, run).then(() => {
-        if (this.#starts.get(root)?.run) this.gaps.add("late");
+        if (this.#starts.get(root)?.run) this.addGap("late");
       })
     );
   }
@@ -90,7 +85,7 @@ export class Turn implements TurnRecord {
     this.#pendingSaves.add(save);
     const checkpoint = await save;
     this.#pendingSaves.delete(save);
-    if (!checkpoint && start) this.gaps.add(checkpoints.isEnabledFor(root) ? "failed" : "disabled");
+    if (!checkpoint && start) this.addGap(checkpoints.isEnabledFor(root) ? "failed" : "disabled");
     if (!checkpoint || !start || start.lastId === checkpoint.id) return checkpoint;
     if (start.lastId === undefined) turnRecords.saveTurn(this);
     start.lastId = checkpoint.id;
@@ -102,6 +97,14 @@ export class Turn implements TurnRecord {
   async waitForCheckpoints({ savesCheckpoints }: { savesCheckpoints: boolean }): Promise<void> {
     if (savesCheckpoints) for (const root of this.#starts.keys()) void this.saveCheckpoint(root);
     await Promise.all(this.#pendingSaves);
+    // A gap is written in the next iteration of the event loop.
+    await waitForDelay();
+  }
+
+  addGap(gap: CheckpointGap): void {
+    if (this.gaps.has(gap)) return;
+    this.gaps.add(gap);
+    if (this.sessionKey !== undefined || this.#starts.size > 0) this.#scheduleSave();
   }
 
   /** Without `savesCheckpoints`, the last checkpoints stay those after its calls. */
@@ -122,10 +125,10 @@ export class Turn implements TurnRecord {
   }
 
   #startWorkingTree(root: string): Promise<unknown> | undefined {
-    if (!this.#dependencies.checkpoints.isEnabledFor(root)) return void this.gaps.add("excluded");
+    if (!this.#dependencies.checkpoints.isEnabledFor(root)) return void this.addGap("excluded");
     const { deletionCount } = this.#dependencies.checkpoints;
     if (this.#starts.get(root)?.deletionCount !== deletionCount) {
-      if (this.#starts.has(root)) this.gaps.add("late");
+      if (this.#starts.has(root)) this.addGap("late");
       const start: WorkingTreeStart = { deletionCount };
       this.#starts.set(root, start);
       start.run = this.saveCheckpoint(root).then((first) => {
@@ -138,7 +141,7 @@ export class Turn implements TurnRecord {
 
   async #lookUpRoot(directory: string): Promise<string | undefined> {
     const root = await raceTimeout(this.#dependencies.checkpoints.findRoot(directory), LOOKUP_TIMEOUT_MS);
-    if (root === undefined) this.gaps.add("no-repository");
+    if (root === undefined) this.addGap("no-repository");
     else this.#roots.set(directory, root);
     return root;
   }

@@ -3,18 +3,23 @@ import type { TurnSource } from "../snapshots/model.ts";
 import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
+/** Why the checkpoints of a turn may lack some of its changes. */
+export type CheckpointGap = "disabled" | "excluded" | "no-repository" | "failed" | "late" | "erased";
+
 export interface TurnRecord {
   readonly id: string;
   /** Raw: only its keyed hash is stored. */
   readonly sessionKey: string | undefined;
   readonly startedAt: number;
   endedAt?: number;
+  readonly gaps: ReadonlySet<CheckpointGap>;
 }
 
 export interface StoredTurn {
   id: string;
   startedAt: number;
   endedAt?: number;
+  gaps: CheckpointGap[];
   /** It has no entry, and no checkpoint of it found a change. */
   isEmpty: boolean;
   /** Only some of its entries are left. */
@@ -31,14 +36,15 @@ export class TurnRecords {
     this.#store = store;
   }
 
-  saveTurn({ id, sessionKey, startedAt, endedAt }: TurnRecord): void {
+  saveTurn({ id, sessionKey, startedAt, endedAt, gaps }: TurnRecord): void {
     this.#store.write((database) =>
       database.run(
-        "INSERT OR REPLACE INTO turns (id, session, startedAt, endedAt) VALUES (?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO turns (id, session, startedAt, endedAt, gaps) VALUES (?, ?, ?, ?, ?)",
         id,
         hashSessionKey(this.#store, sessionKey),
         startedAt,
         endedAt ?? null,
+        JSON.stringify([...gaps]),
       ),
     );
   }
@@ -89,15 +95,17 @@ export class TurnRecords {
         id: string;
         startedAt: number;
         endedAt: number | null;
+        gaps: string | null;
         isEmpty: number;
         isExpired: number;
       }>(
-        `SELECT id, min(startedAt) AS startedAt, max(endedAt) AS endedAt, min(isEmpty) AS isEmpty, min(isExpired) AS isExpired
+        `SELECT id, min(startedAt) AS startedAt, max(endedAt) AS endedAt, max(gaps) AS gaps,
+           min(isEmpty) AS isEmpty, min(isExpired) AS isExpired
          FROM (
-           SELECT id, startedAt, endedAt, 0 AS isExpired,
+           SELECT id, startedAt, endedAt, gaps, 0 AS isExpired,
              NOT EXISTS (SELECT 1 FROM turnCheckpoints WHERE turnId = id AND firstId <> lastId) AS isEmpty
            FROM turns WHERE ${turnColumn} = ?1
-           UNION ALL SELECT turnId, arrivedAt, NULL, session IS NOT NULL, 0
+           UNION ALL SELECT turnId, arrivedAt, NULL, NULL, session IS NOT NULL, 0
            FROM history WHERE ${entryColumn} = ?1 AND turnId IS NOT NULL
          ) GROUP BY id ORDER BY 2`,
         session ?? turnId ?? null,
@@ -106,6 +114,7 @@ export class TurnRecords {
     return rows.map((row) => ({
       ...row,
       endedAt: row.endedAt ?? undefined,
+      gaps: JSON.parse(row.gaps ?? "[]") as CheckpointGap[],
       isEmpty: row.isEmpty === 1,
       isExpired: row.isExpired === 1,
     }));

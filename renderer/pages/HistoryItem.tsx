@@ -104,18 +104,26 @@ export function HistoryItem({ entry, search = "", onRestore }: HistoryItemProps)
 }
 
 function Ending({ entry }: { entry: HistoryEntry }): ReactNode {
-  const { kind, risk, ending, by, frontEnd, result, hasStandIn } = entry;
+  const { risk, ending } = entry;
   const Icon = ENDING_ICONS[ending];
   return (
     <p className="ending">
       {(risk === "caution" || risk === "danger") && <RiskIcon severity={risk} />}
-      <Icon aria-hidden /> {(ending === "allowed" && ALLOWED_LABELS[kind]) || ENDING_LABELS[ending]}
-      {by === "user" ? " by you" : by === "rule" && " by rule"}
-      {by === "user" && frontEnd && frontEnd !== "window" && ` in ${CHAT_GUIDES[frontEnd].name}`}
-      {ending === "unasked" && !hasStandIn && ", left to the agent"}
-      {result === "failed" && ", failed"}
+      <Icon aria-hidden /> {describeEnding(entry)}
     </p>
   );
+}
+
+export function describeEnding({ kind, ending, by, frontEnd, result, hasStandIn }: HistoryEntry): string {
+  return [
+    (ending === "allowed" && ALLOWED_LABELS[kind]) || ENDING_LABELS[ending],
+    by === "user" ? " by you" : by === "rule" && " by rule",
+    by === "user" && frontEnd && frontEnd !== "window" && ` in ${CHAT_GUIDES[frontEnd].name}`,
+    ending === "unasked" && !hasStandIn && ", left to the agent",
+    result === "failed" && ", failed",
+  ]
+    .filter(Boolean)
+    .join("");
 }
 
 /** Lists the files of `entry` that have a word of `search` which its text lacks. */

@@ -48,7 +48,7 @@ function groupReads(entries: HistoryEntry[]): HistoryEntry[][] {
 }
 
 function renderCall(entry: HistoryEntry): ReactNode {
-  return <HistoryItem key={entry.id} entry={{ ...entry, hasSavedFiles: undefined }} onRestore={() => {}} />;
+  return <HistoryItem key={entry.id} entry={entry} />;
 }
 
 function FoldedReads({ entries }: { entries: HistoryEntry[] }): ReactNode {

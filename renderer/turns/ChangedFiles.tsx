@@ -48,7 +48,7 @@ export function ChangedFiles({
 export function ChangedFile({ review, index, summary, isException, onRestore }: ChangedFileProps): ReactNode {
   const { name, action, previousName, loss, isIgnored, hasDiff, restoreProblem } = review.files[index]!;
   const [isOpen, setIsOpen] = useState(
-    hasDiff && !isException && index < OPEN_FILE_COUNT && action !== "deleted",
+    hasDiff && !isException && index < OPEN_FILE_COUNT && action !== "deleted" && action !== "renamed",
   );
   const nameId = useId();
   const Chevron = isOpen ? ChevronDown : ChevronRight;

@@ -12,9 +12,9 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { HistoryEntry, Result, TurnReviewView } from "../../app/protocol/bridge.ts";
-import { ENDING_LABELS } from "../../app/protocol/ending-labels.ts";
 import { Excerpt } from "../pages/Excerpt.tsx";
 import { FileName } from "../pages/FileList.tsx";
+import { describeEnding } from "../pages/HistoryItem.tsx";
 import { ConsequenceText } from "../components/ConsequenceText.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
 import { type CallEffect, findExceptions, type Summaries } from "./exceptions.ts";
@@ -90,7 +90,7 @@ function NoExceptions({ review, hasGaps }: { review: TurnReviewView; hasGaps: bo
       <p className="aside">
         {review.isCompared &&
           !hasGaps &&
-          "Nothing that git cannot restore was deleted or overwritten, build output aside. "}
+          "Apart from build output, no file that git lacks was deleted or overwritten. "}
         No recorded call was refused, or was found to push, upload, install or write outside the project. What
         a program does on its own beyond the project is not seen.
       </p>
@@ -119,7 +119,10 @@ function listGroups(
   const createEffectRow = ({ entry, description }: CallEffect): RowRenderer =>
     createRow(() => (
       <p>
-        <ConsequenceText parts={description} /> <span className="aside">{describeEnding(entry)}</span>
+        <ConsequenceText parts={description} />{" "}
+        {entry.ending !== "unasked" || entry.result === "failed" ? (
+          <span className="aside">{describeEnding(entry)}</span>
+        ) : null}
       </p>
     ));
   const createCallRow = (entry: HistoryEntry): RowRenderer => createRow(() => <CallSummary entry={entry} />);
@@ -165,10 +168,6 @@ function listGroups(
     { title: "Dangerous calls", Icon: OctagonAlert, rows: exceptions.dangerousCalls.map(createCallRow) },
     { title: "Refused", Icon: Ban, rows: exceptions.refusals.map(createCallRow) },
   ];
-}
-
-function describeEnding({ ending, result }: HistoryEntry): string {
-  return `${ENDING_LABELS[ending]}${result === "failed" ? ", failed" : ""}`;
 }
 
 function CallSummary({ entry }: { entry: HistoryEntry }): ReactNode {

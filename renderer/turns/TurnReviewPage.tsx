@@ -64,7 +64,7 @@ export function TurnReviewPage({ initialTarget }: { initialTarget: Target }): Re
         </button>
         <h1 id="turn-review-title">Review changes</h1>
         {review?.turnId && <TurnSelect review={review} target={target} onChange={setTarget} />}
-        {review && review.files.length > 0 && (
+        {review?.canRestore && (
           <button disabled={isLoading} onClick={() => previewRestore()}>
             Restore all…
           </button>

@@ -32,7 +32,7 @@ export interface Exceptions {
 const OUTBOUND_TYPES: NotableEffect["type"][] = ["push", "publish", "upload", "remote-command"];
 
 export function findExceptions(
-  { files, entries, isCompared }: TurnReviewView,
+  { files, entries, isCompared, gaps }: TurnReviewView,
   summaries: Summaries,
 ): Exceptions {
   const ranEntries = entries.filter((entry) => !hasNotRun(entry));
@@ -42,14 +42,9 @@ export function findExceptions(
         types.includes(type) ? { entry, description } : [],
       ),
     );
-  // An entry names a file from its own directory, which may be below the root.
-  const listedNames = new Set(isCompared ? [] : files.flatMap(({ name }) => listSuffixes(name)));
-  const predictedLosses = (isCompared ? [] : ranEntries)
-    .flatMap((entry) => entry.files ?? [])
-    .flatMap(({ path, isLost }) => (isLost && !listedNames.has(path) ? path : []));
   return {
     lostFiles: [...files.keys()].filter((index) => files[index]!.loss),
-    predictedLosses: [...new Set(predictedLosses)],
+    predictedLosses: isCompared && gaps.length === 0 ? [] : listPredictedLosses(ranEntries, files),
     flaggedFiles: [...files.keys()].filter((index) => summaries[index]?.findings.length),
     outboundEffects: listEffects(OUTBOUND_TYPES),
     dependencies: summaries.flatMap(
@@ -61,6 +56,15 @@ export function findExceptions(
     dangerousCalls: ranEntries.filter(({ risk }) => risk === "danger"),
     refusals: entries.filter(hasNotRun),
   };
+}
+
+function listPredictedLosses(entries: HistoryEntry[], files: TurnReviewView["files"]): DisplayText[] {
+  const paths = new Set(
+    entries.flatMap((entry) => entry.files ?? []).flatMap(({ path, isLost }) => (isLost ? path : [])),
+  );
+  // An entry names a file from its own directory, which may be below the root.
+  const listedNames = new Set(paths.size > 0 ? files.flatMap(({ name }) => listSuffixes(name)) : []);
+  return [...paths].filter((path) => !listedNames.has(path));
 }
 
 function listSuffixes(path: string): string[] {

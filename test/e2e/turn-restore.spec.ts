@@ -127,3 +127,29 @@ test("the whole session is restored in each of its working trees", async ({ app 
   await restoreFiles(app);
   expect(runShell(app, "git status --short; git -C ../worktree status --short")).toBe("");
 });
+
+test("a file outside the project is restored from its call's copy, and only if it is ticked", async ({
+  app,
+}) => {
+  createRepository(app);
+  runShell(app, "echo mine > ../outside.txt");
+  await (await WatchedAgent.connect(app)).runTurn("Tidy up", ["rm ../outside.txt README.md"]);
+  await openReview(app);
+  await app.getButton("Restore all…").click();
+  const checkbox = app.page.getByRole("checkbox", { name: "outside.txt" });
+  await expect(checkbox).not.toBeChecked();
+  await checkbox.check();
+  await restoreFiles(app);
+  expect(runShell(app, "cat ../outside.txt; git status --short")).toBe("mine\n");
+});
+
+test("a turn that changed only directories is restored", async ({ app }) => {
+  createRepository(app);
+  runShell(app, "mkdir empty");
+  const before = describeProject(app);
+  await (await WatchedAgent.connect(app)).runTurn("Tidy up", ["rmdir empty; mkdir other; chmod 700 src"]);
+  await openReview(app);
+  await app.getButton("Restore all…").click();
+  await restoreFiles(app);
+  expect(describeProject(app)).toBe(before);
+});

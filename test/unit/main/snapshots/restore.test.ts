@@ -302,16 +302,28 @@ describe("a copy that cannot be read", () => {
 test.each(["turned off", "full", "unrecorded"])(
   "only missing files are created if the copies are %s",
   async (state) => {
-    const { runShell, recordCall, restoreEntry, snapshots, history, hooks } = createRestoreFixture();
+    const { runShell, recordCall, restoreEntry, snapshots, history } = createRestoreFixture();
     runShell("echo old | tee a b");
     const entryId = await recordCall("rm a; head -c 100000 /dev/zero > b", ["a", "b"]);
     if (state === "turned off") snapshots.isEnabledFor = () => false;
     if (state === "full") snapshots.limits = { ...snapshots.limits, maxStoreBytes: 1 };
-    if (state === "unrecorded") hooks.beforeJob = (name) => name === "prepareRestore" && history.clear();
+    if (state === "unrecorded") history.addRestore = () => undefined;
     expect((await restoreEntry(entryId)).restoredCount).toBe(1);
     expect(runShell("cat a; wc -c < b")).toBe("old\n100000\n");
   },
 );
+
+test("a restore gets an entry that undoes it, even if History is cleared meanwhile", async () => {
+  const { runShell, recordCall, restoreEntry, history, hooks } = createRestoreFixture();
+  runShell("echo old > a");
+  const entryId = await recordCall("echo new > a", ["a"]);
+  hooks.beforeJob = (name) => name === "prepareRestore" && history.clear();
+  await restoreEntry(entryId);
+  expect(runShell("cat a")).toBe("old\n");
+  hooks.beforeJob = () => {};
+  await restoreEntry((await history.search({})).entries[0]!.id);
+  expect(runShell("cat a")).toBe("new\n");
+});
 
 test("only the last preview is applied, once, and only while the window is visible", async () => {
   const { recordCall, previewEntry, session, hooks, cwd } = createRestoreFixture();
