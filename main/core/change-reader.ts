@@ -9,6 +9,11 @@ import type { FileEntry, SavedEntry, SkipReason, SnapshotRunner } from "../snaps
 import type { JobRunner } from "./job-runner.ts";
 import { PROBLEM_TEXTS, SKIP_TEXTS } from "./restore-wording.ts";
 
+interface FileGroup {
+  files: ChangedFile[];
+  byteCount: number;
+}
+
 /** A request that is waiting for the same thread waits for at most one batch. */
 const MAX_BATCH_BYTES = 128 * 1024;
 const MAX_BATCH_FILE_COUNT = 100;
@@ -16,6 +21,8 @@ const MAX_BATCH_FILE_COUNT = 100;
 export class ChangeReader {
   readonly #runSnapshotJob: SnapshotRunner;
   readonly #runJob: JobRunner;
+  /** Diffs are rendered in the order asked, and before summaries, so that nothing competes with the first on screen. */
+  #lastRender: Promise<unknown> | undefined;
 
   constructor(runSnapshotJob: SnapshotRunner, runJob: JobRunner) {
     this.#runSnapshotJob = runSnapshotJob;
@@ -28,9 +35,11 @@ export class ChangeReader {
 
   /** Returns a summary for each of `changes.files`. Once `signal` is aborted, it rejects before the next batch. */
   summarizeFiles(changes: NetChanges, signal?: AbortSignal): Promise<FileChangeSummary[]> {
-    return this.#runBatches(changes, changes.files, (batch, bytes) => {
+    return runBatches(changes.files, async (group) => {
+      await this.#lastRender;
       signal?.throwIfAborted();
-      return this.#runJob({ type: "summarize-changes", batch }, { bytes });
+      const batch = await this.#readBatch(changes, group.files);
+      return this.#runJob({ type: "summarize-changes", batch }, { bytes: group.byteCount });
     });
   }
 
@@ -41,20 +50,14 @@ export class ChangeReader {
       if (!file) throw new RangeError(`No changed file has index ${index}`);
       return file;
     });
-    return this.#runBatches(changes, files, (batch, bytes) =>
-      this.#runJob({ type: "render-changes", batch }, { bytes }),
-    );
-  }
-
-  async #runBatches<Result>(
-    changes: NetChanges,
-    files: ChangedFile[],
-    runBatch: (batch: FileChangeBatch, byteCount: number) => Promise<Result[]>,
-  ): Promise<Result[]> {
-    const results: Result[] = [];
-    for (const group of splitIntoBatches(files))
-      results.push(...(await runBatch(await this.#readBatch(changes, group.files), group.byteCount)));
-    return results;
+    const previousRender = this.#lastRender;
+    const diffs = runBatches(files, async (group) => {
+      await previousRender;
+      const batch = await this.#readBatch(changes, group.files);
+      return this.#runJob({ type: "render-changes", batch }, { bytes: group.byteCount });
+    });
+    this.#lastRender = Promise.allSettled([previousRender, diffs]).then(() => undefined);
+    return diffs;
   }
 
   async #readBatch(changes: NetChanges, files: ChangedFile[]): Promise<FileChangeBatch> {
@@ -102,8 +105,17 @@ function listComparedEntries(file: ChangedFile): FileEntry[] {
   );
 }
 
-function splitIntoBatches(files: ChangedFile[]): { files: ChangedFile[]; byteCount: number }[] {
-  const batches: { files: ChangedFile[]; byteCount: number }[] = [];
+async function runBatches<Result>(
+  files: ChangedFile[],
+  runBatch: (group: FileGroup) => Promise<Result[]>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const group of splitIntoBatches(files)) results.push(...(await runBatch(group)));
+  return results;
+}
+
+function splitIntoBatches(files: ChangedFile[]): FileGroup[] {
+  const batches: FileGroup[] = [];
   for (const file of files) {
     const byteCount = listComparedEntries(file).reduce((sum, { size }) => sum + size, 0);
     const last = batches.at(-1);
