@@ -1,10 +1,11 @@
-// Reads what changed between two checkpoints. The store's thread only reads bytes, so that no diff delays a save.
+// Compares the files that changed between two checkpoints.
+// The store's thread only reads their bytes, so that no diff delays a save.
 import { isDeepStrictEqual } from "node:util";
 import type { FileChangeBatch, FileVersion } from "../../app/assessment/edits/saved-changes.ts";
 import { type FileChangeSummary, MAX_COMPARED_BYTES } from "../../app/protocol/file-changes.ts";
 import { toRelativePath } from "../../app/text/paths.ts";
 import type { RenderedFileChange } from "../../app/view/edits/file-change-view.ts";
-import type { ChangedFile, CheckpointRange, NetChanges } from "../snapshots/change-model.ts";
+import type { ChangedFile, NetChanges } from "../snapshots/change-model.ts";
 import type { FileEntry, SavedEntry, SkipReason, SnapshotRunner } from "../snapshots/model.ts";
 import type { JobRunner } from "./job-runner.ts";
 import { PROBLEM_TEXTS, SKIP_TEXTS } from "./restore-wording.ts";
@@ -27,10 +28,6 @@ export class ChangeReader {
   constructor(runSnapshotJob: SnapshotRunner, runJob: JobRunner) {
     this.#runSnapshotJob = runSnapshotJob;
     this.#runJob = runJob;
-  }
-
-  listChanges(range: CheckpointRange): Promise<NetChanges> {
-    return this.#runSnapshotJob("listNetChanges", range);
   }
 
   /** Returns a summary for each of `changes.files`. Once `signal` is aborted, it rejects before the next batch. */

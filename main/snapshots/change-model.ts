@@ -15,7 +15,7 @@ export interface ChangedFile extends PathChange {
    * too large to compare or not saved.
    */
   loss?: "deleted" | "overwritten" | "unknown";
-  /** By the ignore rules as they are now. */
+  /** By the ignore rules on disk, which a checkpoint does not record. */
   isIgnored: boolean;
   /** By its name, or because it is a copy of one, or the target of a link that is named like one. */
   isCredentialFile: boolean;

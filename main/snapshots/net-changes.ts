@@ -7,6 +7,7 @@ import { getBaseName, getParentPath } from "../../app/text/paths.ts";
 import { openLocalDisk } from "../../app/workspace/local-disk.ts";
 import type { ChangedFile, CheckpointRange, NetChanges } from "./change-model.ts";
 import { listChanges } from "./checkpoint-changes.ts";
+import { CheckpointReader } from "./checkpoint-reader.ts";
 import { markCredentialFiles } from "./credential-entries.ts";
 import type { Content, FileEntry, PathChange, SavedEntry } from "./model.ts";
 import { RestoreError } from "./restore-disk.ts";
@@ -28,30 +29,49 @@ const MAX_MOVE_SEARCH_BYTES = 8 * 1024 * 1024;
 const READ_COST_BYTES = 2048;
 const WORDS_PER_TIME_CHECK = 4096;
 
-export function listNetChanges(store: SnapshotStore, range: CheckpointRange): Promise<NetChanges> {
-  const { beforeId, afterId } = range;
+/** By open store. The end of a turn lists its changes for the notification, from which its review is then opened. */
+const lastResults = new WeakMap<SnapshotStore["space"], NetChanges>();
+
+export function listNetChanges(
+  store: SnapshotStore,
+  { beforeId, afterId }: CheckpointRange,
+): Promise<NetChanges> {
+  const range = { beforeId, afterId };
   return store.holdSnapshots([beforeId, afterId], async () => {
     const before = await store.readManifest(beforeId);
     const after = await store.readManifest(afterId);
-    const files = before && after ? (await listChanges(store, before, after)).flatMap(toChangedFile) : [];
+    if (!before || !after) {
+      const problem = diagnoseSnapshot(store, before ? afterId : beforeId);
+      const root = (before ?? after)?.root ?? "";
+      return { ...range, ...countFiles([]), root, isHeadMoved: false, credentialEntries: [], problem };
+    }
+    // A checkpoint never changes, but git can lose its base commit.
+    const hasBases = [before, after].every(
+      (manifest) => new CheckpointReader(manifest).listNames(manifest.root).isComplete,
+    );
+    const last = lastResults.get(store.space);
+    if (hasBases && last?.beforeId === beforeId && last.afterId === afterId) return last;
+
+    const files = (await listChanges(store, before, after)).flatMap(toChangedFile);
     const readBytes = createBytesReader(store, range);
     await markRenames(files, readBytes);
     await markIgnoredFiles(files);
     for (const file of files) file.loss = await findLoss(file, readBytes);
-    const credentialEntries = before && after ? await markCredentialFiles(files, before, after) : [];
+    const credentialEntries = await markCredentialFiles(files, before, after);
     await markMovedCredentials(files, readBytes);
-    return {
-      beforeId,
-      afterId,
-      root: (after ?? before)?.root ?? "",
-      files,
-      changedCount: files.filter(({ action }) => action === "created" || action === "changed").length,
-      deletedCount: files.filter(({ action, renamedTo }) => action === "deleted" && !renamedTo).length,
-      isHeadMoved: Boolean(before && after && before.checkpoint?.headId !== after.checkpoint?.headId),
-      credentialEntries,
-      problem: before && after ? undefined : diagnoseSnapshot(store, before ? afterId : beforeId),
-    };
+    const isHeadMoved = before.checkpoint?.headId !== after.checkpoint?.headId;
+    const changes = { ...range, ...countFiles(files), root: after.root, isHeadMoved, credentialEntries };
+    if (hasBases) lastResults.set(store.space, changes);
+    return changes;
   });
+}
+
+function countFiles(files: ChangedFile[]): Pick<NetChanges, "files" | "changedCount" | "deletedCount"> {
+  return {
+    files,
+    changedCount: files.filter(({ action }) => action === "created" || action === "changed").length,
+    deletedCount: files.filter(({ action, renamedTo }) => action === "deleted" && !renamedTo).length,
+  };
 }
 
 export function readContents(

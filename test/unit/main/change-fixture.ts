@@ -46,7 +46,10 @@ export function createChangeFixture(files: Record<string, string | Uint8Array> =
     const beforeId = await saveCheckpoint(overrides);
     if (typeof turn === "string") repository.runShell(turn);
     else turn();
-    const changes = await reader.listChanges({ beforeId, afterId: await saveCheckpoint(overrides) });
+    const changes = await runSnapshotJob("listNetChanges", {
+      beforeId,
+      afterId: await saveCheckpoint(overrides),
+    });
     return { changes, files: await renderFiles(changes) };
   }
   return { ...repository, dataDirectory, reader, runSnapshotJob, saveCheckpoint, renderFiles, reviewTurn };

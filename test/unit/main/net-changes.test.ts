@@ -89,7 +89,7 @@ test("says that a file was not saved", async () => {
 });
 
 test("says that a copy is damaged, lost by git, or expired", async () => {
-  const { dataDirectory, reader, runShell, runSnapshotJob, renderFiles, reviewTurn } = createChangeFixture();
+  const { dataDirectory, runShell, runSnapshotJob, renderFiles, reviewTurn } = createChangeFixture();
   const { changes } = await reviewTurn("echo new > new.txt; rm README.md");
   const entries = readdirSync(join(dataDirectory, "snapshots"), { recursive: true, withFileTypes: true });
   for (const entry of entries.filter((item) => item.isFile() && !/^(?:catalog|key)/.test(item.name))) {
@@ -101,10 +101,21 @@ test("says that a copy is damaged, lost by git, or expired", async () => {
     "README.md": ["It was left to git, which no longer has it."],
     "new.txt": ["The copy is damaged."],
   });
-  expect(await reader.listChanges(changes)).toMatchObject({ files: [], problem: "damaged" });
+  expect(await runSnapshotJob("listNetChanges", changes)).toMatchObject({ files: [], problem: "damaged" });
   await runSnapshotJob("deleteAll", undefined);
   expect((await renderFiles(changes))["new.txt"].problem).toBe("The copy has expired or was deleted.");
-  expect(await reader.listChanges(changes)).toMatchObject({ files: [], problem: "expired" });
+  expect(await runSnapshotJob("listNetChanges", changes)).toMatchObject({ files: [], problem: "expired" });
+});
+
+test("a deleted file becomes a loss once git has lost its commit", async () => {
+  const { runSnapshotJob, runShell, reviewTurn } = createChangeFixture();
+  const { changes, files } = await reviewTurn("rm README.md");
+  expect(files["README.md"].loss).toBeUndefined();
+  expect(await runSnapshotJob("listNetChanges", changes)).toEqual(changes);
+  runShell("rm -rf .git");
+  expect((await runSnapshotJob("listNetChanges", changes)).files).toMatchObject([
+    { action: "deleted", loss: "deleted" },
+  ]);
 });
 
 test("keeps the order of files across batches, and refuses an unknown index or an aborted signal", async () => {
