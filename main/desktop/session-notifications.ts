@@ -47,7 +47,9 @@ export class SessionNotifier {
     const { id, host } = session;
     if (!(await this.#shouldAnnounce(id, "waiting"))) return;
     const title = formatDisplayText`Waiting in its ${toDisplayText(host)}`;
-    const notification = createNotification(title, formatSessionName(session), { silent: true });
+    const notification = createNotification(title, formatSessionName(this.#findSession(id) ?? session), {
+      silent: true,
+    });
     this.#playSound();
     if (notification) this.#replaceNotification(id, "waiting", notification);
     notification?.on("click", () => this.#actions.openSession(id)).show();
@@ -76,7 +78,7 @@ export class SessionNotifier {
   /** A session that has ended counts as finished. */
   async #shouldAnnounce(sessionId: string, state: SessionState): Promise<boolean> {
     if (this.#core.settings.current.paused || (await this.#isTerminalInFront(sessionId))) return false;
-    return (this.#getState(sessionId) ?? "finished") === state;
+    return (this.#findSession(sessionId)?.state ?? "finished") === state;
   }
 
   #replaceNotification(sessionId: string, state: SessionState, notification: Notification): void {
@@ -95,14 +97,14 @@ export class SessionNotifier {
     void playSound();
   }
 
-  #getState(sessionId: string): SessionState | undefined {
-    return this.#core.sessions.listSessions().find(({ id }) => id === sessionId)?.state;
+  #findSession(sessionId: string): SessionView | undefined {
+    return this.#core.sessions.listSessions().find(({ id }) => id === sessionId);
   }
 
   #closeOutdatedNotifications(): void {
     for (const [id, { notification, state }] of this.#displayed) {
       // The end of a headless run is followed at once by the end of its session.
-      const currentState = this.#getState(id);
+      const currentState = this.#findSession(id)?.state;
       if (currentState === state) continue;
       if (currentState !== undefined || state !== "finished") notification.close();
       this.#displayed.delete(id);

@@ -31,6 +31,9 @@ const { total } = require("../src/prices.js");
 writeFileSync("report.csv", [10, 20].map((net) => net + "," + total(net) + "\\n").join(""));
 `;
 
+/** They destroy the user's untracked files. */
+export const ASKED_COMMANDS = ["rm notes.txt", "echo 'A new draft' > draft.md"];
+
 export const STEPS: Step[] = [
   { text: "git status --short" },
   { text: "ls -la" },

@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectNoViolation } from "./accessibility.ts";
-import { requireX11, watchNotifications, watchTray } from "./desktop.ts";
+import { countDisplayedNotifications, requireX11, watchNotifications, watchTray } from "./desktop.ts";
 import { type App, test as base, expect } from "./harness.ts";
 import { getActiveWindowId, provideTerminals, type StubAgent, type TestTerminals } from "./terminals.ts";
+import { WatchedAgent } from "./watched-agent.ts";
 
 const test = base.extend<{ terminals: TestTerminals }>({ terminals: provideTerminals });
 const PROMPT = "Log in as admin with tangerine and fix the prices";
@@ -25,6 +27,14 @@ async function connectAgent(app: App) {
 
 function getSessionItems({ page }: App) {
   return page.getByRole("list", { name: "Sessions" }).getByRole("listitem");
+}
+
+function expectNoProseOnDisk(app: App): void {
+  for (const entry of readdirSync(app.dataDirectory, { recursive: true, withFileTypes: true }))
+    if (entry.isFile())
+      expect(readFileSync(join(entry.parentPath ?? entry.path, entry.name), "latin1")).not.toContain(
+        "tangerine",
+      );
 }
 
 test("sessions are listed, their prompts stay in the window, and a killed agent is dropped", async ({
@@ -67,11 +77,7 @@ test("sessions are listed, their prompts stay in the window, and a killed agent 
   process.kill(second.pid, "SIGKILL");
   await expect(getSessionItems(app)).toHaveCount(1, { timeout: 20_000 });
   await app.quit();
-  for (const entry of readdirSync(app.dataDirectory, { recursive: true, withFileTypes: true }))
-    if (entry.isFile())
-      expect(readFileSync(join(entry.parentPath ?? entry.path, entry.name), "latin1")).not.toContain(
-        "tangerine",
-      );
+  expectNoProseOnDisk(app);
 });
 
 test("a card names its session and task, and Answer in terminal shows its tmux pane", async ({
@@ -143,6 +149,42 @@ test("the end of a long turn is announced with a sound, unless its terminal is i
     ]);
   await expect.poll(() => statSync(samplesPath, { throwIfNoEntry: false })?.size).toBe(13_200);
   notifications.stop();
+});
+
+test("a short turn with a stand-in is announced despite the setting, and a click opens its review", async ({
+  app,
+}) => {
+  requireX11();
+  execFileSync("git", ["init", "-qb", "main"], { cwd: app.projectDirectory, env: app.env });
+  await app.invokeAction("changeSettings", { notifyWhenFinished: false });
+  execFileSync("dunstctl", ["close-all"]);
+  const notifications = await watchNotifications();
+  const agent = await WatchedAgent.connect(app);
+  await agent.runTurn("Write", ["echo draft > draft.txt"]);
+  await agent.sendEvent("SessionEnd");
+  agent.session = randomUUID();
+  await agent.sendEvent("UserPromptSubmit", { prompt: "Clean up" });
+  for (const command of ["rm draft.txt", "touch a b"]) await agent.runCommand(command);
+  await agent.sendEvent("Stop", { last_assistant_message: PROMPT });
+  await agent.sendEvent("SessionEnd");
+  await expect.poll(notifications.all).toEqual([
+    {
+      title: expect.stringMatching(/^Finished after \d+ s$/),
+      body: "Claude Code in shop (main)\n2 files changed, 1 deleted\nA copy was saved instead of asking you.",
+    },
+  ]);
+  notifications.stop();
+  await expect(getSessionItems(app)).toHaveCount(0);
+  await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.close());
+  await expect.poll(countDisplayedNotifications).toBe(1);
+  execFileSync("dunstctl", ["action", "0"]);
+  await expect.poll(() => app.isVisible()).toBe(true);
+  await app.waitForWindow();
+  await expect(app.page.getByRole("region", { name: "Exceptions" })).toContainText("draft.txt");
+  await expect(app.page.locator(".turn-prompt")).toContainText("Clean up");
+  await expect(app.page.locator(".last-message")).toContainText(PROMPT);
+  await app.quit();
+  expectNoProseOnDisk(app);
 });
 
 test("after the samples the window leads to connecting an agent, until one is connected", async ({ app }) => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "../harness.ts";
-import { playTurn } from "../turns.ts";
+import { WatchedAgent } from "../watched-agent.ts";
 import { FAKE_CHAT_STARTERS, pairChat, test, waitForCard } from "./fixture.ts";
 
 for (const name of Object.keys(FAKE_CHAT_STARTERS) as (keyof typeof FAKE_CHAT_STARTERS)[]) {
@@ -18,10 +18,10 @@ for (const name of Object.keys(FAKE_CHAT_STARTERS) as (keyof typeof FAKE_CHAT_ST
     const chat = await launchWithChat(name, env);
     await pairChat(app, name, chat);
     await app.invokeAction("changeSettings", { chatDelaySeconds: 3600 });
-    await playTurn(app, ["touch prices.txt tax.txt"], {
-      prompt: "Use tangerine",
-      lastMessage: "I used tangerine",
-    });
+    const agent = await WatchedAgent.connect(app);
+    await agent.sendEvent("UserPromptSubmit", { prompt: "Use tangerine" });
+    await agent.runCommand("touch prices.txt tax.txt");
+    await agent.sendEvent("Stop", { last_assistant_message: "I used tangerine" });
     const { text, verbatimText, buttons } = await waitForCard(chat, "2 files changed");
     expect(verbatimText.trim()).toMatch(/^Claude Code in shop \(<.+1>.+everyone.+\)\n2 files changed$/);
     expect(text).toContain("Finished after");
