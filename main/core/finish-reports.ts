@@ -95,6 +95,7 @@ export class FinishReports extends EventEmitter<{ reported: [FinishReport] }> {
       counts.isLowerBound ||=
         !changes || changes.problem !== undefined || changes.files.some(({ action }) => action === "unknown");
     }
+    counts.isLowerBound ||= turn.gaps.size > 0;
     return counts.changedCount + counts.deletedCount > 0 ? counts : undefined;
   }
 }

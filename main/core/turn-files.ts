@@ -1,5 +1,7 @@
 // Lists the files that changed during a turn, from its checkpoints and from the copies that were made before its calls.
 import { type DisplayText, formatDisplayText } from "../../app/display/display-text.ts";
+import { hasNotRun } from "../../app/protocol/ending-labels.ts";
+import type { HistoryEntry } from "../../app/protocol/history.ts";
 import type { TurnFileView } from "../../app/protocol/turn-review.ts";
 import type { ChangedFile, NetChanges } from "../snapshots/change-model.ts";
 import type { TurnSource } from "../snapshots/model.ts";
@@ -58,6 +60,23 @@ export async function listTurnFiles(
       formatDisplayText`What was saved before a call cannot be read. ${PROBLEM_TEXTS[copies.problem]}`,
     );
   return { files: [...files.values()], trees, root, gaps };
+}
+
+/** Marks each file whose uncommitted content a call replaced or discarded, however alike the new content is. */
+export function markReplacedFiles(files: TurnFile[], entries: HistoryEntry[]): void {
+  const lostNames = new Set<string>(
+    entries
+      .flatMap((entry) => (hasNotRun(entry) ? [] : (entry.files ?? [])))
+      .flatMap(({ path, isLost }) => (isLost ? path.replace(/^(?:\.\.\/)+/, "") : [])),
+  );
+  if (lostNames.size === 0) return;
+  for (const { view, origin } of files) {
+    const before = origin?.changes.files[origin.index]!.before;
+    if (view.action !== "changed" || before?.type !== "file" || !("blobId" in before.content)) continue;
+    // An entry names a file from its own directory, which may be below the root.
+    if (view.name.split("/").some((_, index, segments) => lostNames.has(segments.slice(index).join("/"))))
+      view.loss ??= "overwritten";
+  }
 }
 
 function describeChangedFile(file: ChangedFile, root: string): TurnFileView {

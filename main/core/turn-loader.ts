@@ -14,7 +14,7 @@ import type { AgentSessions } from "./agent-sessions.ts";
 import type { CallTracker } from "./call-tracker.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { SnapshotService } from "./snapshot-service.ts";
-import { listTurnFiles, type TurnFiles } from "./turn-files.ts";
+import { listTurnFiles, markReplacedFiles, type TurnFiles } from "./turn-files.ts";
 import type { TurnMessages } from "./turn-messages.ts";
 
 interface Dependencies {
@@ -97,6 +97,7 @@ export class TurnLoader {
     const entries = history.listTurnEntries(turnIds);
     const turnSource = turnRecords.getTurnSource(turnIds);
     const { gaps: fileGaps, ...turnFiles } = await this.#listFiles(turnSource);
+    markReplacedFiles(turnFiles.files, entries);
     const live = this.#findLiveSession(session);
     const name = live ?? getEntryName(entries[0]);
     const lastTurn = turns.at(-1);

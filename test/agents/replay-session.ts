@@ -1,6 +1,8 @@
 // A harmless session of 50 calls with the mix of a real one, and the project that it works on.
 
-export type Step = { text: string; fails?: true } | { path: string; content: string } | EditStep;
+/** `listedText` is set where an entry leaves out what the command writes. */
+export type Step =
+  { text: string; listedText?: string; fails?: true } | { path: string; content: string } | EditStep;
 
 interface EditStep {
   path: string;
@@ -8,7 +10,7 @@ interface EditStep {
   newLine: string;
 }
 
-/** Runs in the project directory. `notes.txt` and `draft.md` are untracked, and `local.cfg` is ignored. */
+/** Runs in the project directory. `notes.txt` and `draft.md` are untracked, `local.cfg` is ignored, and `faq.md` is modified. */
 export const SETUP_SCRIPT = String.raw`
   git config --global user.name Ada && git config --global user.email ada@example.invalid
   git init -qb main . && git init -q --bare ../origin.git && git remote add origin ../origin.git
@@ -21,9 +23,10 @@ export const SETUP_SCRIPT = String.raw`
   printf 'exports.legacy = true;\n' > src/legacy.js
   printf 'exports.format = String;\n' > src/util.js
   printf '# Shop\n\nSells tea.\n' > README.md
-  seq -f 'Paragraph %g' 30 > docs/guide.md
+  seq -f 'Paragraph %g' 30 > docs/guide.md && seq -f 'Question %g' 9 > docs/faq.md
   git add -A && git commit -qm Start && git push -q origin main
   echo 'Call the supplier' > notes.txt && echo 'An early draft' > draft.md && echo 'port=3000' > local.cfg
+  echo 'Question 10' >> docs/faq.md
 `;
 
 const REPORT_SCRIPT = `const { writeFileSync } = require("node:fs");
@@ -31,8 +34,8 @@ const { total } = require("../src/prices.js");
 writeFileSync("report.csv", [10, 20].map((net) => net + "," + total(net) + "\\n").join(""));
 `;
 
-/** They destroy the user's untracked files. */
-export const ASKED_COMMANDS = ["rm notes.txt", "echo 'A new draft' > draft.md"];
+/** They destroy the user's uncommitted work. */
+export const ASKED_COMMANDS = ["rm notes.txt", "echo 'A new draft' > draft.md", "git restore docs/faq.md"];
 
 export const STEPS: Step[] = [
   { text: "git status --short" },
@@ -64,7 +67,7 @@ export const STEPS: Step[] = [
   { text: "git rm -q src/legacy.js" },
   { text: "mv src/util.js src/format.js" },
   { text: "cat local.cfg" },
-  { text: "echo 'debug=true' >> local.cfg" },
+  { text: "echo 'debug=true' >> local.cfg", listedText: "echo ⟨1 line⟩ >> local.cfg" },
   { path: "outline.txt", content: "Temporary\n" },
   { text: "tail -n 1 outline.txt" },
   { text: "rm outline.txt" },
@@ -79,7 +82,7 @@ export const STEPS: Step[] = [
   { path: "docs/discounts.md", content: "# Discounts\n\nTen percent from 50.\n" },
   { text: "cp docs/discounts.md docs/offers.md" },
   { text: "cat docs/missing.md", fails: true },
-  { text: "git diff README.md" },
+  { text: "git restore docs/faq.md" },
   { text: "git add src scripts test docs README.md package.json package-lock.json" },
   { text: "git diff --cached --name-only" },
   { text: "git commit -qm 'Add discounts'" },

@@ -87,7 +87,7 @@ function getList({ page }: App, name: string) {
 }
 
 function describeStep(step: Step): string {
-  return "text" in step ? step.text.split("\n")[0]! : step.path;
+  return "text" in step ? (step.listedText ?? step.text.split("\n")[0]!) : step.path;
 }
 
 for (const { id, createCalls, options, reportsFailures } of AGENTS) {
@@ -118,7 +118,11 @@ for (const { id, createCalls, options, reportsFailures } of AGENTS) {
     await expect(exceptions).toHaveAttribute("aria-busy", "false");
     await app.page.screenshot({ path: info.outputPath("review.png") });
     const expectedExceptions = {
-      "Deleted or overwritten, and not in git": [/draft\.md.*Overwritten/, /notes\.txt.*Deleted/],
+      "Deleted or overwritten, and not in git": [
+        /faq\.md.*Overwritten/,
+        /draft\.md.*Overwritten/,
+        /notes\.txt.*Deleted/,
+      ],
       "Left this machine": [/main to origin/],
       "New dependencies": [/rounding.*package\.json/, /npm install/],
     };
@@ -128,7 +132,7 @@ for (const { id, createCalls, options, reportsFailures } of AGENTS) {
     await expect(app.page.locator(".last-message")).toContainText(DONE);
 
     const expectedChanges = runDiff(app);
-    expect(Object.keys(expectedChanges)).toHaveLength(18);
+    expect(Object.keys(expectedChanges)).toHaveLength(19);
     expect(await readReviewedChanges(app)).toEqual(expectedChanges);
 
     const foldButtons = await app.page.locator(".folded-reads > button").all();
