@@ -6,6 +6,7 @@ import type { ApprovalRequest, RawText } from "../../../app/protocol/request.ts"
 import { openLocalDisk } from "../../../app/workspace/local-disk.ts";
 import { type Core, createCore } from "../../../main/core/core.ts";
 import { executeJob } from "../../../main/core/jobs.ts";
+import { waitForDelay } from "../../../main/support/delay.ts";
 import { openSnapshotRunner } from "./snapshot-fixture.ts";
 
 export function createMemoryLogger() {
@@ -57,7 +58,7 @@ export async function submitRequest(
   const disconnect = new AbortController();
   const outcome = approvals.submitRequest(request, disconnect.signal);
   const findEntry = () => queue.listRequests().find((entry) => entry.request === request);
-  const waitForOutcome = () => Promise.race([Promise.allSettled([outcome]), new Promise(setImmediate)]);
+  const waitForOutcome = () => Promise.race([Promise.allSettled([outcome]), waitForDelay()]);
   await new Promise(setImmediate);
   if (hasInlineJobs) while (!findEntry() && !(await waitForOutcome()));
   return {
