@@ -70,7 +70,7 @@ export function extendAssessment(textAssessment: Assessment, workspace: RequestW
       ...textAssessment.facts,
       ...facts,
       ...summarizeContent(content),
-      invocations: listInvocations(content, facts.operations, context?.aliasSettings),
+      invocations: listInvocations(content, facts.operations, context),
       project,
       staticCommands:
         staticCommands &&

@@ -15,7 +15,9 @@ import { type AliasSettings, expandGitAlias } from "./git-aliases.ts";
 import type { Operation } from "./operations.ts";
 import type { Definition, Step } from "./scripts/definition.ts";
 import { listFileOperands } from "./scripts/launches.ts";
+import type { WalkContext } from "./walk-context.ts";
 
+const MAX_DEFINITION_TEXT_LENGTH = 256 * 1024;
 /** In a language that has no reader, what may start a program. */
 const PROCESS_CALL = /\b(?:system|exec\w*|popen\w*|spawn|qx)\b|%x|`/;
 /** For a followed task, by the name of the file that defines it, a program that runs such tasks. */
@@ -42,7 +44,7 @@ interface TextContext {
 export function listInvocations(
   { subject, scripts }: RequestContent,
   operations: readonly Operation[] = [],
-  aliasSettings?: AliasSettings,
+  { aliasSettings, definitionTexts = new Set() }: Partial<WalkContext> = {},
 ): InvocationFact[] {
   const pushesByStep = Map.groupBy(
     [...operations.keys()].filter((index) => operations[index]!.type === "push"),
@@ -64,7 +66,17 @@ export function listInvocations(
       ...listDefinitionFacts(script),
       ...steps.flatMap(({ step, textAnalysis }) => listFacts(textAnalysis, step, script.shellState.args)),
     ]),
+    ...listDefinitionTextFacts(definitionTexts),
   ];
+}
+
+/** Omits the longest of `texts` as far as they exceed `MAX_DEFINITION_TEXT_LENGTH` together. */
+function listDefinitionTextFacts(texts: ReadonlySet<string>): InvocationFact[] {
+  let totalLength = 0;
+  return [...texts]
+    .sort((a, b) => a.length - b.length)
+    .filter(({ length }) => (totalLength += length) <= MAX_DEFINITION_TEXT_LENGTH)
+    .map((definitionText) => ({ program: "", args: [], definitionText }));
 }
 
 function listDefinitionFacts({ kind, name, path, relation, shellState }: Definition): InvocationFact[] {

@@ -7,10 +7,12 @@ import { hasBehavior } from "../programs/conditions.ts";
 import { toAbsolutePath } from "../text/paths.ts";
 import { logCommandChanges, logNamedPaths } from "./consequences/command-changes.ts";
 import { recordCheckedOutDirectories } from "./consequences/checkouts.ts";
+import { mayHoldUncommittedWork } from "./consequences/file-operations.ts";
 import { applyGitCommand, dependsOnRepository } from "./consequences/git-effects.ts";
 import { isProcessPath } from "./consequences/links.ts";
 import {
   forcesCheckout,
+  forcesReplacement,
   hasUnknownSuppliedPaths,
   isModeled,
   listUnknownOptions,
@@ -57,6 +59,7 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
             : findExpandedDestination(invocation) ||
               hasBehavior(invocation, "changes-working-tree") ||
               forcesCheckout(invocation) ||
+              forcesReplacement(invocation) ||
               hasUnknownSuppliedPaths(invocation, [], graph))),
     );
   const hasPins = graph?.invocations.some(
@@ -297,7 +300,9 @@ export class ScriptWalk {
         []
       );
     });
-    if (changesTree || forcesCheckout(invocation)) context.recordUnchecked(invocation, "unknown-files", name);
+    const mayReplaceWork = forcesReplacement(invocation) && mayHoldUncommittedWork(context, namedPaths);
+    if (changesTree || forcesCheckout(invocation) || mayReplaceWork)
+      context.recordUnchecked(invocation, "unknown-files", name);
     // A program that is modeled apart from one option may move or replace other paths than it seems to.
     const risksWork = listUnknownOptions(invocation, this.#shellText).length > 0;
     const record = (): void =>

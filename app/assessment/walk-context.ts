@@ -34,6 +34,8 @@ export interface OpaqueCommand extends Uncertainty {
 
 /** The state of the walk through one request: what its earlier commands have changed, and its operations so far. */
 export class WalkContext {
+  /** The texts of the git hooks and definition files that may run, and whose commands are not walked. */
+  readonly definitionTexts = new Set<string>();
   readonly workspace: RequestWorkspace;
   readonly disk: Disk;
   readonly overlay: Overlay;

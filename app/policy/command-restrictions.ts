@@ -25,6 +25,7 @@ import type { RestrictionMatch } from "./saved-rule.ts";
 const MAX_CACHED_PATTERNS = 1000;
 /** Each of many arguments may start a wrapped command, so only this many words of each are read. */
 const MAX_WRAPPED_WORD_COUNT = 256;
+const MAX_DEFINITION_WORD_COUNT = 16;
 const SCRIPT_FILE = /\/|\.[a-z]+$/i;
 
 interface Pattern {
@@ -46,6 +47,7 @@ export function matchCommandRestriction(text: string, { facts }: AnalyzedRequest
     facts.invocations.map((invocation): RestrictionMatch => {
       const { mentions, pushIndexes = [] } = invocation;
       if (invocation.isTask) return matchTask(pattern, invocation);
+      if (invocation.definitionText) return matchDefinitionText(pattern, invocation.definitionText);
       if (mentions) {
         if (!mentionResults.has(mentions))
           mentionResults.set(mentions, isMentioned(compilePatterns(text), mentions));
@@ -126,6 +128,21 @@ function matchTask({ command }: Pattern, { program, args }: InvocationFact): Res
   return texts.length === 1 && texts[0] !== "*" && matchesWildcards(texts[0]!, args[0]!.text)
     ? "certain"
     : "none";
+}
+
+/** Matches a command that starts at any word of `text`, whose format is not known. Comment lines are skipped. */
+function matchDefinitionText(pattern: Pattern, text: string): RestrictionMatch {
+  const statements = text.replace(/^[ \t]*(?:#|\/\/).*|\\\r?\n/gm, " ").split(/[;&|\n]|\\n/);
+  const hasMatch = statements.some((statement) => {
+    const words = (statement.match(/[^\s'"`()[\]<>,\\]+/g) ?? []).map((word) => ({ text: word }));
+    return words.some((word, index) => {
+      const program = getLaunchedProgramName(word.text);
+      if (!namesProgram(pattern, program)) return false;
+      const args = words.slice(index + 1, index + MAX_DEFINITION_WORD_COUNT);
+      return matchInvocation(pattern, { program, args }) !== "none";
+    });
+  });
+  return hasMatch ? "possible" : "none";
 }
 
 /** One of `mentions` may be a glob, such as `*.sh`. */

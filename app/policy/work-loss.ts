@@ -25,6 +25,7 @@ const UNCOMMITTED_CATEGORIES: FileCategory[] = ["untracked", "ignored", "unversi
 /** Returns the first of `WORK_LOSSES` that `facts` have. */
 export function findWorkLoss(facts: AssessmentFacts, isEdit: EditTest = () => false): WorkLoss | undefined {
   if (facts.findings.some(({ type }) => type === "shreds-files")) return "shred";
+  if (facts.findings.some(({ type }) => type === "overwrites-project")) return "unchecked";
   // Without the disk, git's commands have no operations.
   if (!facts.reads && facts.findings.some(({ code }) => code === "git-discard")) return "unchecked";
   if (facts.invocations.some(reversesPatch) || facts.invocations.some(forcesCompression)) return "unchecked";

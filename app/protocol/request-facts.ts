@@ -15,6 +15,8 @@ export interface InvocationFact {
   args: readonly ArgumentFact[];
   /** Set if `program` is not known: the words of the text, in lower case, that may name it. */
   mentions?: readonly string[];
+  /** Set if `program` is not known: the text of a git hook or of a definition file that is not followed. */
+  definitionText?: string;
   /** It is a task that was followed. `program` is a runner of its format, and its name is the only argument. */
   isTask?: boolean;
   /** The indexes of its pushes among the request's operations. */

@@ -25,6 +25,8 @@ export interface Copy {
   /** It does not copy into a destination that is a directory. */
   treatsDestinationAsFile?: boolean;
   isRecursive?: boolean;
+  /** It may copy any part of a tree, and a source with a trailing slash stands for its contents, as for `rsync -r`. */
+  mergesTrees?: boolean;
   /** A source that is a link is copied as a link. */
   keepsLinks?: boolean;
   /** Further sources are given when it runs. */
@@ -70,6 +72,11 @@ export function describeCopy(
     followsLink: !hasBehavior(invocation, "replaces-link"),
     treatsDestinationAsFile: hasBehavior(invocation, "treats-destination-as-file"),
     isRecursive: hasBehavior(invocation, "copies-recursively"),
+    // A mirror counts as replacing its whole destination.
+    mergesTrees:
+      invocation.name === "rsync" &&
+      hasOption(invocation, ["-a", "-r", "--archive", "--recursive"]) &&
+      !hasBehavior(invocation, "mirrors"),
     keepsLinks: hasOption(invocation, ["-P", "-d", "--no-dereference"]),
     hasSuppliedSources: invocation.argumentSource !== undefined,
   };
@@ -101,7 +108,7 @@ function recordReplacedFiles(context: WalkContext, copy: Copy, pairs: Pair[]): v
   const operand: Operand = { ...destination, globs: [], paths: [], isComplete };
   for (const { target, realSources, isTree } of pairs)
     if (!isTree) operand.paths.push(target);
-    else if (copy.isRecursive)
+    else if (copy.isRecursive || copy.mergesTrees)
       for (const path of realSources) collectCollisions(context, path, target, operand);
   const realPaths = resolveLinks(context, operand, "write", copy.followsLink);
   const isInsideDestination = realPaths.length === 1 && !destination.paths.includes(operand.paths[0]!);
@@ -223,7 +230,8 @@ function listPairs(context: WalkContext, copy: Copy): Pair[] {
         destination.isComplete = false;
         return pairs;
       }
-      const name = item.source && getBaseName(item.source.replace(/\/+$/, ""));
+      const isContents = copy.mergesTrees && item.source?.endsWith("/");
+      const name = isContents ? "." : item.source && getBaseName(item.source.replace(/\/+$/, ""));
       if (mayBeFile) pairs.push({ ...item, target: path });
       if (mayBeDirectory && name) pairs.push({ ...item, target: `${path.replace(/\/$/, "")}/${name}` });
     }

@@ -1,7 +1,7 @@
 // Applies deletions and writes to the overlay, and records what each destroys.
 import { collapseDotSegments, getParentPath, isWithin } from "../../text/paths.ts";
 import { type Entry, isDirectoryEntry, isLinkEntry, type Mutation } from "../../workspace/overlay.ts";
-import type { Exemption, FileOperation, Uncertainty } from "../operations.ts";
+import { type Exemption, type FileOperation, listLostFiles, type Uncertainty } from "../operations.ts";
 import { isTemporaryRoot } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { mayFollowCheckout } from "./checkouts.ts";
@@ -231,4 +231,12 @@ export function recordDirectory(context: WalkContext, path: string, isDefinite: 
   }
   for (const missingPath of missingPaths)
     context.recordChange(missingPath, { type: "directory" }, isDefinite);
+}
+
+/** Whether a directory among `realPaths` may hold a file that git cannot restore. */
+export function mayHoldUncommittedWork(context: WalkContext, realPaths: string[]): boolean {
+  const inventory = new Inventory(context);
+  for (const path of realPaths) if (context.disk.isDirectory(path)) inventory.addPath(path, true);
+  const loss = inventory.toLoss();
+  return !loss.isComplete || listLostFiles(loss).length > 0;
 }

@@ -100,3 +100,8 @@ export function mayChangeBranch({ name, operands }: Invocation): boolean {
 export function forcesCheckout(invocation: Invocation): boolean {
   return mayChangeBranch(invocation) && invocation.args.some(({ text }) => /^(?:-f|--force)$/.test(text));
 }
+
+/** Whether `invocation` is a program without a spec that is told to replace what is in its way. */
+export function forcesReplacement({ spec, args }: Invocation): boolean {
+  return !spec && args.some(({ text }) => /^--(?:force|overwrite|clobber)$/.test(text));
+}

@@ -14,6 +14,10 @@ import { isRecord, tryParseDocument } from "./task-document.ts";
 
 const MAX_DIRECTORY_ENTRIES = 5000;
 const UNSEARCHED_DIRECTORY = /\/(?:\.git|node_modules)$/;
+/** What precedes a path in one argument: an option's name, or a database client's command to run a file. */
+const PATH_PREFIX = /^(?:--[\w-]+=|(?:\.read|\\i|source) +)/;
+/** The files that are pinned in a directory that is given in place of a manifest. */
+const MANIFEST_PATTERNS = ["", "*/", "*/*/"].flatMap((prefix) => [`${prefix}*.y*ml`, `${prefix}*.json`]);
 
 export class FilePinner {
   readonly #context: WalkContext;
@@ -66,14 +70,18 @@ export class FilePinner {
   pinScriptArguments(invocation: Invocation, { words }: ShellText, directory: string): void {
     for (const word of listScriptWords(invocation)) {
       const text = words.resolveText(word, directory);
-      if (text) this.#pinScript(directory, text.replace(/^--[\w-]+=/, ""));
+      if (text) this.#pinScript(directory, text.replace(PATH_PREFIX, ""));
     }
   }
 
   #pinScript(directory: string, text: string): void {
     const path = this.#context.disk.resolvePath(toAbsolutePath(directory, text));
-    if (path && !isProjectCode(this.#pins.relativize(path)) && !isInBuildDirectory(this.#context, path))
-      this.pinFile(path);
+    if (!path || isProjectCode(this.#pins.relativize(path)) || isInBuildDirectory(this.#context, path))
+      return;
+    const paths = this.#context.disk.isDirectory(path)
+      ? MANIFEST_PATTERNS.flatMap((pattern) => this.expandPattern(path, pattern))
+      : [path];
+    for (const file of paths) this.pinFile(file);
   }
 
   /** Lists the paths below `directory` that `pattern` may match when the current command runs. */
@@ -105,7 +113,9 @@ export class FilePinner {
     const label = keys ? `${keys.join(" or ")} in ${file}` : file;
     pins.addPart(["content", file, ...(keys ?? [])], label, part, pins.listSources([path]));
     if (!keys) pins.addPart(["file", pins.relativize(realPath)], label, "");
-    return keys ? part : typeof content === "string" ? undefined : new TextDecoder().decode(content);
+    const text = keys ? part : typeof content === "string" ? undefined : new TextDecoder().decode(content);
+    if (text) this.#context.definitionTexts.add(text);
+    return text;
   }
 
   /** Records it if an earlier command of the request may give the file at `path` another content than it has now. */

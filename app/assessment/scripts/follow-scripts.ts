@@ -163,6 +163,8 @@ class ScriptFollower {
         const follower = new ScriptFollower(hookContext, this.#analyzeStep, this.#pins, this.#filePinner);
         follower.#followHook(path, repository.rootPath);
         this.#pins.addScripts(follower);
+        for (const { text } of follower.scripts.flatMap(({ steps }) => steps))
+          context.definitionTexts.add(text);
         if (follower.#isStopped || context.disk.isExpired())
           this.#pins.addUnknownFile(path, "could not be followed to its end");
       }

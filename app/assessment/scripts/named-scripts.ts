@@ -10,14 +10,34 @@ const MAX_VERB_COUNT = 3;
 const MAX_PATH_LENGTH = 200;
 /** Code, or instructions such as a playbook or a manifest for a cluster. */
 const SCRIPT_EXTENSION =
-  /\.(?:[cm]?[jt]s|py|ipynb|rb|php|pl|lua|r|jl|exs|go|java|kts|groovy|swift|dart|(?:ba|z)?sh|ps1|sql|ya?ml)$/i;
+  /\.(?:[cm]?[jt]s|py|ipynb|rb|php|pl|lua|r|jl|exs|go|java|kts|groovy|swift|dart|(?:ba|z)?sh|ps1|rake|cmake|sql|ya?ml)$/i;
 const SOURCE_DIRECTORY = /^(?:.*\/)?(?:src|app|lib)\//;
 const OUTPUT_OPTION = /^(?:-o|--out[\w-]*)$/;
 /** A shell script, or any file with an extension in a directory for scripts. */
 const SCRIPT_PATH = /\.(?:ba|z)?sh$|(?:^|\/)\.?(?:scripts?|tools|bin|(?:git)?hooks)\/.*\.\w+$/;
+/** For a program, the options whose value is its instructions, whatever the name of that file or directory. */
+const SCRIPT_OPTIONS: [program: RegExp, option: RegExp][] = [
+  [/^(?:g?sed|[gmn]?awk|jq|rake|docker|podman)$/, /^(?:-f|--(?:from-|rake)?file)$/],
+  [/^(?:kubectl|oc)$/, /^(?:-R?[fk]|--filename|--kustomize)$/],
+  [/^cmake$/, /^-P$/],
+];
 
-/** Lists the words that may name a script for `invocation` to run. The inputs of a check or build are none. */
+/** Lists the words that may name a script for `invocation` to run. */
 export function listScriptWords(invocation: Invocation): ShellWord[] {
+  const { name, args } = invocation;
+  const option = SCRIPT_OPTIONS.find(([program]) => program.test(name))?.[1];
+  // Among the arguments of these subcommands, `-f` means `--follow` or `--force`.
+  const optionValues =
+    option && !args.some(({ text }) => /^(?:logs|rmi?|prune)$/.test(text))
+      ? args.filter(({ text }, index) =>
+          option.test(/^(--[\w-]+)=/.exec(text)?.[1] ?? args[index - 1]?.text ?? ""),
+        )
+      : [];
+  return [...optionValues, ...listWordsByExtension(invocation)];
+}
+
+/** The inputs of a check or build are not listed. */
+function listWordsByExtension(invocation: Invocation): ShellWord[] {
   const { name, program, parent, args, stdin } = invocation;
   const { interpreter, wraps } = getInnermostCommand(invocation);
   const isScript = ({ text }: ShellWord): boolean => SCRIPT_EXTENSION.test(text);
