@@ -20,6 +20,7 @@ const SCRIPT_OPTIONS: [program: RegExp, option: RegExp][] = [
   [/^(?:g?sed|[gmn]?awk|jq|rake|docker|podman)$/, /^(?:-f|--(?:from-|rake)?file)$/],
   [/^(?:kubectl|oc)$/, /^(?:-R?[fk]|--filename|--kustomize)$/],
   [/^cmake$/, /^-P$/],
+  [/^(?:pip[\d.]*|uv)$/, /^(?:-r|--requirements?)$/],
 ];
 
 /** Lists the words that may name a script for `invocation` to run. */

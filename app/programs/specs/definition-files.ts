@@ -84,7 +84,7 @@ export const HOOK_MANAGER_FILES: DefinitionFiles = {
 const COMMAND_FILES: [RegExp, DefinitionFiles][] = [
   [/^(?:lefthook|pre-commit|prek|overcommit|lint-staged|nano-staged)(?: |$)/, HOOK_MANAGER_FILES],
   [
-    /^(?:terraform|tofu) (?:-\S+ )*apply\b/,
+    /^(?:terraform|tofu) (?:-\S+ )*(?:apply|plan)\b/,
     { patterns: ["*.tf", "*.tf.json", "*.tfvars"], subprojectFile: /\.tf$/ },
   ],
   [
