@@ -220,7 +220,7 @@ function ReviewContent({
       )}
       {(review.isCompared || files.length > 0) && (
         <h2 ref={filesHeading} tabIndex={-1}>
-          {files.length === 0 ? "No file" : formatCount(files.length, "file")} changed during this {period}
+          {describeFileCounts(files)} during this {period}
         </h2>
       )}
       <ChangedFiles
@@ -236,6 +236,16 @@ function ReviewContent({
       <CallList entries={calls} />
     </>
   );
+}
+
+/** The counts are those of the finish notification. */
+function describeFileCounts(files: TurnReviewView["files"]): string {
+  const deletedCount = files.filter(({ action }) => action === "deleted").length;
+  const changedCount = files.length - deletedCount;
+  if (changedCount === 0)
+    return deletedCount === 0 ? "No file changed" : `${formatCount(deletedCount, "file")} deleted`;
+  const deleted = deletedCount > 0 ? ` and ${deletedCount.toLocaleString("en")} deleted` : "";
+  return `${formatCount(changedCount, "file")} changed${deleted}`;
 }
 
 function moveToHeading(heading: HTMLElement): void {

@@ -122,7 +122,9 @@ test("the whole session is restored in each of its working trees", async ({ app 
   await agent.sendEvent("Stop");
   await openReview(app);
   await app.page.getByLabel("Turn", { exact: true }).selectOption("Whole session");
-  await expect(app.page.getByRole("heading", { name: "2 files changed during this session" })).toBeVisible();
+  await expect(
+    app.page.getByRole("heading", { name: "1 file changed and 1 deleted during this session" }),
+  ).toBeVisible();
   await app.getButton("Restore all…").click();
   await restoreFiles(app);
   expect(runShell(app, "git status --short; git -C ../worktree status --short")).toBe("");

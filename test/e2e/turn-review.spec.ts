@@ -76,7 +76,9 @@ test("a review leads with the exceptions, then has the net diff and the calls", 
   await expect(listItems("Warnings in changed files")).toHaveText([/src\/auth\.js/]);
   await expect(listItems("Refused")).toHaveText([/--force.*Not the shared branch/]);
   await expect(review.getByRole("region", { name: "last message" })).toContainText("All tests pass");
-  await expect(review.getByRole("heading", { name: "10 files changed during this turn" })).toBeVisible();
+  await expect(
+    review.getByRole("heading", { name: "8 files changed and 2 deleted during this turn" }),
+  ).toBeVisible();
   const files = review.getByRole("list", { name: "Changed files", exact: true });
   await expect(files.locator(".escape")).toHaveCount(1);
   const cart = files.locator(".changed-file", { hasText: "src/cart.js" });
@@ -135,6 +137,23 @@ test("a review says what it could not check", async ({ app }) => {
   await openReview(app);
   await expect(review.locator(".turn-note")).toHaveText([/Copies were turned off/]);
   await expect(review.getByRole("heading", { name: "No exceptions in what could be checked" })).toBeVisible();
+  await expect(app.getButton("Restore all…")).toHaveCount(0);
+});
+
+test("the review of a remote session says that its files were not compared", async ({ app }) => {
+  createRepository(app);
+  const call = {
+    session_id: "far",
+    cwd: app.projectDirectory,
+    tool_name: "Bash",
+    tool_input: { command: "make" },
+  };
+  for (const name of ["PreToolUse", "Stop"]) {
+    const body = JSON.stringify({ ...call, hook_event_name: name });
+    await app.sendHttpRequest("POST", "/v1/hooks/claude-code?watch", body, app.remoteSocket).reply;
+  }
+  const review = await openReview(app);
+  await expect(review.locator(".turn-note")).toHaveText([/runs on another machine/]);
   await expect(app.getButton("Restore all…")).toHaveCount(0);
 });
 
