@@ -1,5 +1,6 @@
+import type { DataFlowGraph } from "../analysis/graph/data-flow-graph.ts";
 import { findUpstreamNodes } from "../analysis/graph/flows.ts";
-import type { ShellWord } from "../analysis/graph/model.ts";
+import type { Invocation, ShellWord, Target } from "../analysis/graph/model.ts";
 import type { AssessedArgument } from "../assessment/arguments.ts";
 import type { Assessment } from "../assessment/assessment.ts";
 import { type DisplayText, joinDisplayText, toDisplayText } from "../display/display-text.ts";
@@ -16,7 +17,9 @@ import { layOutRequest } from "./request-rows.ts";
 const MAX_OUTLINE_LENGTH = 16 * 1024;
 const MAX_LISTED_CHANGES = 200;
 const MAX_ARGUMENT_LENGTH = 500;
-const CONTENT_KEY = /content|text|body|data|patch|diff|source|^(?:old|new)(?:_?str(?:ing)?)?$/i;
+const CONTENT_KEY =
+  /content|text|body|data|patch|diff|source|lines$|repl(?:acement)?$|^(?:old|new)(?:_?(?:str|string|code))?$/i;
+const PATCH_PROGRAM = /^(?:apply_?patch|patch)$/;
 
 /**
  * Returns the request at the storage level, with line counts in place of file contents and here-document bodies.
@@ -80,7 +83,7 @@ function outlineScript(script: TextAnalysis): DisplayText | undefined {
   return applyReplacements(text, overlayReplacements(masks, omissions));
 }
 
-/** Lists the bodies of here-documents, what is printed into a file, and any longer text that a script with a write prints. */
+/** Lists the bodies of here-documents and, in a script that writes a file, the text that may become its content. */
 function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] {
   const { graph, isParsed } = analysis ?? {};
   if (!graph || !isParsed) {
@@ -92,8 +95,12 @@ function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] 
   const writes = graph.targets.filter(
     ({ access, value }) => access === "write" && !value.text.startsWith("/dev/"),
   );
-  if (writes.length === 0) return graph.hereDocumentBodies;
-  const writers = findUpstreamNodes(writes.flatMap(({ content, invocation }) => content ?? invocation ?? []));
+  const patchers = graph.invocations.filter(appliesPatch);
+  if (writes.length + patchers.length === 0) return graph.hereDocumentBodies;
+  const writers = findUpstreamNodes([
+    ...writes.flatMap(({ content, invocation }) => content ?? invocation ?? []),
+    ...patchers,
+  ]);
   const contentWords = graph.invocations.flatMap((invocation): (ShellWord | Span)[] => {
     const { name, args, stdin } = invocation;
     const printedWords = name === "echo" || name === "printf" ? args : [];
@@ -108,21 +115,44 @@ function listContentSpans({ source: { text }, analysis }: TextAnalysis): Span[] 
       !/[<>]/.test(text.slice(first.end, last!.start));
     return [...hereStrings, ...(isContiguous ? [{ start: first.start, end: last!.end }] : dataWords)];
   });
+  const multilineWords = [
+    ...graph.assignments.map(({ value }) => value),
+    ...graph.invocations.flatMap((invocation) => (writers.has(invocation) ? invocation.args : [])),
+  ].filter((word) => !word.isReparsed && /\n./.test(word.text));
   // Of a word that also starts a command, only the literal parts are content.
   const programSpans = mergeNonEmptySpans(graph.invocations.map(({ program }) => program));
   return [
     ...graph.hereDocumentBodies,
-    ...contentWords.flatMap((word): Span[] =>
-      "fragments" in word && !word.isStatic && overlapsAny(programSpans, word)
-        ? word.fragments.filter(({ kind }) => kind !== "expansion")
-        : [word],
-    ),
+    ...listWritingCode(graph, writes),
+    ...contentWords
+      .concat(multilineWords)
+      .flatMap((word): Span[] =>
+        "fragments" in word && !word.isStatic && overlapsAny(programSpans, word)
+          ? word.fragments.filter(({ kind }) => kind !== "expansion")
+          : [word],
+      ),
   ];
 }
 
+function appliesPatch({ name, subcommands }: Invocation): boolean {
+  return name === "git" ? subcommands[0]?.text === "apply" : PATCH_PROGRAM.test(name);
+}
+
+/** Lists the inline code in other languages that writes a file, since any of its literals may be the content. */
+function listWritingCode({ executions }: DataFlowGraph, writes: Target[]): Span[] {
+  const pathSpans = mergeNonEmptySpans(writes.flatMap(({ value, pathSyntax }) => (pathSyntax ? value : [])));
+  return executions
+    .flatMap(({ language, texts }) => (language === "shell" ? [] : texts))
+    .filter((code) => overlapsAny(pathSpans, code));
+}
+
 function outlineArguments(assessment: Assessment): DisplayText | undefined {
+  // By depth: whether that key, or one above it, names content.
+  const isContentKey: boolean[] = [];
   const entries = assessment.arguments.map((entry): Assessment["arguments"][number] => {
-    const content = getContent(entry);
+    const { depth, key } = entry;
+    isContentKey[depth] = isContentKey[depth - 1] || CONTENT_KEY.test(key.source.text);
+    const content = getContent(entry, isContentKey[depth]);
     return content ? { ...entry, value: { kind: "literal", json: `(${formatLineCount(content)})` } } : entry;
   });
   if (entries.every((entry, index) => entry === assessment.arguments[index])) return undefined;
@@ -130,12 +160,10 @@ function outlineArguments(assessment: Assessment): DisplayText | undefined {
 }
 
 /** Returns the value of an argument that may be the content of a file. */
-function getContent({ key, value }: Pick<AssessedArgument, "key" | "value">): string | undefined {
+function getContent({ value }: Pick<AssessedArgument, "value">, isContentKey: boolean): string | undefined {
   if (value.kind !== "string") return undefined;
   const { text } = value.text.source;
-  const isContent =
-    text.length > MAX_ARGUMENT_LENGTH || text.includes("\n") || CONTENT_KEY.test(key.source.text);
-  return isContent ? text : undefined;
+  return isContentKey || text.length > MAX_ARGUMENT_LENGTH || text.includes("\n") ? text : undefined;
 }
 
 function formatLineCount(text: string): string {

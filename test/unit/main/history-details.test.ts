@@ -159,9 +159,33 @@ describe("the database", () => {
       ["printf '%s' marmalade | tee a.txt", "printf ⟨1 line⟩ | tee a.txt"],
       ["cat <<< marmalade > a.txt", "cat <<< ⟨1 line⟩ > a.txt"],
       ['echo "marmalade $(date)" > a.txt', 'echo "⟨1 line⟩$(date)" > a.txt'],
+      [`python3 -c 'open("a.txt", "w").write("marmalade")'`, "python3 -c ⟨1 line⟩"],
+      [`node -e 'const s = "marmalade";\nfs.writeFileSync(process.argv[1], s)' a`, "node -e ⟨2 lines⟩ a"],
+      ["X='marmalade\njam'; echo $X > a.txt", "X=⟨2 lines⟩; echo ⟨1 line⟩ > a.txt"],
+      ["sed -i '1i a\\\nmarmalade' README.md", "sed -i ⟨2 lines⟩ README.md"],
+      ["apply_patch '*** Add File: a\n+marmalade'", "apply_patch ⟨2 lines⟩"],
+      ["echo '+marmalade' | git apply", "echo ⟨1 line⟩ | git apply"],
+      ["patch -p1 <<< '+marmalade'", "patch -p1 <<< ⟨1 line⟩"],
+      ...[
+        "sed -i 's/a/b/' README.md",
+        `python3 -c 'print(open("a.txt").read())' > b.txt`,
+        "git commit -m 'Subject\n\nBody'; touch a",
+        "bash -c 'touch a\ntouch b' > log",
+      ].map((command) => [command, command]),
       ["echo kept > /dev/null", "echo kept > /dev/null"],
     ])
       expect.soft((await screenCall(command)).text).toBe(expected);
+    for (const fields of [
+      { lines: ["marmalade"] },
+      { content: { a: ["marmalade"] } },
+      { repl: "marmalade" },
+    ]) {
+      const call = {
+        tool_name: "mcp__files__write",
+        tool_input: { ...fields, options: { path: "kept.txt" } },
+      };
+      expect.soft((await screenCall(call)).text).toMatch(/\(1 line\).*kept\.txt/s);
+    }
     await screenCall("cat > a.sh <<'EOF'\n$(echo marmalade) x\nEOF\nsh a.sh");
     const entry = await screenCall({
       tool_name: "Write",
