@@ -99,6 +99,12 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     await turn?.waitForCheckpoints({ savesCheckpoints });
   }
 
+  /** Call when Pause starts or ends, since the watched calls in between are not seen. */
+  markPause(): void {
+    for (const { turn } of this.#sessions.values())
+      if (turn?.sessionKey !== undefined && turn.endedAt === undefined) turn.addGap("paused");
+  }
+
   /** Call once for each request or watched call, before it is decided. */
   addCall(assessed: AssessedRequest, isWatched: boolean): void {
     const { request, id } = assessed;
@@ -207,6 +213,7 @@ export class CallTracker extends EventEmitter<{ standIn: [sessionKey: string, Tu
     // A subagent may work after its parent's turn has ended.
     const isOver = session.turn?.endedAt !== undefined && request.hook?.parentSession === undefined;
     if (!session.turn || isOver || sessionKey === undefined) session.turn = this.#createTurn(sessionKey);
+    session.turn.countCall();
     const isReadOnly = isReadOnlyCall(assessed);
     const row: HistoryRow = { sessionKey, turnId: session.turn.id, isReadOnly, links: {} };
     const mayWrite = !request.remote && !isReadOnly;

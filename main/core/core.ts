@@ -116,7 +116,7 @@ export function createCore(
     snapshots,
   });
   const alerts = new Alerts();
-  const finishReports = new FinishReports({ sessions, calls, snapshots, settings });
+  const finishReports = new FinishReports({ sessions, calls, snapshots, turnRecords, settings });
 
   approvals.on("arrived", (request) => sessions.applyArrival(request));
   approvals.on("resolved", (pending, resolution) => sessions.applyResolution(pending, resolution));
@@ -154,6 +154,7 @@ export function createCore(
   approvals.setPaused(settings.current.paused);
   settings.on("changed", ({ paused, retentionDays, snapshotRetentionDays, snapshotMaxMegabytes }) => {
     if (paused !== undefined) approvals.setPaused(paused);
+    if (paused !== undefined) calls.markPause();
     if ((retentionDays ?? snapshotRetentionDays) !== undefined) deleteExpiredRecords();
     if ((snapshotRetentionDays ?? snapshotMaxMegabytes) !== undefined) deleteExpiredSnapshots();
   });

@@ -3,17 +3,20 @@ import type { SessionEvent, SessionView } from "../../app/protocol/sessions.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import type { ChangeCounts, FinishReport } from "../../app/view/finish-labels.ts";
 import type { SettingsFile } from "../store/settings.ts";
+import type { TurnRecords } from "../store/turn-records.ts";
 import { raceTimeout } from "../support/delay.ts";
 import type { AgentSessions } from "./agent-sessions.ts";
 import { getSessionKey } from "./call-log.ts";
 import type { CallTracker } from "./call-tracker.ts";
 import type { SnapshotService } from "./snapshot-service.ts";
+import { listTurnFiles } from "./turn-files.ts";
 import type { Turn } from "./turns.ts";
 
 interface Dependencies {
   sessions: AgentSessions;
   calls: CallTracker;
   snapshots: SnapshotService;
+  turnRecords: TurnRecords;
   settings: SettingsFile;
 }
 
@@ -83,19 +86,13 @@ export class FinishReports extends EventEmitter<{ reported: [FinishReport] }> {
 
   /** Returns undefined for no change too: checkpoints cover only working trees, so they cannot prove that. */
   async #countChanges(turn: Turn): Promise<ChangeCounts | undefined> {
-    const counts = { changedCount: 0, deletedCount: 0, isLowerBound: false };
-    for (const { beforeId, afterId } of await turn.waitForEndCheckpoints()) {
-      if (beforeId !== undefined && beforeId === afterId) continue;
-      const changes =
-        beforeId === undefined || afterId === undefined
-          ? undefined
-          : await this.#dependencies.snapshots.runJob("listNetChanges", { beforeId, afterId });
-      counts.changedCount += changes?.changedCount ?? 0;
-      counts.deletedCount += changes?.deletedCount ?? 0;
-      counts.isLowerBound ||=
-        !changes || changes.problem !== undefined || changes.files.some(({ action }) => action === "unknown");
-    }
-    counts.isLowerBound ||= turn.gaps.size > 0;
-    return counts.changedCount + counts.deletedCount > 0 ? counts : undefined;
+    const { snapshots, turnRecords } = this.#dependencies;
+    await turn.waitForCheckpoints({ savesCheckpoints: false });
+    const { files, gaps } = await listTurnFiles(snapshots, turnRecords.getTurnSource([turn.id]));
+    const actions = files.map(({ view }) => view.action).filter((action) => action !== "unknown");
+    if (actions.length === 0) return undefined;
+    const deletedCount = actions.filter((action) => action === "deleted").length;
+    const isLowerBound = actions.length < files.length || gaps.length + turn.gaps.size > 0;
+    return { changedCount: actions.length - deletedCount, deletedCount, isLowerBound };
   }
 }

@@ -9,7 +9,6 @@ import type {
 } from "../../app/protocol/restore.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { InputError } from "../../app/text/errors.ts";
-import { isWithin } from "../../app/text/paths.ts";
 import { formatLabel } from "../../app/view/labels.ts";
 import type { RestoreSource } from "../snapshots/model.ts";
 import type { RestoreItem, RestoreJob, RestorePreview, SavedFiles } from "../snapshots/restore-model.ts";
@@ -41,8 +40,7 @@ export interface RestoreRequest {
   removesCreated: boolean;
   /** Limits the restore to these files. */
   paths?: string[];
-  /** If set, a file outside all of these directories starts unticked. */
-  roots?: string[];
+  isUnticked?: (path: string) => boolean;
 }
 
 interface DisplayedPreview {
@@ -111,7 +109,7 @@ export class RestoreSession {
     const problems = this.#findProblems(preview.items);
     const isSelected = ({ path, action, displaced, isChangedSince }: RestoreItem): boolean =>
       !isChangedSince &&
-      (request.roots?.some((directory) => isWithin(path, directory)) ?? true) &&
+      !request.isUnticked?.(path) &&
       (request.removesCreated || (action !== "remove" && displaced.length === 0));
     const getRank = (item: RestoreItem): number =>
       isSelected(item) ? 1 : item.isChangedSince && item.action !== "remove" ? 0 : 2;

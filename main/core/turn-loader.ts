@@ -43,7 +43,15 @@ const MAX_SETTLED_TURNS = 10;
 const ROOT_LOOKUP_TIMEOUT_MS = 1000;
 
 const GAP_TEXTS: Record<
-  CheckpointGap | "unfinished" | "remote" | "expired" | "unknown" | "unwatched" | "unrecorded",
+  | CheckpointGap
+  | "unfinished"
+  | "remote"
+  | "expired"
+  | "unknown"
+  | "unwatched"
+  | "unrecorded"
+  | "unlisted"
+  | "quit",
   DisplayText
 > = {
   disabled: toDisplayText("Copies were turned off or Plainsight was paused, so files were not compared."),
@@ -58,6 +66,9 @@ const GAP_TEXTS: Record<
   erased: toDisplayText(
     "A call was about to erase files securely, so those were left out of the comparison.",
   ),
+  paused: toDisplayText("Plainsight was paused, so calls may be missing."),
+  quit: toDisplayText("Plainsight quit before the turn's end, so later calls and changes may be missing."),
+  unlisted: toDisplayText("Some calls have no entry: they were not recorded, or were deleted from History."),
   unfinished: toDisplayText("The last checkpoint is not finished, so the latest changes may be missing."),
   remote: toDisplayText("The session runs on another machine, so its files were not compared."),
   expired: toDisplayText("Checkpoints have expired, and with them the calls that nobody was asked about."),
@@ -80,7 +91,7 @@ export class TurnLoader {
 
   /** Waits for the checkpoints that are under way. Throws if the store cannot be read. */
   async loadTurns(target: ActionInputs["openTurnReview"]): Promise<LoadedTurns> {
-    const { turnRecords, history, turnMessages } = this.#dependencies;
+    const { turnRecords, history, turnMessages, settings } = this.#dependencies;
     const { isWholeSession = false } = target;
     const session = this.#findSession(target);
     const listTurns = (): StoredTurn[] => turnRecords.listTurns(session, target.turnId);
@@ -107,6 +118,9 @@ export class TurnLoader {
       lastTurn.endedAt === undefined &&
       isWorking(live);
     const gapNames = this.#listGaps(turns, entries, turnSource, name?.remote === true);
+    // A call of a running turn has no entry while it waits.
+    if (!isRunning && this.#lacksEntries(turns, entries)) gapNames.add("unlisted");
+    if (isRunning && !settings.current.recordUnaskedCalls) gapNames.add("unrecorded");
     if (!isSettled) gapNames.add("unfinished");
     if (!this.#isWatched(session, allTurns, entries)) gapNames.add("unwatched");
     const view = {
@@ -135,6 +149,18 @@ export class TurnLoader {
     };
     const finishedAt = isRunning ? Date.now() : lastTurn?.endedAt;
     return { ...turnFiles, view, source: { turn: turnSource, finishedAt }, session, turnIds };
+  }
+
+  /** Returns the paths that changed between the turns `turnIds`, which is probably the user's work. */
+  async findPathsChangedBetween(turnIds: string[]): Promise<{ paths: Set<string>; isComplete: boolean }> {
+    const { turnRecords, snapshots } = this.#dependencies;
+    const result = { paths: new Set<string>(), isComplete: true };
+    for (const range of turnRecords.listRangesBetween(turnIds)) {
+      const { files, problem } = await snapshots.runJob("listNetChanges", range);
+      for (const { path } of files) result.paths.add(path);
+      result.isComplete &&= !problem;
+    }
+    return result;
   }
 
   async listRestoreWarnings({ view, session, turnIds, trees, root }: LoadedTurns): Promise<DisplayText[]> {
@@ -211,13 +237,22 @@ export class TurnLoader {
     { ranges }: TurnSource,
     isRemote: boolean,
   ): Set<keyof typeof GAP_TEXTS> {
-    const { settings } = this.#dependencies;
+    const { calls } = this.#dependencies;
     const gaps = new Set<keyof typeof GAP_TEXTS>(isRemote ? ["remote"] : turns.flatMap((turn) => turn.gaps));
     const mayHaveWritten = entries.some((entry) => !entry.isReadOnly && !hasNotRun(entry));
     if (turns.some(({ isExpired }) => isExpired)) gaps.add("expired");
     if (gaps.size === 0 && ranges.length === 0 && mayHaveWritten) gaps.add("unknown");
-    if (!settings.current.recordUnaskedCalls) gaps.add("unrecorded");
+    if (
+      turns.some(({ id, endedAt, isExpired }) => endedAt === undefined && !isExpired && !calls.findTurn(id))
+    )
+      gaps.add("quit");
     return gaps;
+  }
+
+  #lacksEntries(turns: StoredTurn[], entries: HistoryEntry[]): boolean {
+    const { calls } = this.#dependencies;
+    const callCount = turns.reduce((sum, turn) => sum + (calls.findTurn(turn.id) ?? turn).callCount, 0);
+    return callCount > entries.filter(({ ending }) => ending !== "restored").length;
   }
 
   #isWatched(session: string | undefined, turns: StoredTurn[], entries: HistoryEntry[]): boolean {

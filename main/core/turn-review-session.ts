@@ -1,8 +1,10 @@
+import { toDisplayText } from "../../app/display/display-text.ts";
 import type { ActionInputs, RestorePreviewView, Row } from "../../app/protocol/bridge.ts";
 import type { FileChangeSummary } from "../../app/protocol/file-changes.ts";
 import type { FileDiffView, TurnReviewView } from "../../app/protocol/turn-review.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { InputError } from "../../app/text/errors.ts";
+import { isWithin } from "../../app/text/paths.ts";
 import type { RenderedFileChange } from "../../app/view/edits/file-change-view.ts";
 import { unpackBlock } from "../../app/view/row-buffer.ts";
 import type { ChangeReader } from "./change-reader.ts";
@@ -23,6 +25,12 @@ interface OpenedReview extends LoadedTurns {
 }
 
 const MAX_CACHED_DIFFS = 50;
+const BETWEEN_TURNS_WARNING = toDisplayText(
+  "Files that may have changed between turns start unticked, since that may be your own work.",
+);
+const BETWEEN_TURNS_FILE_WARNING = toDisplayText(
+  "This file may have changed between turns, and that may be your own work.",
+);
 
 /** The window's review of a turn. It keeps the raw paths of the last review that was opened. */
 export class TurnReviewSession {
@@ -81,12 +89,18 @@ export class TurnReviewSession {
     const paths = fileIndex === undefined ? undefined : review.files[fileIndex]?.paths;
     if (fileIndex !== undefined && !paths) throw new InputError(`the review has no file ${fileIndex}.`);
     const { source, view, root, trees } = review;
-    const roots = paths ? undefined : [root, ...trees.map((tree) => tree.root)];
+    const roots = [root, ...trees.map((tree) => tree.root)];
     const origin = { entryId: view.entries[0]?.id, turnId: view.turnId };
+    const between = await turnLoader.findPathsChangedBetween(review.turnIds);
+    const isDoubtful = (path: string): boolean => !between.isComplete || between.paths.has(path);
+    const isUnticked = (path: string): boolean =>
+      !paths && (isDoubtful(path) || !roots.some((directory) => isWithin(path, directory)));
     const [preview, warnings] = await Promise.all([
-      restore.previewRequest({ origin, source, removesCreated: true, paths, roots }),
+      restore.previewRequest({ origin, source, removesCreated: true, paths, isUnticked }),
       turnLoader.listRestoreWarnings(review),
     ]);
+    if ((paths ?? review.files.flatMap((file) => file.paths)).some(isDoubtful))
+      warnings.push(paths ? BETWEEN_TURNS_FILE_WARNING : BETWEEN_TURNS_WARNING);
     return { ...preview, warnings };
   }
 

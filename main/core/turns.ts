@@ -11,10 +11,9 @@ interface Dependencies {
   turnRecords: TurnRecords;
 }
 
-/** `run` is the first checkpoint, until it has finished. `firstId` is unset if that one failed. */
+/** `run` is the first checkpoint, until it has finished. */
 interface WorkingTreeStart {
   run?: Promise<unknown>;
-  firstId?: string;
   lastId?: string;
   /** `Checkpoints.deletionCount` when it started. */
   deletionCount: number;
@@ -32,13 +31,13 @@ export class Turn implements TurnRecord {
   readonly sessionKey: string | undefined;
   endedAt?: number;
   hasWatchedCall = false;
+  callCount = 0;
   readonly gaps = new Set<CheckpointGap>();
   readonly #pendingSaves = new Set<Promise<unknown>>();
   readonly #dependencies: Dependencies;
   /** The root of the working tree of each directory that is in one. */
   readonly #roots = new BoundedMap<string, string>(MAX_DIRECTORIES);
   readonly #starts = new BoundedMap<string, WorkingTreeStart>(MAX_WORKING_TREES);
-  #endRuns: Promise<{ beforeId?: string; afterId?: string }>[] = [];
 
   /** Without a `sessionKey`, it is the turn of one call, and is stored only if it gets a checkpoint. */
   constructor(sessionKey: string | undefined, dependencies: Dependencies) {
@@ -101,6 +100,11 @@ export class Turn implements TurnRecord {
     await waitForDelay();
   }
 
+  countCall(): void {
+    this.callCount++;
+    if (this.endedAt !== undefined) this.#scheduleSave();
+  }
+
   addGap(gap: CheckpointGap): void {
     if (this.gaps.has(gap)) return;
     this.gaps.add(gap);
@@ -112,16 +116,7 @@ export class Turn implements TurnRecord {
     if (this.endedAt !== undefined) return;
     this.endedAt = Date.now();
     if (this.sessionKey !== undefined || this.#starts.size > 0) this.#scheduleSave();
-    if (!savesCheckpoints) return;
-    this.#endRuns = [...this.#starts].map(async ([root, start]) => {
-      const [last] = await Promise.all([this.saveCheckpoint(root), start.run]);
-      return { beforeId: start.firstId, afterId: last?.id };
-    });
-  }
-
-  /** Returns the checkpoints of each working tree at the start and at `endTurn`. One that failed is undefined. */
-  waitForEndCheckpoints(): Promise<{ beforeId?: string; afterId?: string }[]> {
-    return Promise.all(this.#endRuns);
+    if (savesCheckpoints) for (const root of this.#starts.keys()) void this.saveCheckpoint(root);
   }
 
   #startWorkingTree(root: string): Promise<unknown> | undefined {
@@ -131,10 +126,7 @@ export class Turn implements TurnRecord {
       if (this.#starts.has(root)) this.addGap("late");
       const start: WorkingTreeStart = { deletionCount };
       this.#starts.set(root, start);
-      start.run = this.saveCheckpoint(root).then((first) => {
-        start.firstId = first?.id;
-        delete start.run;
-      });
+      start.run = this.saveCheckpoint(root).then(() => delete start.run);
     }
     return this.#starts.get(root)!.run;
   }

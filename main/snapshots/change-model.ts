@@ -28,10 +28,6 @@ export interface NetChanges extends CheckpointRange {
   root: string;
   /** Sorted by path segments. */
   files: ChangedFile[];
-  /** The files that were created, changed or renamed. */
-  changedCount: number;
-  /** The files that were deleted, and not renamed. */
-  deletedCount: number;
   /** `HEAD` names another commit, as after a commit, a reset or a checkout. */
   isHeadMoved: boolean;
   /** Versions of small credential files, changed or not, whose values are masked in the other files. */

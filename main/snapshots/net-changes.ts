@@ -23,7 +23,9 @@ const MIN_KEPT_SHARE = 1 / 3;
 const WORD_PATTERN = /[\dA-Za-z\x80-\xff]{1,32}/g;
 /** As git's default for a rename. */
 const MIN_MOVED_SHARE = 1 / 2;
-/** The bytes that are read in search of credential files that were renamed and edited. */
+/** A template such as `.env.example` has a smaller share of the words of its credential file. */
+const MIN_COPIED_SHARE = 0.9;
+/** The bytes that are read in search of credential files that were renamed or copied, and edited. */
 const MAX_MOVE_SEARCH_BYTES = 8 * 1024 * 1024;
 /** What reading a pair of files costs apart from their size. */
 const READ_COST_BYTES = 2048;
@@ -43,7 +45,7 @@ export function listNetChanges(
     if (!before || !after) {
       const problem = diagnoseSnapshot(store, before ? afterId : beforeId);
       const root = (before ?? after)?.root ?? "";
-      return { ...range, ...countFiles([]), root, isHeadMoved: false, credentialEntries: [], problem };
+      return { ...range, files: [], root, isHeadMoved: false, credentialEntries: [], problem };
     }
     // A checkpoint never changes, but git can lose its base commit.
     const hasBases = [before, after].every(
@@ -58,20 +60,12 @@ export function listNetChanges(
     await markIgnoredFiles(files);
     for (const file of files) file.loss = await findLoss(file, readBytes);
     const credentialEntries = await markCredentialFiles(files, before, after);
-    await markMovedCredentials(files, readBytes);
+    await markCopiedCredentials(files, credentialEntries, readBytes);
     const isHeadMoved = before.checkpoint?.headId !== after.checkpoint?.headId;
-    const changes = { ...range, ...countFiles(files), root: after.root, isHeadMoved, credentialEntries };
+    const changes = { ...range, files, root: after.root, isHeadMoved, credentialEntries };
     if (hasBases) lastResults.set(store.space, changes);
     return changes;
   });
-}
-
-function countFiles(files: ChangedFile[]): Pick<NetChanges, "files" | "changedCount" | "deletedCount"> {
-  return {
-    files,
-    changedCount: files.filter(({ action }) => action === "created" || action === "changed").length,
-    deletedCount: files.filter(({ action, renamedTo }) => action === "deleted" && !renamedTo).length,
-  };
 }
 
 export function readContents(
@@ -147,11 +141,26 @@ async function markRenames(files: ChangedFile[], readBytes: BytesReader): Promis
   }
 }
 
-/** Sets `isCredentialFile` on each created file that is a deleted credential file, renamed and edited. */
-async function markMovedCredentials(files: ChangedFile[], readBytes: BytesReader): Promise<void> {
+/** Sets `isCredentialFile` on each created file that is an earlier credential file, renamed or copied, and maybe edited. */
+async function markCopiedCredentials(
+  files: ChangedFile[],
+  credentialEntries: FileEntry[],
+  readBytes: BytesReader,
+): Promise<void> {
+  const changedPaths = new Set(files.map(({ path }) => path));
+  const sources = [
+    ...files.flatMap(({ action, before, isCredentialFile, renamedTo }) =>
+      isCredentialFile && !renamedTo && before?.type === "file"
+        ? { before, isMoved: action === "deleted" }
+        : [],
+    ),
+    ...credentialEntries.flatMap((before) =>
+      changedPaths.has(before.path) ? [] : { before, isMoved: false },
+    ),
+  ];
   let remainingBytes = MAX_MOVE_SEARCH_BYTES;
-  for (const { action, before, isCredentialFile, renamedTo } of files) {
-    if (action !== "deleted" || !isCredentialFile || renamedTo || before?.type !== "file") continue;
+  for (const { before, isMoved } of sources) {
+    if (before.size === 0) continue;
     for (const file of files) {
       const { after } = file;
       if (file.action !== "created" || file.isCredentialFile || after?.type !== "file") continue;
@@ -159,7 +168,10 @@ async function markMovedCredentials(files: ChangedFile[], readBytes: BytesReader
       if ((remainingBytes -= before.size + after.size + READ_COST_BYTES) < 0) return;
       const [oldBytes, newBytes] = [await readBytes(before.content), await readBytes(after.content)];
       if (typeof oldBytes === "string" || typeof newBytes === "string") continue;
-      file.isCredentialFile = (await measureKeptShare(newBytes, oldBytes)) >= MIN_MOVED_SHARE;
+      const share = await measureKeptShare(newBytes, oldBytes);
+      file.isCredentialFile = isMoved
+        ? share >= MIN_MOVED_SHARE
+        : share >= MIN_KEPT_SHARE && (await measureKeptShare(oldBytes, newBytes)) >= MIN_COPIED_SHARE;
     }
   }
 }

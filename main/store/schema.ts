@@ -103,7 +103,9 @@ export const MIGRATIONS = [
   CREATE INDEX history_saved ON history (endedAt) WHERE snapshotId IS NOT NULL OR beforeId IS NOT NULL;
 
   -- "endedAt" is null while the turn lasts, and if the app stopped during it. "gaps" is JSON: CheckpointGap[].
-  CREATE TABLE turns (id TEXT PRIMARY KEY, session TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER, gaps TEXT) STRICT, WITHOUT ROWID;
+  CREATE TABLE turns (
+    id TEXT PRIMARY KEY, session TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER, gaps TEXT, callCount INTEGER
+  ) STRICT, WITHOUT ROWID;
   CREATE INDEX turns_session ON turns (session, startedAt);
   -- One row for each working tree of a turn. "project" is a keyed hash of its root, which the manifests name.
   CREATE TABLE turnCheckpoints (

@@ -4,7 +4,8 @@ import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
 /** Why the checkpoints of a turn may lack some of its changes. */
-export type CheckpointGap = "disabled" | "excluded" | "no-repository" | "failed" | "late" | "erased";
+export type CheckpointGap =
+  "disabled" | "excluded" | "no-repository" | "failed" | "late" | "erased" | "paused";
 
 export interface TurnRecord {
   readonly id: string;
@@ -13,6 +14,7 @@ export interface TurnRecord {
   readonly startedAt: number;
   endedAt?: number;
   readonly gaps: ReadonlySet<CheckpointGap>;
+  readonly callCount: number;
 }
 
 export interface StoredTurn {
@@ -20,6 +22,8 @@ export interface StoredTurn {
   startedAt: number;
   endedAt?: number;
   gaps: CheckpointGap[];
+  /** The calls that had arrived when it was last saved, whether or not they have an entry. */
+  callCount: number;
   /** It has no entry, and no checkpoint of it found a change. */
   isEmpty: boolean;
   /** Only some of its entries are left. */
@@ -36,15 +40,16 @@ export class TurnRecords {
     this.#store = store;
   }
 
-  saveTurn({ id, sessionKey, startedAt, endedAt, gaps }: TurnRecord): void {
+  saveTurn({ id, sessionKey, startedAt, endedAt, gaps, callCount }: TurnRecord): void {
     this.#store.write((database) =>
       database.run(
-        "INSERT OR REPLACE INTO turns (id, session, startedAt, endedAt, gaps) VALUES (?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO turns (id, session, startedAt, endedAt, gaps, callCount) VALUES (?, ?, ?, ?, ?, ?)",
         id,
         hashSessionKey(this.#store, sessionKey),
         startedAt,
         endedAt ?? null,
         JSON.stringify([...gaps]),
+        callCount,
       ),
     );
   }
@@ -96,16 +101,17 @@ export class TurnRecords {
         startedAt: number;
         endedAt: number | null;
         gaps: string | null;
+        callCount: number;
         isEmpty: number;
         isExpired: number;
       }>(
         `SELECT id, min(startedAt) AS startedAt, max(endedAt) AS endedAt, max(gaps) AS gaps,
-           min(isEmpty) AS isEmpty, min(isExpired) AS isExpired
+           max(callCount) AS callCount, min(isEmpty) AS isEmpty, min(isExpired) AS isExpired
          FROM (
-           SELECT id, startedAt, endedAt, gaps, 0 AS isExpired,
+           SELECT id, startedAt, endedAt, gaps, callCount, 0 AS isExpired,
              NOT EXISTS (SELECT 1 FROM turnCheckpoints WHERE turnId = id AND firstId <> lastId) AS isEmpty
            FROM turns WHERE ${turnColumn} = ?1
-           UNION ALL SELECT turnId, arrivedAt, NULL, NULL, session IS NOT NULL, 0
+           UNION ALL SELECT turnId, arrivedAt, NULL, NULL, 0, session IS NOT NULL, 0
            FROM history WHERE ${entryColumn} = ?1 AND turnId IS NOT NULL
          ) GROUP BY id ORDER BY 2`,
         session ?? turnId ?? null,
@@ -141,6 +147,19 @@ export class TurnRecords {
       );
       return { ranges: [...ranges.values()], snapshotIds: copies.map(({ snapshotId }) => snapshotId) };
     });
+  }
+
+  /** Lists the ranges between consecutive turns of `turnIds` in which a working tree changed. */
+  listRangesBetween(turnIds: readonly string[]): CheckpointRange[] {
+    return this.#readOrThrow((database) =>
+      database.queryRows<Record<keyof CheckpointRange, string>>(
+        `SELECT * FROM (
+           SELECT lag(lastId) OVER (PARTITION BY project ORDER BY startedAt) AS beforeId, firstId AS afterId
+           FROM turnCheckpoints JOIN turns ON id = turnId WHERE turnId IN ${TURN_IDS_SQL}
+         ) WHERE beforeId <> afterId`,
+        JSON.stringify(turnIds),
+      ),
+    );
   }
 
   /** Whether another session has had a turn in a working tree of `turnIds` since one of them started. */

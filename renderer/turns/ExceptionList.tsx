@@ -12,6 +12,8 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { HistoryEntry, Result, TurnReviewView } from "../../app/protocol/bridge.ts";
+import { hasNotRun } from "../../app/protocol/ending-labels.ts";
+import { formatCount } from "../format-count.ts";
 import { Excerpt } from "../pages/Excerpt.tsx";
 import { FileName } from "../pages/FileList.tsx";
 import { describeEnding } from "../pages/HistoryItem.tsx";
@@ -51,6 +53,13 @@ export function ExceptionList({ review, summaryResult, onRestore }: Props): Reac
     );
   if (review.entries.some(({ omittedCounts }) => omittedCounts?.effects))
     gaps.push("A call had more effects than its entry keeps.");
+  const toolCallCount = review.entries.filter(
+    (entry) => entry.kind === "tool" && !entry.isReadOnly && !hasNotRun(entry),
+  ).length;
+  if (toolCallCount > 0)
+    gaps.push(
+      `${formatCount(toolCallCount, "call")} used a tool, such as an MCP server's, that may send or change things elsewhere. That was not checked.`,
+    );
   return (
     <section className="exceptions" aria-label="Exceptions" aria-busy={!summaryResult}>
       {groups.map(({ title, Icon, rows }) => (

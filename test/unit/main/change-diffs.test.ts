@@ -200,3 +200,13 @@ test("lists new dependencies, or says that it cannot", async () => {
   expect(files["package.json"].dependencies).toEqual([{ name: "left-pad", version: "^1.3.0" }]);
   expect(files["web/package.json"].problem).toMatch(/^New dependencies are not listed/);
 });
+
+test("a copy of a committed or an edited credential file shows no value, unlike a template", async () => {
+  const { writeFile, reviewTurn } = createChangeFixture({ ".env.production": "MOTTO=walnut pie\n" });
+  writeFile(".env", "GREETING=plumtree\nPORT=3000\n");
+  const { files } = await reviewTurn(
+    "cp .env.production a.txt; echo B=jam >> .env; cp .env b.txt; sed 's/=plum.*/=/' .env > template.txt",
+  );
+  expect(serializeViews(files)).not.toMatch(/walnut|plumtree/);
+  expect(files["template.txt"].lines).toContain("+PORT=3000");
+});

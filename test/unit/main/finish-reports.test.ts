@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseHookActivity } from "../../../app/agents/hooks.ts";
 import { formatFinishBody, formatFinishTitle } from "../../../app/view/finish-labels.ts";
 import { formatMessage } from "../../../app/view/labels.ts";
-import { openTurnCore } from "./turn-fixture.ts";
+import { createShellCall, openTurnCore } from "./turn-fixture.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -36,6 +36,7 @@ describe("a long turn", () => {
     ["touch a b; rm old", ["2 files changed, 1 deleted"]],
     ["touch a", ["1 file changed"]],
     ["rm old", ["1 file deleted"]],
+    ["mv old new", ["1 file changed"]],
     ["touch a; rm a", []],
   ])("counts %s from its last checkpoint, after its session has ended", async ([script, lines]) => {
     const { sendHook, runAsUser, waitForCheckpoints, finishLongTurn, listReports } = openReportingCore();
@@ -82,6 +83,20 @@ describe("a turn with a stand-in", () => {
     await sendHook(name, fields);
     await sendHook("SessionEnd");
     expect(await listReports(1)).toEqual([[...lines, STAND_IN_LINE]]);
+  });
+
+  test("counts the files of its review, also those that no checkpoint covers", async () => {
+    const { core, repository, sendHook, runCall, listReports, readTable } = await openCoreWithDraft();
+    await runCall("rm draft.txt");
+    repository.runShell("echo 1 > ../outside.txt");
+    const call = createShellCall("rm ../outside.txt");
+    expect(await sendHook("PreToolUse", call)).toBeDefined();
+    repository.runShell(call.tool_input.command);
+    await sendHook("PostToolUse", call);
+    await sendHook("Stop");
+    expect(await listReports(1)).toEqual([["Finished", "2 files deleted", STAND_IN_LINE]]);
+    const { view } = await core.turnLoader.loadTurns({ turnId: readTable("history").at(-1).turnId });
+    expect(view.files.map(({ action }) => action)).toEqual(["deleted", "deleted"]);
   });
 
   test("is reported once if it is long", async () => {

@@ -37,7 +37,7 @@ test("lists files and not directories, with renames, ignored files and counts", 
     slot: "deleted",
     "slot/file": "created",
   });
-  expect(changes).toMatchObject({ changedCount: 4, deletedCount: 2, isHeadMoved: false });
+  expect(changes.isHeadMoved).toBe(false);
   expect(Object.keys(files).filter((name) => files[name].isIgnored)).toEqual(["gone.log", "run.log"]);
   expect(files["new/guide.md"].lines).toEqual(["Renamed, with the same content, from old/guide.md"]);
   expect(files["old/guide.md"].lines).toEqual(["Renamed, with the same content, to new/guide.md"]);
@@ -127,7 +127,7 @@ test("keeps the order of files across batches, and refuses an unknown index or a
     expect(`list/${file.addedCount}`).toBe(name);
     expect(file.renderedSummary.addedCount).toBe(file.addedCount);
   }
-  expect(changes.changedCount).toBe(130);
+  expect(changes.files).toHaveLength(130);
   await expect(reader.renderDiffs(changes, [130])).rejects.toThrow(RangeError);
   await expect(reader.summarizeFiles(changes, AbortSignal.abort())).rejects.toThrow("aborted");
 });
