@@ -121,9 +121,7 @@ export function createCore(
   approvals.on("arrived", (request) => sessions.applyArrival(request));
   approvals.on("resolved", (pending, resolution) => sessions.applyResolution(pending, resolution));
   approvals.on("assessed", (assessed, isWatched) => calls.addCall(assessed, isWatched));
-  approvals.on("assessed", ({ request }, isWatched) => {
-    if (isWatched && !request.remote) repositoryNames.refreshLabel(request.cwd);
-  });
+  approvals.on("assessed", ({ request }, isWatched) => isWatched && sessions.applyArrival(request));
   repositoryNames.on("changed", (directory) => history.addRepositoryLabel(directory));
   approvals.on("screened", (assessed, decision) => calls.applyScreening(assessed, decision));
   approvals.on("resolved", (pending, resolution) => calls.applyResolution(pending, resolution));
