@@ -209,3 +209,14 @@ test("thousands of files and a long diff are rendered a part at a time", async (
   await review.getByRole("searchbox").fill("many/2999");
   await expect(review.locator(".changed-file")).toHaveCount(1);
 });
+
+test("a review says that the effects of an MCP tool were not checked", async ({ app }) => {
+  createRepository(app);
+  const agent = await WatchedAgent.connect(app);
+  await agent.sendEvent("UserPromptSubmit", { prompt: "Tell the team" });
+  await agent.sendEvent("PreToolUse", { tool_name: "mcp__chat__post", tool_input: { text: "Done" } });
+  await agent.sendEvent("Stop");
+  const review = await openReview(app);
+  await expect(review.locator(".turn-note")).toHaveText([/^\s*1 call used a tool/]);
+  await expect(review.getByRole("heading", { name: "No exceptions in what could be checked" })).toBeVisible();
+});
