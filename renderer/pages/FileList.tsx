@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { DisplayText, FileProblemView, RemovedRefView } from "../../app/protocol/bridge.ts";
+import { PAGE_SIZE, PagedList } from "../components/PagedList.tsx";
 import { SearchBox } from "../components/SearchBox.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
-
-const PAGE_SIZE = 100;
 
 interface FileListProps<File> {
   label: string;
@@ -19,29 +18,22 @@ export function FileList<File extends { name: DisplayText }>({
   renderFile,
 }: FileListProps<File>): ReactNode {
   const [filter, setFilter] = useState("");
-  const [shownCount, setShownCount] = useState(PAGE_SIZE);
   const search = filter.toLowerCase();
   const indexes = [...files.keys()].filter(
     (index) => !search || files[index]!.name.toLowerCase().includes(search),
   );
-  const hiddenCount = indexes.length - shownCount;
   if (files.length === 0) return null;
   return (
     <div className="file-list">
       {files.length > PAGE_SIZE && (
         <SearchBox label={`Search ${label.toLowerCase()}`} value={filter} onChange={setFilter} />
       )}
-      <ul aria-label={label}>
-        {indexes.slice(0, shownCount).map((index) => (
-          <li key={index}>{renderFile(files[index]!, index)}</li>
-        ))}
-      </ul>
+      <PagedList
+        label={label}
+        items={indexes}
+        renderItem={(index) => <li key={index}>{renderFile(files[index]!, index)}</li>}
+      />
       {indexes.length === 0 && <p className="aside">Nothing matches.</p>}
-      {hiddenCount > 0 && (
-        <button className="link" onClick={() => setShownCount(shownCount + PAGE_SIZE)}>
-          Show more ({hiddenCount.toLocaleString("en")} not shown)
-        </button>
-      )}
     </div>
   );
 }

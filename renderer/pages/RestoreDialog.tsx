@@ -9,7 +9,6 @@ import { bridge } from "../bridge.ts";
 import { Dialog } from "../components/Dialog.tsx";
 import { RiskIcon } from "../components/RiskIcon.tsx";
 import { formatCount } from "../format-count.ts";
-import { PlainText } from "../text/TextRuns.tsx";
 import { FileList, FileName, FileProblems, RemovedRefs } from "./FileList.tsx";
 
 interface Props {
@@ -99,11 +98,7 @@ function Summary({ preview }: { preview: RestorePreviewView }): ReactNode {
     );
   return (
     <>
-      In{" "}
-      <code>
-        <PlainText text={directory} />
-      </code>
-      .{" "}
+      In <FileName name={directory} />.{" "}
       {canUndo
         ? "What is there now is saved first, so you can undo this."
         : "Copies are turned off, so this cannot be undone."}

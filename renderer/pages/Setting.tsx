@@ -16,17 +16,18 @@ export function getControlProps(name: keyof Settings): { id: string; "aria-descr
   return { id: name, "aria-describedby": `${name}-description` };
 }
 
+interface SettingProps {
+  name: keyof Settings;
+  label: string;
+  description: string;
+}
+
 export function Setting({
   name,
   label,
   description,
   children,
-}: {
-  name: keyof Settings;
-  label: string;
-  description: string;
-  children: ReactNode;
-}): ReactNode {
+}: SettingProps & { children: ReactNode }): ReactNode {
   return (
     <li className="setting">
       <div>
@@ -40,10 +41,25 @@ export function Setting({
   );
 }
 
-interface LimitSettingProps {
+type SwitchName = { [Name in keyof Settings]: Settings[Name] extends boolean ? Name : never }[keyof Settings];
+
+export function SwitchSetting(setting: SettingProps & { name: SwitchName }): ReactNode {
+  const { name } = setting;
+  const isChecked = useAppStore((state) => state.status.settings[name]);
+  return (
+    <Setting {...setting}>
+      <input
+        {...getControlProps(name)}
+        type="checkbox"
+        checked={isChecked}
+        onChange={({ target }) => changeSettings({ [name]: target.checked })}
+      />
+    </Setting>
+  );
+}
+
+interface LimitSettingProps extends SettingProps {
   name: "retentionDays" | "snapshotRetentionDays" | "snapshotMaxMegabytes";
-  label: string;
-  description: string;
   /** 0 stands for no limit. */
   options: number[];
   formatOption: (value: number) => string;

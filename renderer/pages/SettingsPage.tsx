@@ -5,7 +5,7 @@ import { formatCount } from "../format-count.ts";
 import { useAppStore } from "../state.ts";
 import { ChatSettings } from "./chat/ChatSettings.tsx";
 import { PageFrame } from "./PageFrame.tsx";
-import { changeSettings, getControlProps, LimitSetting, Setting } from "./Setting.tsx";
+import { changeSettings, getControlProps, LimitSetting, Setting, SwitchSetting } from "./Setting.tsx";
 import { SnapshotSettings } from "./SnapshotSettings.tsx";
 
 const SWITCHES = [
@@ -43,14 +43,7 @@ export function SettingsPage(): ReactNode {
     >
       <ul className="items">
         {SWITCHES.map(([name, label, description]) => (
-          <Setting key={name} {...{ name, label, description }}>
-            <input
-              {...getControlProps(name)}
-              type="checkbox"
-              checked={settings[name]}
-              onChange={({ target }) => changeSettings({ [name]: target.checked })}
-            />
-          </Setting>
+          <SwitchSetting key={name} {...{ name, label, description }} />
         ))}
         <Setting
           name="shortcut"
@@ -74,18 +67,11 @@ export function SettingsPage(): ReactNode {
           confirmLabel="Erase older entries"
           warning="Anything older is erased now, and cannot be brought back."
         />
-        <Setting
+        <SwitchSetting
           name="recordUnaskedCalls"
           label="Record calls that were not asked"
           description="List every call of a watched agent in History and in reviews. When off, only those with saved files are listed, so that they can be restored."
-        >
-          <input
-            {...getControlProps("recordUnaskedCalls")}
-            type="checkbox"
-            checked={settings.recordUnaskedCalls}
-            onChange={({ target }) => changeSettings({ recordUnaskedCalls: target.checked })}
-          />
-        </Setting>
+        />
         <Setting name="theme" label="Theme" description="Light, dark, or as the system is.">
           <select
             {...getControlProps("theme")}

@@ -6,7 +6,7 @@ import { formatCount } from "../format-count.ts";
 import { useAppStore } from "../state.ts";
 import { PlainText } from "../text/TextRuns.tsx";
 import { useAsyncValue } from "../use-async-value.ts";
-import { changeSettings, getControlProps, LimitSetting, Setting } from "./Setting.tsx";
+import { LimitSetting, SwitchSetting } from "./Setting.tsx";
 
 const RETENTION_DAY_OPTIONS = [1, 3, 7, 14, 30];
 const MEGABYTE_OPTIONS = [512, 1024, 2048, 4096, 10_240];
@@ -20,18 +20,11 @@ export function SnapshotSettings(): ReactNode {
     <>
       <h2>Saved files</h2>
       <ul className="items">
-        <Setting
+        <SwitchSetting
           name="snapshots"
           label="Save copies"
           description="Keep an encrypted copy of what an agent deletes or overwrites, secrets included, so that History can restore it."
-        >
-          <input
-            {...getControlProps("snapshots")}
-            type="checkbox"
-            checked={settings.snapshots}
-            onChange={({ target }) => changeSettings({ snapshots: target.checked })}
-          />
-        </Setting>
+        />
         <LimitSetting
           name="snapshotRetentionDays"
           label="Keep copies for"
@@ -148,7 +141,7 @@ function ExcludedProjects({ paths, onChange }: { paths: DisplayText[]; onChange:
           <button disabled={!draft.trim()}>Leave out</button>
         </form>
         {error && <p role="alert">{error}</p>}
-      </div>{" "}
+      </div>
     </li>
   );
 }

@@ -4,9 +4,7 @@ import type { HistoryEntry } from "../../app/protocol/bridge.ts";
 import { hasNotRun } from "../../app/protocol/ending-labels.ts";
 import { formatCount } from "../format-count.ts";
 import { HistoryItem } from "../pages/HistoryItem.tsx";
-import { PagedList } from "./PagedList.tsx";
-
-const INITIAL_COUNT = 100;
+import { PagedList } from "../components/PagedList.tsx";
 
 /** Lists `entries` in order. Each run of reads is one item that expands. */
 export function CallList({ entries }: { entries: HistoryEntry[] }): ReactNode {
@@ -16,7 +14,7 @@ export function CallList({ entries }: { entries: HistoryEntry[] }): ReactNode {
       label="Calls"
       className="items calls"
       items={runs}
-      initialCount={INITIAL_COUNT}
+
       renderItem={(run) =>
         isPlainRead(run[0]!) ? <FoldedReads key={run[0]!.id} entries={run} /> : renderCall(run[0]!)
       }
@@ -64,7 +62,7 @@ function FoldedReads({ entries }: { entries: HistoryEntry[] }): ReactNode {
           label="Reads"
           className="items calls"
           items={entries}
-          initialCount={INITIAL_COUNT}
+
           renderItem={renderCall}
         />
       )}

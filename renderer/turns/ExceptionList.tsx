@@ -21,7 +21,7 @@ import { ConsequenceText } from "../components/ConsequenceText.tsx";
 import { PlainText } from "../text/TextRuns.tsx";
 import { type CallEffect, findExceptions, type Summaries } from "./exceptions.ts";
 import { ChangedFile, type FileActions } from "./ChangedFiles.tsx";
-import { PagedList } from "./PagedList.tsx";
+import { PagedList } from "../components/PagedList.tsx";
 
 interface Props extends FileActions {
   review: TurnReviewView;

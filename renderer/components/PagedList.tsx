@@ -4,19 +4,19 @@ interface Props<Item> {
   label: string;
   className?: string;
   items: readonly Item[];
-  /** The number of items that are shown at first. */
-  initialCount: number;
+  /** The number of items that are shown at first. By default, one page. */
+  initialCount?: number;
   /** Returns an `li` with a key. */
   renderItem: (item: Item, index: number) => ReactNode;
 }
 
-const PAGE_SIZE = 100;
+export const PAGE_SIZE = 100;
 
 export function PagedList<Item>({
   label,
   className,
   items,
-  initialCount,
+  initialCount = PAGE_SIZE,
   renderItem,
 }: Props<Item>): ReactNode {
   const [shownCount, setShownCount] = useState(initialCount);
