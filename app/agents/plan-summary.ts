@@ -10,7 +10,7 @@ const COPIES_NOTICE =
   "for a limited time (7 days by default); you can turn that off in Settings.";
 
 /** Without watching, `all` has no effect to describe. */
-export function summarizeChoices(manifest: AgentManifest, choices: ConnectChoices): string[] {
+function summarizeChoices(manifest: AgentManifest, choices: ConnectChoices): string[] {
   return listConnectOptions(manifest)
     .filter(({ name }) => choices.watch || name === "watch")
     .map(({ name, summaries }) => summaries[choices[name] ? "enabled" : "disabled"]);

@@ -1,6 +1,6 @@
 // The answers to `PreToolUse`, the event through which calls are watched.
 import type { HookEvent } from "../protocol/hook-event.ts";
-import type { Outcome } from "../protocol/request.ts";
+import type { ApprovalRequest, Outcome } from "../protocol/request.ts";
 import { createAnswerFormatter } from "./agent-adapter.ts";
 import { parseHoldQuery } from "./hook-command.ts";
 
@@ -74,4 +74,20 @@ export function buildScreenEvent(
     ignoresFindings: toolName.startsWith(MCP_TOOL_PREFIX),
     ...(hold && { hold: { ...hold, passAnswer: WATCH_PASS, card } }),
   };
+}
+
+/** For an agent that runs a call after `ask`: its hook waits for the card, and denies the call without an answer. */
+export function buildFinalScreenEvent(
+  toolName: string,
+  query: URLSearchParams,
+  request: ApprovalRequest,
+  answer = formatFinalAnswer,
+): ScreenEvent {
+  return buildScreenEvent(toolName, query, {
+    // An unknown directory is a caution, which alone must not cause a card.
+    request: { ...request, hook: { ...request.hook!, unknownDirectory: false } },
+    escalation: UNANSWERED_DENIAL,
+    formatDenial: formatWatchDenial,
+    card: { request, answer },
+  });
 }

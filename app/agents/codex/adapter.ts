@@ -17,13 +17,7 @@ import {
   createSessionHookGroups,
   toolPayloadSchema,
 } from "../hook-protocol.ts";
-import {
-  buildScreenEvent,
-  buildWatchMatcher,
-  formatFinalAnswer,
-  formatWatchDenial,
-  UNANSWERED_DENIAL,
-} from "../watch-answers.ts";
+import { buildFinalScreenEvent, buildWatchMatcher } from "../watch-answers.ts";
 import { parseShellPatch, ScreenedPatches } from "./shell-patches.ts";
 
 const SHELL_TOOL = "Bash";
@@ -144,14 +138,7 @@ function parsePreToolUse(call: CodexPayload, query: URLSearchParams): AdapterEve
   const request = locateSession(description, call);
   const toolUseId = (isPatch && call.parent_tool_use_id) || call.tool_use_id;
   const hook = { ...request.hook!, passBehavior: "denies", toolUseId } as const;
-  // Codex runs a call after `ask`, so the hook waits for the card.
-  return buildScreenEvent(call.tool_name, query, {
-    // An unknown directory is a caution, which alone must not cause a card.
-    request: { ...request, hook: { ...hook, unknownDirectory: false } },
-    escalation: UNANSWERED_DENIAL,
-    formatDenial: formatWatchDenial,
-    card: { request: { ...request, hook }, answer: formatFinalAnswer },
-  });
+  return buildFinalScreenEvent(call.tool_name, query, { ...request, hook });
 }
 
 function parseHookPayload(payload: unknown, query: URLSearchParams): AdapterEvent | undefined {

@@ -6,12 +6,7 @@ import { embedHookCommands } from "../plugin-source.ts";
 import { PLUGIN_SESSION_EVENTS } from "../session-events.ts";
 import { payloadNumberSchema } from "../values.ts";
 import { toolInputSchema } from "../tools/tool-call.ts";
-import {
-  buildScreenEvent,
-  formatFinalAnswer,
-  formatWatchDenial,
-  UNANSWERED_DENIAL,
-} from "../watch-answers.ts";
+import { buildFinalScreenEvent } from "../watch-answers.ts";
 import { getActiveProfileDirectory, listProfileDirectories } from "./profiles.ts";
 import { describeToolCall, TOOL_PARSERS } from "./tools.ts";
 
@@ -138,13 +133,7 @@ function parseWatchedCall(event: z.infer<typeof watchedCallSchema>, query: URLSe
   const hook = { passBehavior: "denies", allowBehavior: "runs" } as const;
   const request = addContext(describeToolCall(event.call, event), event, hook);
   return {
-    ...buildScreenEvent(tool, query, {
-      // An unknown directory is a caution, which alone must not cause a card.
-      request: { ...request, hook: { ...request.hook!, unknownDirectory: false } },
-      escalation: UNANSWERED_DENIAL,
-      formatDenial: formatWatchDenial,
-      card: { request, answer: formatFinalAnswer },
-    }),
+    ...buildFinalScreenEvent(tool, query, request),
     ignoresFindings: !Object.hasOwn(TOOL_PARSERS, tool),
   };
 }

@@ -6,13 +6,7 @@ import { parsePatch } from "../codex/apply-patch.ts";
 import { createShellParser } from "../tools/commands.ts";
 import { createEditParser } from "../tools/edits.ts";
 import { describeCall, toolInputSchema } from "../tools/tool-call.ts";
-import {
-  buildScreenEvent,
-  formatFinalAnswer,
-  formatHeldAnswer,
-  formatWatchDenial,
-  UNANSWERED_DENIAL,
-} from "../watch-answers.ts";
+import { buildFinalScreenEvent, formatFinalAnswer, formatHeldAnswer } from "../watch-answers.ts";
 
 const watchedCallSchema = z.object({
   type: z.literal("tool.execute.before"),
@@ -61,12 +55,7 @@ export function parseWatchedCall(payload: unknown, query: URLSearchParams): Adap
     hook: { passBehavior: "denies", allowBehavior: "runs", parentSession: parentID, toolUseId: callID },
   } as const;
   return {
-    ...buildScreenEvent(tool, query, {
-      request,
-      escalation: UNANSWERED_DENIAL,
-      formatDenial: formatWatchDenial,
-      card: { request, answer: formatAnswer },
-    }),
+    ...buildFinalScreenEvent(tool, query, request, formatAnswer),
     // An MCP tool's name has no fixed prefix.
     ignoresFindings: !Object.hasOwn(TOOL_PARSERS, tool),
   };
