@@ -1,6 +1,6 @@
 import type { DisplayText } from "../display/display-text.ts";
 import { truncateDisplayText } from "../display/preview.ts";
-import { escapeLineBreaks } from "../display/sanitize.ts";
+import { escapeLineBreaks, sanitizeText } from "../display/sanitize.ts";
 import { redactForStorage } from "../inspect/storage.ts";
 
 const MAX_NAME_LENGTH = 48;
@@ -37,6 +37,11 @@ export function formatMessage(prose: string): DisplayText {
   if (isLong) while (end > 0 && /[!-~\ud800-\udbff]/.test(head[end - 1]!)) end--;
   const display = redactForStorage(head.slice(0, end).replaceAll("\r\n", "\n").trim());
   return (isLong ? `${display}…` : display) as DisplayText;
+}
+
+/** Returns the permission bits `mode` in octal. */
+export function formatFileMode(mode: number): DisplayText {
+  return sanitizeText(mode.toString(8).padStart(3, "0"));
 }
 
 /** Replaces the directory of a leading `cd DIRECTORY &&` in the display of a shell command with an ellipsis. */

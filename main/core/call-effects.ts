@@ -15,7 +15,7 @@ export interface CallEffects {
   mayBringFiles: boolean;
 }
 
-/** Above this size, proving that a command only reads would hold up the main thread. */
+/** Above this size, proving that a command only reads would block the main thread. */
 const MAX_PROVED_BYTES = 16 * 1024;
 const MAX_PATH_COUNT = 200;
 

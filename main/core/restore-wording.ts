@@ -11,7 +11,7 @@ import { escapeLineBreaks, sanitizeText } from "../../app/display/sanitize.ts";
 import type { RemovedRefView, RestoreProblem } from "../../app/protocol/restore.ts";
 import { toRelativePath } from "../../app/text/paths.ts";
 import { quoteShellWord } from "../../app/text/quoting.ts";
-import { formatLabel } from "../../app/view/labels.ts";
+import { formatFileMode, formatLabel } from "../../app/view/labels.ts";
 import type { SkipReason } from "../snapshots/model.ts";
 import type { RestoreItem } from "../snapshots/restore-model.ts";
 
@@ -67,7 +67,7 @@ export function describeItem({ action, entry, state, displaced }: RestoreItem): 
     return entry.type === "link" ? toDisplayText("Recreate the link") : toDisplayText("Recreate");
   if (action === "remove") return toDisplayText("Remove");
   if (action === "mode" && "mode" in entry)
-    return formatDisplayText`Change the mode from ${formatMode(state.mode)} to ${formatMode(entry.mode & 0o1777)}`;
+    return formatDisplayText`Change the mode from ${formatFileMode(state.mode)} to ${formatFileMode(entry.mode & 0o1777)}`;
   if (state.type === entry.type) return toDisplayText("Replace");
   const content =
     displaced.length > 0 ? formatDisplayText` and its content (${displaced.length})` : toDisplayText("");
@@ -124,8 +124,4 @@ export function describeRemovedRefs(refs: readonly RemovedRef[]): RemovedRefView
 /** Single quotes alone are used, since a backslash may be displayed as an escape. */
 function formatWord(word: string): DisplayText {
   return formatName(quoteShellWord(word).replaceAll(`'\\''`, `'"'"'`));
-}
-
-function formatMode(mode: number): DisplayText {
-  return sanitizeText(mode.toString(8).padStart(3, "0"));
 }

@@ -6,7 +6,13 @@ import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { tryRead } from "../../app/text/errors.ts";
 import { findAncestorIn, isWithin, replacePrefix } from "../../app/text/paths.ts";
 import { normalizeSeparators } from "../../app/workspace/real-path.ts";
-import type { SkipReason, SnapshotRunner, SnapshotSummary, StoreLimits } from "../snapshots/model.ts";
+import {
+  SESSION_SHARE,
+  type SkipReason,
+  type SnapshotRunner,
+  type SnapshotSummary,
+  type StoreLimits,
+} from "../snapshots/model.ts";
 import type { SettingsFile } from "../store/settings.ts";
 import { raceTimeout } from "../support/delay.ts";
 import { redactError, type ScopedLogger } from "../support/logger.ts";
@@ -86,7 +92,8 @@ export class SnapshotService {
     if (!plan.targetPaths.every(isEnabled) || !plan.lostPaths.every(isEnabled))
       return plan.targetPaths.some(isEnabled) ? "partly-excluded" : "excluded";
     if (plan.obstacle) return plan.obstacle;
-    return plan.byteCount > this.limits.maxStoreBytes / 4 ? "store-full" : this.getCopy(assessed)?.skipReason;
+    if (plan.byteCount > this.limits.maxStoreBytes * SESSION_SHARE) return "store-full";
+    return this.getCopy(assessed)?.skipReason;
   }
 
   /** Lists the files that `assessed` destroys for good unless a copy for `purpose` holds them. */

@@ -21,14 +21,12 @@ import {
   getBlobId,
   isFileInGit,
   matchesIndex,
-  toStatData,
   type Tree,
   TreeReader,
 } from "./git-content.ts";
 import type { BaseCommit, SavedEntry, SkippedPath } from "./model.ts";
-import { getPermissions, toFileEntry, toStatusKey } from "./source-file.ts";
+import { getPermissions, readStats, toFileEntry, toStatData, toStatusKey } from "./source-file.ts";
 import { yieldIfDue } from "./time-slice.ts";
-import { readStats } from "./writer.ts";
 
 /** The most paths that a checkpoint lists one by one. Past it, whole directories are skipped. */
 const MAX_RECORD_COUNT = 60_000;

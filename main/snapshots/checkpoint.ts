@@ -1,19 +1,17 @@
 // Saves what git cannot restore of a working tree, copying only what has changed since the last checkpoint.
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
 import { tryRead } from "../../app/text/errors.ts";
 import { findAncestorIn, getParentPath, isWithin } from "../../app/text/paths.ts";
 import { openLocalDisk } from "../../app/workspace/local-disk.ts";
-import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import { listChanges } from "./checkpoint-changes.ts";
 import { DirectoryCache, type ScannedFile, type ScanResult, scanWorkingTree } from "./checkpoint-scan.ts";
 import type { CheckpointJob, CheckpointSummary, Manifest, SavedEntry, SkipReason } from "./model.ts";
-import { toStatusKey } from "./source-file.ts";
+import { readRealPath, readStats, toStatusKey } from "./source-file.ts";
 import type { SnapshotStore } from "./store.ts";
 import { yieldIfDue } from "./time-slice.ts";
-import { isCurrentCopy, readStats, type SnapshotWriter } from "./writer.ts";
+import { isCurrentCopy, type SnapshotWriter } from "./writer.ts";
 
 const MAX_CACHED_ROOTS = 8;
 /** The share of the time until the deadline that the scan may take. The rest is for copying what it has found. */
@@ -136,7 +134,7 @@ async function copyFile(
 }
 
 function resolvePath(path: string): string | undefined {
-  return tryRead(() => normalizeSeparators(realpathSync.native(path)));
+  return tryRead(() => readRealPath(path));
 }
 
 /** A copy that has stopped being racy is the same copy. */

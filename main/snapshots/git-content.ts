@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { InputError, isReadError, tryRead } from "../../app/text/errors.ts";
 import { getBaseName, getParentPath } from "../../app/text/paths.ts";
 import type { Commit } from "../../app/workspace/git/history.ts";
-import { findEntry, matchesStatData, type StatData } from "../../app/workspace/git/index-cache.ts";
+import { findEntry, matchesStatData } from "../../app/workspace/git/index-cache.ts";
 import { getEntryId } from "../../app/workspace/git/index-file.ts";
 import { createBlobHash, ObjectStore } from "../../app/workspace/git/object-store.ts";
 import type { GitRepository } from "../../app/workspace/git/repository.ts";
@@ -12,6 +12,7 @@ import { findCommonAncestors } from "../../app/workspace/git/revisions.ts";
 import { isTree, readTree, type TreeEntry } from "../../app/workspace/git/trees.ts";
 import { openLocalDisk } from "../../app/workspace/local-disk.ts";
 import type { Content } from "./model.ts";
+import { READ_FLAGS, toStatData } from "./source-file.ts";
 
 export type GitContent = Extract<Content, { objectId: string }>;
 export type Tree = ReadonlyMap<string, TreeEntry>;
@@ -29,10 +30,6 @@ const ANCESTOR_SEARCH_TIMEOUT_MS = 250;
 const EMPTY_TREE: Tree = new Map();
 
 const chunk = Buffer.allocUnsafeSlow(256 * 1024);
-
-export function toStatData({ ino, size, mtimeMs, ctimeMs }: Stats): StatData {
-  return { inode: ino, size, modifiedAt: mtimeMs, changedAt: ctimeMs };
-}
 
 /**
  * Returns a function that gives the object that holds the regular file at the real path `path`, whose `lstat` result is
@@ -170,7 +167,7 @@ function mayBeConverted(repository: GitRepository, path: string): boolean {
 
 /** Returns the blob id of the file at `path`, or undefined if `stats` no longer describes it. */
 function hashFile(path: string, stats: Stats, hashLength: number): string | undefined {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const descriptor = openSync(path, READ_FLAGS);
   try {
     const { ino, size, ctimeMs } = fstatSync(descriptor);
     if (ino !== stats.ino || size !== stats.size || ctimeMs !== stats.ctimeMs) return undefined;

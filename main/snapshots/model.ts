@@ -83,6 +83,9 @@ export interface Manifest {
 export const SNAPSHOT_KINDS = ["checkpoint", "turn-start", "targets", "protected"] as const;
 export type SnapshotKind = (typeof SNAPSHOT_KINDS)[number];
 
+/** The share of `maxStoreBytes` that the snapshots of one session may take. */
+export const SESSION_SHARE = 1 / 4;
+
 export interface StoreLimits {
   maxStoreBytes: number;
   retentionMs: number;
@@ -91,7 +94,7 @@ export interface StoreLimits {
 /** What every job that saves is given. */
 export interface SaveOptions {
   root: string;
-  /** Opaque. The snapshots of one session get a quarter of the store. */
+  /** Opaque. The snapshots of one session get `SESSION_SHARE` of the store. */
   sessionKey: string;
   limits: StoreLimits;
   /** In epoch milliseconds. What is not saved by then is skipped. */

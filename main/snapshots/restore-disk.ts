@@ -11,13 +11,12 @@ import {
   mkdirSync,
   openSync,
   readSync,
-  realpathSync,
 } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { RestoreProblem } from "../../app/protocol/restore.ts";
 import { hasErrorCode, InputError, isReadError } from "../../app/text/errors.ts";
-import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import type { DiskState } from "./restore-model.ts";
+import { getPermissions, READ_FLAGS, readRealPath } from "./source-file.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
 /** A restored file never gets the setuid or setgid bit. */
@@ -34,7 +33,6 @@ export const ABSENT_STATE: DiskState = {
 };
 
 const HAS_DESCRIPTOR_PATHS = process.platform === "linux" && existsSync("/proc/self/fd");
-const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const readBuffer = Buffer.allocUnsafe(256 * 1024);
 
 export class RestoreError extends InputError {
@@ -67,7 +65,7 @@ export function readDiskState(path: string): DiskState {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return ABSENT_STATE;
   const { dev, ino, size, mtimeMs, ctimeMs: changedAt, nlink: linkCount } = stats;
-  const mode = stats.mode & 0o7777;
+  const mode = getPermissions(stats);
   if (stats.isDirectory())
     return { type: "directory", mode, size, identity: `${dev} ${ino}`, changedAt, linkCount };
   const type = stats.isFile() ? "file" : stats.isSymbolicLink() ? "link" : "other";
@@ -136,8 +134,7 @@ export async function accessPath(
     : undefined;
   try {
     const anchor = descriptor === undefined ? directory : `/proc/self/fd/${descriptor}`;
-    if (normalizeSeparators(realpathSync.native(anchor)) !== directory)
-      throw new RestoreError("link-in-path");
+    if (readRealPath(anchor) !== directory) throw new RestoreError("link-in-path");
     await operation(`${anchor}/${basename(path)}`, anchor);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);

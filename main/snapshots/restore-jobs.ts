@@ -1,9 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import type { RestoreProblem } from "../../app/protocol/restore.ts";
 import { isWithin } from "../../app/text/paths.ts";
-import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import type { RestoreSource, SavedEntry } from "./model.ts";
 import { AncestorCache, assertUnchanged, catchProblem, RestoreError } from "./restore-disk.ts";
 import { cleanUpRestore, runJournaled } from "./restore-journal.ts";
@@ -47,7 +45,7 @@ function previewRestore(
   return store.holdSnapshots(listSnapshotIds(source), async () =>
     buildPreview(await loadSavedState(store, source), {
       readContent: createContentReader(store),
-      dataDirectory: normalizeSeparators(realpathSync.native(dirname(store.directory))),
+      dataDirectory: store.readDataDirectory(),
       finishedAt: source.finishedAt,
       paths,
     }),

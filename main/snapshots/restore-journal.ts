@@ -1,16 +1,11 @@
 // Records where a restore may leave a temporary file, which holds saved bytes in clear, if the app is killed.
-import { existsSync, readFileSync, rmSync, unlinkSync } from "node:fs";
+import { readFileSync, rmSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { tryRead } from "../../app/text/errors.ts";
-import { catchProblem, accessPath } from "./restore-disk.ts";
+import { accessPath, catchProblem } from "./restore-disk.ts";
+import { JOURNAL_FILE_NAME } from "./restore-model.ts";
 import type { SnapshotStore } from "./store.ts";
-
-const JOURNAL_FILE_NAME = "restore.journal";
-
-export function hasRestoreJournal(dataDirectory: string): boolean {
-  return existsSync(join(dataDirectory, "snapshots", JOURNAL_FILE_NAME));
-}
 
 /** Runs `write`, which may create files at `temporaryPaths`. It also runs if the journal cannot be written. */
 export async function runJournaled(

@@ -3,6 +3,9 @@ import type { RemovedRef } from "../../app/assessment/copy-plan.ts";
 import type { RestoreProblem } from "../../app/protocol/restore.ts";
 import type { RestoreSource, SavedEntry, SkippedPath, StoreLimits } from "./model.ts";
 
+/** It exists in the store's directory while a restore writes, and after one that was interrupted. */
+export const JOURNAL_FILE_NAME = "restore.journal";
+
 export interface SavedFiles {
   root: string;
   /** Sorted by path. A directory is listed only if no other entry is below it. */
@@ -25,19 +28,19 @@ export interface DiskState {
   linkCount: number;
 }
 
-export interface PathState {
+export interface DiskEntry {
   path: string;
   state: DiskState;
 }
 
 /** One path that differs from its saved entry. */
-export interface RestoreItem extends PathState {
+export interface RestoreItem extends DiskEntry {
   entry: SavedEntry;
   action: "create" | "replace" | "mode" | "remove";
   /** The SHA-256 of the saved bytes of a file. */
   digest?: string;
   /** The content of a directory that the entry replaces, each path before its parent. */
-  displaced: PathState[];
+  displaced: DiskEntry[];
   isChangedSince: boolean;
   /** The path of the item that must first replace a link or a file above `path` with a directory. */
   requiredPath?: string;

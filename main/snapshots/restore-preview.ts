@@ -16,7 +16,7 @@ import {
   readDiskState,
   RestoreError,
 } from "./restore-disk.ts";
-import type { PathState, RestoreItem, RestorePreview } from "./restore-model.ts";
+import type { DiskEntry, RestoreItem, RestorePreview } from "./restore-model.ts";
 import { type ContentReader, listLeafEntries, type SavedState } from "./restore-source.ts";
 
 /** `.git`, in each spelling that a file system of macOS or Windows takes for it. */
@@ -138,7 +138,7 @@ class PreviewBuilder {
   }
 
   /** Whether the disk has `entry`, apart from its mode. */
-  async #hasContent({ path, state }: PathState, entry: SavedEntry, digest?: string): Promise<boolean> {
+  async #hasContent({ path, state }: DiskEntry, entry: SavedEntry, digest?: string): Promise<boolean> {
     if (state.type !== entry.type) return false;
     if (entry.type === "link") return readlinkSync(path) === entry.target;
     if (entry.type !== "file") return true;
@@ -154,7 +154,7 @@ class PreviewBuilder {
     return hash.digest("hex");
   }
 
-  #listDisplaced(directory: string, displaced: PathState[]): void {
+  #listDisplaced(directory: string, displaced: DiskEntry[]): void {
     for (const name of readdirSync(directory)) {
       const path = `${directory}/${name}`;
       const state = readDiskState(path);

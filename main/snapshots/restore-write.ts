@@ -30,7 +30,7 @@ import {
   setDirectoryMode,
   accessPath,
 } from "./restore-disk.ts";
-import type { PathState, RestoreItem, RestorePlan } from "./restore-model.ts";
+import type { DiskEntry, RestoreItem, RestorePlan } from "./restore-model.ts";
 import { collectAncestors, type ContentReader } from "./restore-source.ts";
 
 export interface WriteOptions extends Pick<RestorePlan, "directoryModes"> {
@@ -84,7 +84,7 @@ export async function finishDirectories(plan: RestorePlan): Promise<void> {
   }
 }
 
-function removePath({ path, state }: PathState): Promise<void> {
+function removePath({ path, state }: DiskEntry): Promise<void> {
   return accessPath(path, (anchoredPath) => {
     assertUnchanged(readDiskState(anchoredPath), state);
     if (state.type === "directory") rmdirSync(anchoredPath);

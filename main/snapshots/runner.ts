@@ -6,6 +6,7 @@ import type { Vault } from "../support/vault.ts";
 import { getEmptyUsage } from "./disk-space.ts";
 import { KeyLoader } from "./key-loader.ts";
 import type { SnapshotJobs, SnapshotRunner, StoreLimits, StoreUsage } from "./model.ts";
+import { JOURNAL_FILE_NAME } from "./restore-model.ts";
 
 type JobName = keyof SnapshotJobs;
 
@@ -20,6 +21,7 @@ export interface JobMessage {
 /** `failure` is the message of an `InputError`. */
 export type JobReply = { result: unknown } | { failure: string };
 
+const DIRECTORY_NAME = "snapshots";
 /** These work while the keyring is locked. */
 const KEYLESS_JOBS: JobName[] = ["getUsage", "deleteExpired", "deleteAll"];
 /** If there is no store, these neither create one nor start the thread. */
@@ -27,13 +29,17 @@ const OPTIONAL_JOBS: JobName[] = [...KEYLESS_JOBS, "findLatestCopy"];
 /** A locked keyring may show a prompt, and answer only once that is closed. */
 const KEY_TIMEOUT_MS = 5000;
 
+export function hasRestoreJournal(dataDirectory: string): boolean {
+  return existsSync(join(dataDirectory, DIRECTORY_NAME, JOURNAL_FILE_NAME));
+}
+
 /** Returns the runner for the store in `dataDirectory`. `sendJob` passes a message to `executeSnapshotJob`. */
 export function createSnapshotRunner(
   dataDirectory: string,
   vault: Vault,
   sendJob: (message: JobMessage) => Promise<JobReply>,
 ): SnapshotRunner {
-  const directory = join(dataDirectory, "snapshots");
+  const directory = join(dataDirectory, DIRECTORY_NAME);
   const runningJobs = new Set<Promise<unknown>>();
   let lastDeletion: Promise<unknown> | undefined;
   const keyLoader = new KeyLoader(directory, vault, async () => {

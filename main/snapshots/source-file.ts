@@ -1,7 +1,17 @@
 // Reads the files that are saved, which other processes may be writing.
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
-import { isSystemError } from "../../app/text/errors.ts";
-import { getStatusKey } from "../../app/workspace/git/index-cache.ts";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+  type Stats,
+} from "node:fs";
+import { hasErrorCode, isSystemError } from "../../app/text/errors.ts";
+import { getStatusKey, type StatData } from "../../app/workspace/git/index-cache.ts";
+import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import { CHUNK_BYTES } from "./cipher.ts";
 import type { Content, FileEntry, SkipReason } from "./model.ts";
 
@@ -9,6 +19,8 @@ import type { Content, FileEntry, SkipReason } from "./model.ts";
 const CLOCK_TICK_MS = 50;
 const COARSE_CLOCK_TICK_MS = 2050;
 const PERMISSION_BITS = 0o7777;
+/** The flags matter if a link or a FIFO has replaced a file since it was listed. */
+export const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 /** Ends the save of one path. */
 export class SkipError extends Error {
@@ -20,9 +32,26 @@ export class SkipError extends Error {
   }
 }
 
-/** Returns what `getStatusKey` returns for a file with `stats`. */
-export function toStatusKey({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return getStatusKey({ inode: ino, size, modifiedAt: mtimeMs, changedAt: ctimeMs });
+/** Returns the status of `path` without following a link, or undefined if nothing is there. */
+export function readStats(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (!hasErrorCode(error, "ENOTDIR")) throw error;
+    return undefined;
+  }
+}
+
+export function readRealPath(path: string): string {
+  return normalizeSeparators(realpathSync.native(path));
+}
+
+export function toStatData({ ino, size, mtimeMs, ctimeMs }: Stats): StatData {
+  return { inode: ino, size, modifiedAt: mtimeMs, changedAt: ctimeMs };
+}
+
+export function toStatusKey(stats: Stats): string {
+  return getStatusKey(toStatData(stats));
 }
 
 /** Whether a write after `time`, in epoch milliseconds, could leave `stats` as they are. */
@@ -55,9 +84,7 @@ export class SourceFile {
 
   constructor(path: string) {
     const openedAt = Date.now();
-    // The flags matter if a link or a FIFO has replaced the file since it was listed.
-    const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-    this.#descriptor = readSource(() => openSync(path, flags));
+    this.#descriptor = readSource(() => openSync(path, READ_FLAGS));
     try {
       this.stats = readSource(() => fstatSync(this.#descriptor));
       if (!this.stats.isFile()) throw new SkipError("changing");

@@ -4,13 +4,18 @@ import { InputError } from "../../app/text/errors.ts";
 import type { Catalog, SnapshotRow } from "./catalog.ts";
 import { measureWritableBytes } from "./disk-space.ts";
 import { classifyFailure } from "./failures.ts";
-import { SNAPSHOT_KINDS, type SnapshotKind, type StoreLimits, type StoreUsage } from "./model.ts";
+import {
+  SESSION_SHARE,
+  SNAPSHOT_KINDS,
+  type SnapshotKind,
+  type StoreLimits,
+  type StoreUsage,
+} from "./model.ts";
 import { PACK_SUFFIX, PackWriter, readSealedChunks } from "./packs.ts";
 import { measureRanges, mergeRanges, type Range } from "./ranges.ts";
 import { yieldIfDue } from "./time-slice.ts";
 
 const DISK_CHECK_INTERVAL_MS = 20;
-const SESSION_SHARE = 1 / 4;
 /** An eviction frees this share of the limit beyond what is needed, so that the next file needs none. */
 const HEADROOM_SHARE = 1 / 64;
 /** A snapshot that is older is evicted before newer ones, and for a snapshot of any kind. */

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { inflateRawSync } from "node:zlib";
 import { MAX_SNAPSHOT_FILES } from "../../app/assessment/copy-plan.ts";
 import { BoundedMap } from "../../app/text/bounded-map.ts";
@@ -13,6 +14,7 @@ import {
   SNAPSHOT_KINDS,
   type SnapshotKind,
 } from "./model.ts";
+import { readRealPath } from "./source-file.ts";
 import { SpaceManager } from "./space.ts";
 import { SnapshotWriter } from "./writer.ts";
 
@@ -63,6 +65,11 @@ export class SnapshotStore {
 
   get space(): SpaceManager {
     return this.#state.space;
+  }
+
+  /** Returns the real path of the app's data directory, which holds the store. */
+  readDataDirectory(): string {
+    return readRealPath(dirname(this.directory));
   }
 
   /** Runs `write` with a writer for one snapshot. Nothing is kept unless it calls `commitManifest`. */

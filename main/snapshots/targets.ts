@@ -1,17 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync, realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { readdirSync } from "node:fs";
 import { isCredentialPath } from "../../app/analysis/paths/credential-files.ts";
 import { MAX_SNAPSHOT_FILES } from "../../app/assessment/copy-plan.ts";
 import { tryRead } from "../../app/text/errors.ts";
 import { findAncestorIn, getBaseName, isWithin } from "../../app/text/paths.ts";
-import { normalizeSeparators } from "../../app/workspace/real-path.ts";
 import { createGitContentFinder } from "./git-content.ts";
 import type { SavedEntry, SkippedPath, SkipReason, SnapshotSummary, TargetsJob } from "./model.ts";
-import { toFileEntry } from "./source-file.ts";
+import { readStats, toFileEntry } from "./source-file.ts";
 import type { SnapshotStore } from "./store.ts";
 import { yieldIfDue } from "./time-slice.ts";
-import { readStats } from "./writer.ts";
 
 /** More than can be copied, since a file that git holds needs no copy. */
 const MAX_LISTED_PATHS = 10 * MAX_SNAPSHOT_FILES;
@@ -27,10 +24,7 @@ interface Listing {
 
 /** Saves `job.paths` as one snapshot. */
 export async function saveTargets(store: SnapshotStore, job: TargetsJob): Promise<SnapshotSummary> {
-  const { sizes, skipped } = await listTargets(
-    job,
-    normalizeSeparators(realpathSync.native(dirname(store.directory))),
-  );
+  const { sizes, skipped } = await listTargets(job, store.readDataDirectory());
   const targetPaths = new Set(job.paths);
   const priorityPaths = new Set(job.priorityPaths);
   const sortedPaths = [...sizes.keys()].sort(

@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { readlinkSync, type Stats } from "node:fs";
 import { deflateRawSync } from "node:zlib";
 import { MAX_SNAPSHOT_BYTES, MAX_SNAPSHOT_FILES } from "../../app/assessment/copy-plan.ts";
-import { hasErrorCode } from "../../app/text/errors.ts";
 import type { BlobReader } from "./blob-reader.ts";
 import { BLOB_ROW_BYTES, type BlobLocation, type Catalog, getBlobRange } from "./catalog.ts";
 import { CHUNK_BYTES, type Cipher, freeChunk, getSealedSize } from "./cipher.ts";
@@ -14,6 +13,7 @@ import { PackWriter } from "./packs.ts";
 import {
   getPermissions,
   readSource,
+  readStats,
   SkipError,
   SourceFile,
   toFileEntry,
@@ -67,13 +67,13 @@ export class SnapshotWriter {
 
   /**
    * Saves what is at `path`, without following a link or descending into a directory, and returns its entry or why it
-   * was skipped. A file is not read if `previous`, or a recent save, has it as it is.
+   * was skipped. A file is not read if a recent save has it as it is.
    */
-  async saveEntry(path: string, previous?: SavedEntry): Promise<SavedEntry | SkipReason> {
+  async saveEntry(path: string): Promise<SavedEntry | SkipReason> {
     for (let attempt = 1; ; attempt++) {
       await yieldIfDue();
       try {
-        return await this.#readEntry(path, previous);
+        return await this.#readEntry(path);
       } catch (error) {
         const reason = toSkipReason(error);
         if (reason !== "changing" || attempt === MAX_READ_ATTEMPTS) return reason;
@@ -124,7 +124,7 @@ export class SnapshotWriter {
     this.#reservation.packs.closePacks(this.#isCommitted);
   }
 
-  async #readEntry(path: string, previous: SavedEntry | undefined): Promise<SavedEntry> {
+  async #readEntry(path: string): Promise<SavedEntry> {
     const stats = readSource(() => readStats(path));
     if (!stats) return { path, type: "absent" };
     if (stats.isDirectory()) return { path, type: "directory", mode: getPermissions(stats) };
@@ -134,8 +134,8 @@ export class SnapshotWriter {
       return { path, type: "link", target: target.toString() };
     }
     if (!stats.isFile()) throw new SkipError("unreadable");
-    for (const entry of [previous, this.#dependencies.recentEntries.get(path)])
-      if (isCurrentCopy(entry, stats) && (await this.keepEntry(entry))) return entry;
+    const recentEntry = this.#dependencies.recentEntries.get(path);
+    if (isCurrentCopy(recentEntry, stats) && (await this.keepEntry(recentEntry))) return recentEntry;
     return this.#saveFile(path);
   }
 
@@ -250,16 +250,6 @@ export class SnapshotWriter {
   #countCopy({ size }: FileEntry): void {
     this.#copiedFileCount++;
     this.#copiedBytes += size;
-  }
-}
-
-/** Returns the status of `path` without following a link, or undefined if nothing is there. */
-export function readStats(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (!hasErrorCode(error, "ENOTDIR")) throw error;
-    return undefined;
   }
 }
 

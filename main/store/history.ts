@@ -161,15 +161,10 @@ export class History {
     return this.#store.read((database) => database.queryValue(sql, entryId)) === "restored";
   }
 
-  /** Records that the restore `entryId` has written its last file. With `text`, replaces its text. */
-  finishRestore(entryId: number, text?: DisplayText): void {
+  /** Records that the restore `entryId` has written its last file, and replaces its text. */
+  finishRestore(entryId: number, text: DisplayText): void {
     this.#store.write((database) =>
-      database.run(
-        "UPDATE history SET finishedAt = ?, text = coalesce(?, text) WHERE id = ?",
-        Date.now(),
-        text ?? null,
-        entryId,
-      ),
+      database.run("UPDATE history SET finishedAt = ?, text = ? WHERE id = ?", Date.now(), text, entryId),
     );
   }
 

@@ -1,7 +1,7 @@
 // Lays out the change of a file between two checkpoints, with the rows of a card's diff.
 import type { BriefComparison } from "../../assessment/edits/comparison.ts";
 import type { NameChanges } from "../../assessment/edits/credential-names.ts";
-import type { AssessedChange, FileVersion } from "../../assessment/edits/saved-changes.ts";
+import type { AssessedChange } from "../../assessment/edits/saved-changes.ts";
 import {
   type DisplayText,
   formatDisplayText,
@@ -15,6 +15,7 @@ import type { Card } from "../../protocol/bridge.ts";
 import type { FileChangeSummary } from "../../protocol/file-changes.ts";
 import { formatCount } from "../../text/counts.ts";
 import { CardWriter } from "../card-writer.ts";
+import { formatFileMode } from "../labels.ts";
 import type { PackedBlock } from "../row-buffer.ts";
 import { DiffBudget, writeDiffRows } from "./diff-rows.ts";
 import { listEncodingNotices, writeNotice } from "./file-heading.ts";
@@ -111,14 +112,10 @@ function writeMetadata(writer: CardWriter, { change, edit }: AssessedChange): vo
   if (before.type === "file" && before.mode !== after.mode)
     writeNotice(
       writer,
-      formatDisplayText`The mode changes from ${formatMode(before)} to ${formatMode(after)}.`,
+      formatDisplayText`The mode changes from ${formatFileMode(before.mode)} to ${formatFileMode(after.mode)}.`,
     );
   else if (before.type !== "file" && after.mode & 0o111)
-    writeNotice(writer, formatDisplayText`It is executable, with mode ${formatMode(after)}.`);
-}
-
-function formatMode({ mode }: Extract<FileVersion, { type: "file" }>): DisplayText {
-  return sanitizeText(mode.toString(8).padStart(3, "0"));
+    writeNotice(writer, formatDisplayText`It is executable, with mode ${formatFileMode(after.mode)}.`);
 }
 
 function listContentNotices({ edit, comparison }: AssessedChange): DisplayText[] {

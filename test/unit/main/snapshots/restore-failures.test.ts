@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { closeStore } from "../../../../main/snapshots/jobs.ts";
-import { hasRestoreJournal } from "../../../../main/snapshots/restore-journal.ts";
+import { hasRestoreJournal } from "../../../../main/snapshots/runner.ts";
 import { createRestoreFixture } from "./restore-fixture.ts";
 
 const CHILD = join(import.meta.dirname, "restore-child.ts");
