@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** Returns the SHA-256 hash of `value` as JSON, in Base64. */
-export function computeDigest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("base64");
+/** Returns the SHA-256 hash of `content`, in Base64. */
+export function computeDigest(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("base64");
 }

@@ -4,6 +4,7 @@ import { parseCommandLine } from "../programs/command-line.ts";
 import { findProgramSpec } from "../programs/registry.ts";
 import type { ArgumentFact } from "../protocol/request-facts.ts";
 import { splitQuotedWords } from "../text/quoting.ts";
+import { compileAlternatives } from "../text/wildcards.ts";
 import type { GitCommand } from "./consequences/git-command.ts";
 
 type Settings = ReadonlyMap<string, readonly string[]>;
@@ -12,17 +13,13 @@ export type AliasSettings = Map<Invocation, Settings | undefined>;
 const MAX_ALIAS_DEPTH = 8;
 const MAX_ALIAS_LENGTH = 1000;
 /** Git ignores an alias with the name of one of its commands. */
-const GIT_COMMAND = new RegExp(
-  `^(?:${`add am annotate apply archive bisect blame branch bundle cat-file check-.+ checkout checkout-index cherry cherry-pick
+const GIT_COMMAND = compileAlternatives(`
+  add am annotate apply archive bisect blame branch bundle cat-file check-.+ checkout checkout-index cherry cherry-pick
   clean clone commit commit-.+ config count-objects credential describe diff diff-.+ difftool fast-.+ fetch filter-branch
   filter-repo for-each-ref format-patch fsck gc grep hash-object help init lfs log ls-.+ maintenance merge merge-.+ mergetool mktag
   mktree mv name-rev notes pack-.+ patch-id prune pull push range-diff read-tree rebase reflog remote repack replace rerere reset
   restore rev-list rev-parse revert rm shortlog show show-.+ sparse-checkout stage stash status submodule subtree switch
-  symbolic-ref tag update-.+ var verify-.+ version whatchanged worktree write-tree`.replaceAll(
-    /\s+/g,
-    "|",
-  )})$`,
-);
+  symbolic-ref tag update-.+ var verify-.+ version whatchanged worktree write-tree`);
 
 /** Records the settings of `invocation`, if `commands`, one for each of its directories, leave no doubt about them. */
 export function recordAliasSettings(

@@ -4,7 +4,7 @@ import type { Invocation, Target } from "../analysis/graph/model.ts";
 import type { FindingType } from "../findings/catalog.ts";
 import type { TextAnalysis } from "../inspect/text-analysis.ts";
 import { hasOption } from "../programs/command-line.ts";
-import { hasBehavior, matchesCondition } from "../programs/conditions.ts";
+import { hasBehavior, hasRisk } from "../programs/conditions.ts";
 import type { NotableEffect } from "../protocol/history.ts";
 import { mergeNonEmptySpans, overlapsAny, type Span } from "../text/span.ts";
 import type { Assessment } from "./assessment.ts";
@@ -116,13 +116,6 @@ function classifyCommand(
   if (effect === "commits a new version") return { type: "commit", ...command, isPresumed: true };
   if (effect === "installs") return { type: "install", ...command, isPresumed: true };
   return effect === "deploys or publishes" ? { type: "publish", ...command, isPresumed: true } : undefined;
-}
-
-/** Unlike a finding, which is only the most severe risk of a command, this tests each one. */
-function hasRisk(invocation: Invocation, types: FindingType[]): boolean {
-  return invocation.commands.some(({ risks = [] }, depth) =>
-    risks.some((risk) => types.includes(risk.finding) && matchesCondition(risk, invocation, depth)),
-  );
 }
 
 /** A word after an unknown long option is kept, since `--save-dev` takes no value. */

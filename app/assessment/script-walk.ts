@@ -62,11 +62,13 @@ export function getDiskDependency(graph: DataFlowGraph | undefined): "none" | "r
               forcesReplacement(invocation) ||
               hasUnknownSuppliedPaths(invocation, [], graph))),
     );
+  if (hasEffects) return "effects";
+  if (targets.length > 0) return "reads";
   const hasPins = graph?.invocations.some(
     (invocation) =>
       mayRunHooks(invocation) || findPinnedFiles(invocation) || listScriptWords(invocation).length > 0,
   );
-  return hasEffects ? "effects" : targets.length > 0 || hasPins ? "reads" : "none";
+  return hasPins ? "reads" : "none";
 }
 
 function isLocalFile({ access, location, value }: Target): boolean {

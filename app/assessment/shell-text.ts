@@ -283,6 +283,6 @@ export function getExactPath({ paths, certainty }: ResolvedPaths): string | unde
   return certainty === "exact" && paths.length === 1 ? paths[0] : undefined;
 }
 
-export function combineCertainties(first: Certainty, second: Certainty): Certainty {
+function combineCertainties(first: Certainty, second: Certainty): Certainty {
   return first === "unknown" || second === "exact" ? first : second;
 }

@@ -46,7 +46,8 @@ function reviewBody(body: AssessedScript[], context: ReviewContext): TaskReview 
     steps.flatMap(({ textAnalysis }) => textAnalysis.analysis?.graph?.invocations ?? []),
   );
   const [excess] = body.flatMap(
-    (assessed) => findForeignDefinition(assessed, context) ?? (isTask ? listEffects(assessed, context) : []),
+    (assessed) =>
+      findForeignDefinition(assessed, context) ?? (isTask ? describeOutwardEffects(assessed, context) : []),
   );
   if (!isTask) return { excess };
   const roles = invocations.map(classifyFormatStep);
@@ -80,7 +81,10 @@ function findForeignDefinition(
   return isInside(cwd) ? undefined : `${script.name} runs outside the project`;
 }
 
-function listEffects({ script, steps }: AssessedScript, { root, operations }: ReviewContext): string[] {
+function describeOutwardEffects(
+  { script, steps }: AssessedScript,
+  { root, operations }: ReviewContext,
+): string[] {
   const effects = steps.flatMap(({ step, textAnalysis: { analysis, findings } }) => {
     const graph = analysis?.graph;
     const writtenPaths = operations.flatMap((operation) =>

@@ -23,11 +23,13 @@ function matchesWord(pattern: string, { text, isEveryValue }: CommandWord): bool
 }
 
 function mayMatchWord(pattern: string, word: CommandWord): boolean {
-  return matchesWord(pattern, word) || word.candidates?.some((text) => overlaps(pattern, text)) === true;
+  return (
+    matchesWord(pattern, word) || word.candidates?.some((text) => haveCommonMatch(pattern, text)) === true
+  );
 }
 
 /** Whether some text matches both patterns. */
-function overlaps(first: string, second: string): boolean {
+function haveCommonMatch(first: string, second: string): boolean {
   if (!first.includes("*") || !second.includes("*"))
     return matchesWildcards(first, second) || matchesWildcards(second, first);
   const [a, b] = [first.split("*"), second.split("*")] as [string[], string[]];

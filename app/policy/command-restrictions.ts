@@ -15,6 +15,8 @@ import { findProgramSpec } from "../programs/registry.ts";
 import { IMPLIED_COMMANDS } from "../programs/specs/spellings.ts";
 import { listCommandStarts } from "../programs/unknown-wrappers.ts";
 import type { InvocationFact } from "../protocol/request-facts.ts";
+import { BoundedMap } from "../text/bounded-map.ts";
+import { memoizeByObject } from "../text/memoize.ts";
 import { splitQuotedWords } from "../text/quoting.ts";
 import { matchesWildcards } from "../text/wildcards.ts";
 import { compareCommands } from "./command-comparison.ts";
@@ -36,21 +38,28 @@ interface Pattern {
   command: CanonicalCommand;
 }
 
-const patternsByText = new Map<string, Pattern[]>();
+interface WordPosition {
+  /** The words of its statement. */
+  words: CommandWord[];
+  index: number;
+}
+
+const patternsByText = new BoundedMap<string, Pattern[]>(MAX_CACHED_PATTERNS);
 const readingsByInvocation = new WeakMap<InvocationFact, CanonicalCommand[]>();
-const wrappedByInvocation = new WeakMap<InvocationFact, InvocationFact[]>();
-const impliedByInvocation = new WeakMap<InvocationFact, InvocationFact[]>();
+const getWrappedCommands = memoizeByObject(listWrappedCommands);
+const getImpliedCommands = memoizeByObject(listImpliedCommands);
+const getDefinitionWords = memoizeByObject(indexDefinitionWords);
 
 export function matchCommandRestriction(text: string, { facts }: AnalyzedRequest): RestrictionMatch {
   const mentionResults = new Map<unknown, boolean>();
-  const matches = compilePatterns(text).flatMap((pattern) =>
+  const patterns = compilePatterns(text);
+  const matches = patterns.flatMap((pattern) =>
     facts.invocations.map((invocation): RestrictionMatch => {
       const { mentions, pushIndexes = [] } = invocation;
       if (invocation.isTask) return matchTask(pattern, invocation);
-      if (invocation.definitionText) return matchDefinitionText(pattern, invocation.definitionText);
+      if (invocation.definitionText) return matchDefinitionText(pattern, invocation);
       if (mentions) {
-        if (!mentionResults.has(mentions))
-          mentionResults.set(mentions, isMentioned(compilePatterns(text), mentions));
+        if (!mentionResults.has(mentions)) mentionResults.set(mentions, isMentioned(patterns, mentions));
         return matchUnknownProgram(pattern, invocation, mentionResults.get(mentions)!);
       }
       const pushes = pushIndexes.map((index) => facts.operations[index] as PushOperation);
@@ -84,7 +93,6 @@ function compilePatterns(text: string): Pattern[] {
   const startedPatterns = started ? [createPattern(started.text, startedArgs)] : [];
   // The directory of `scripts/*` is no part of a program's name, so that pattern would match every program.
   const patterns = [pattern, ...startedPatterns.filter(({ name }) => /[^*]/.test(name))];
-  if (patternsByText.size >= MAX_CACHED_PATTERNS) patternsByText.clear();
   patternsByText.set(text, patterns);
   return patterns;
 }
@@ -130,19 +138,27 @@ function matchTask({ command }: Pattern, { program, args }: InvocationFact): Res
     : "none";
 }
 
-/** Matches a command that starts at any word of `text`, whose format is not known. Comment lines are skipped. */
-function matchDefinitionText(pattern: Pattern, text: string): RestrictionMatch {
-  const statements = text.replace(/^[ \t]*(?:#|\/\/).*|\\\r?\n/gm, " ").split(/[;&|\n]|\\n/);
-  const hasMatch = statements.some((statement) => {
-    const words = (statement.match(/[^\s'"`()[\]<>,\\]+/g) ?? []).map((word) => ({ text: word }));
-    return words.some((word, index) => {
-      const program = getLaunchedProgramName(word.text);
-      if (!namesProgram(pattern, program)) return false;
-      const args = words.slice(index + 1, index + MAX_DEFINITION_WORD_COUNT);
-      return matchInvocation(pattern, { program, args }) !== "none";
-    });
-  });
+/** Matches a command that starts at any word of `invocation.definitionText`, whose format is not known. */
+function matchDefinitionText(pattern: Pattern, invocation: InvocationFact): RestrictionMatch {
+  const hasMatch = [...getDefinitionWords(invocation)].some(
+    ([program, positions]) =>
+      namesProgram(pattern, program) &&
+      positions.some(({ words, index }) => {
+        const args = words.slice(index + 1, index + MAX_DEFINITION_WORD_COUNT);
+        return matchInvocation(pattern, { program, args }) !== "none";
+      }),
+  );
   return hasMatch ? "possible" : "none";
+}
+
+/** Groups the words of `definitionText` by the program that each would name. Comment lines are skipped. */
+function indexDefinitionWords({ definitionText = "" }: InvocationFact): Map<string, WordPosition[]> {
+  const statements = definitionText.replace(/^[ \t]*(?:#|\/\/).*|\\\r?\n/gm, " ").split(/[;&|\n]|\\n/);
+  const positions = statements.flatMap((statement) => {
+    const words = (statement.match(/[^\s'"`()[\]<>,\\]+/g) ?? []).map((text) => ({ text }));
+    return words.map((_word, index) => ({ words, index }));
+  });
+  return Map.groupBy(positions, ({ words, index }) => getLaunchedProgramName(words[index]!.text));
 }
 
 /** One of `mentions` may be a glob, such as `*.sh`. */
@@ -166,32 +182,29 @@ function matchUnknownProgram(pattern: Pattern, { args }: InvocationFact, isNamed
 
 /** Matches a command among the arguments of a program that may start it. Its name alone may be a topic or a package. */
 function matchWrapped(pattern: Pattern, invocation: InvocationFact): RestrictionMatch {
-  const matches = listWrappedCommands(invocation).map((wrapped) => matchInvocation(pattern, wrapped));
+  const matches = getWrappedCommands(invocation).map((wrapped) => matchInvocation(pattern, wrapped));
   const match = selectStrongest(matches);
   return match === "certain" && pattern.args.length === 0 ? "possible" : match;
 }
 
 /** Matches the commands that `invocation` may amount to, by `IMPLIED_COMMANDS`. */
 function matchImplied(pattern: Pattern, invocation: InvocationFact): RestrictionMatch {
-  if (!impliedByInvocation.has(invocation)) {
-    const words = invocation.args.slice(0, MAX_WRAPPED_WORD_COUNT).map(({ text }) => text);
-    const line = [invocation.program, ...words].join(" ");
-    const commands = IMPLIED_COMMANDS.filter(([regex]) => regex.test(line))
-      .flatMap(([regex, replacement]) => line.replace(regex, replacement).split(/[;&|\n]+/))
-      .flatMap((part) => {
-        const [first, ...rest] = toArguments(splitQuotedWords(part));
-        const args = rest.map((word) => (word.text.includes("$") ? ANY_ARGUMENTS : word));
-        return first ? { program: getLaunchedProgramName(first.text), args } : [];
-      });
-    impliedByInvocation.set(invocation, commands);
-  }
-  const commands = impliedByInvocation.get(invocation)!;
+  const commands = getImpliedCommands(invocation);
   return commands.some((command) => matchInvocation(pattern, command) !== "none") ? "possible" : "none";
 }
 
-function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {
-  if (wrappedByInvocation.has(invocation)) return wrappedByInvocation.get(invocation)!;
-  const { program, args } = invocation;
+function listImpliedCommands({ program, args }: InvocationFact): InvocationFact[] {
+  const line = [program, ...args.slice(0, MAX_WRAPPED_WORD_COUNT).map(({ text }) => text)].join(" ");
+  return IMPLIED_COMMANDS.filter(([regex]) => regex.test(line))
+    .flatMap(([regex, replacement]) => splitCommands(line.replace(regex, replacement)))
+    .flatMap(toInvocation)
+    .map((implied) => ({
+      ...implied,
+      args: implied.args.map((word) => (word.text.includes("$") ? ANY_ARGUMENTS : word)),
+    }));
+}
+
+function listWrappedCommands({ program, args }: InvocationFact): InvocationFact[] {
   const spec = findProgramSpec(program);
   const commands: (readonly CommandWord[])[] = [];
   for (const { index, mayBeScript } of spec ? [] : listCommandStarts(program, args)) {
@@ -199,8 +212,7 @@ function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {
     const end = index + MAX_WRAPPED_WORD_COUNT;
     if (!/\s/.test(text))
       commands.push([...args.slice(index, end), ...(end < args.length ? [ANY_ARGUMENTS] : [])]);
-    else if (mayBeScript)
-      commands.push(...text.split(/[;&|\n]+/).map((part) => toArguments(splitQuotedWords(part))));
+    else if (mayBeScript) commands.push(...splitCommands(text));
   }
   // Where no script has the name, `yarn eslint` starts the program.
   if (spec?.tasks?.format === "package-json" && spec.tasks.reservedVerbs?.length) {
@@ -208,9 +220,13 @@ function listWrappedCommands(invocation: InvocationFact): InvocationFact[] {
     const index = verb?.text === "run" ? args.findIndex(({ text }) => text === name?.text) : -1;
     if (index >= 0) commands.push(args.slice(index));
   }
-  const wrapped = commands.flatMap(([first, ...rest]) =>
-    first ? { program: getLaunchedProgramName(first.text), args: rest } : [],
-  );
-  wrappedByInvocation.set(invocation, wrapped);
-  return wrapped;
+  return commands.flatMap(toInvocation);
+}
+
+function splitCommands(script: string): CommandWord[][] {
+  return script.split(/[;&|\n]+/).map((part) => toArguments(splitQuotedWords(part)));
+}
+
+function toInvocation([first, ...args]: readonly CommandWord[]): InvocationFact | [] {
+  return first ? { program: getLaunchedProgramName(first.text), args } : [];
 }

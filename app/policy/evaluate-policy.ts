@@ -9,7 +9,7 @@ import { getPathMatchKey, type RestrictionScan } from "./restriction-scan.ts";
 import { selectPushRules } from "./push-targets.ts";
 import { matchRestriction } from "./restrictions.ts";
 import { type AnalyzedRequest, buildRuleContext } from "./rule-context.ts";
-import { findExceededLimit } from "./rule-limits.ts";
+import { findCheckedOutPath, findStagingExcess } from "./rule-limits.ts";
 import type { KeyedRule } from "./rule-set.ts";
 import type { Restriction, SavedRule } from "./saved-rule.ts";
 import { deletesIgnoredDirectory, type EditTest, findWorkLoss, type WorkLoss } from "./work-loss.ts";
@@ -147,25 +147,18 @@ function omitIgnoredDirectories(facts: AssessmentFacts): AssessmentFacts {
   return { ...facts, findings };
 }
 
-/** Decides a request whose text `rules` cover. Without a rule, smart mode covers it. */
+/** Decides a request whose text `rules` cover. Without a rule, smart mode covers it, which never stages or checks out. */
 function applyRules(
   rules: SavedRule[],
   pins: Pin[],
   analyzed: AnalyzedRequest,
-  { match, findChangedPin }: PolicyEnvironment,
+  { findChangedPin }: PolicyEnvironment,
 ): PolicyResult {
   if (rules.length === 0) return { decision: "allow", matchedRules: [], reason: "smart-mode" };
-  const { rules: matchedRules, excess } = selectPushRules(rules, analyzed);
-  const exceeded = excess
-    ? { rule: matchedRules[0]!, excess }
-    : findExceededLimit(matchedRules, analyzed, match);
-  if (exceeded)
-    return {
-      decision: "ask",
-      matchedRules: [exceeded.rule],
-      reason: "exceeds-rule",
-      excess: exceeded.excess,
-    };
+  const { rules: matchedRules, excess: pushExcess } = selectPushRules(rules, analyzed);
+  const excess = pushExcess ?? findCheckedOutPath(analyzed.facts) ?? findStagingExcess(analyzed.facts);
+  if (excess)
+    return { decision: "ask", matchedRules: matchedRules.slice(0, 1), reason: "exceeds-rule", excess };
   const changedPin = findChangedPin(pins, matchedRules);
   return changedPin
     ? { decision: "ask", matchedRules, reason: "pin-changed", pins, changedPin }

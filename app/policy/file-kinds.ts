@@ -1,47 +1,44 @@
 // Classifies a project's files by name and location. Only the kinds that are listed here are ordinary.
 import { AGENT_DIRECTORIES } from "../analysis/paths/agent-paths.ts";
 import { UNFOLLOWED_RUNNERS } from "../programs/task-runner.ts";
-import { combinePatterns } from "../text/wildcards.ts";
+import { combinePatterns, compileAlternatives } from "../text/wildcards.ts";
 
 /** `text` is documents and logs. `data` includes assets, and `source` includes tests, styles and templates. */
 export type OrdinaryKind = "source" | "text" | "data";
 export type ProtectedKind =
   "hidden" | "dependency" | "manifest" | "configuration" | "instructions" | "ci" | "unknown";
 
-const splitWords = (text: string): string[] => text.trim().split(/\s+/);
-const compileNames = (text: string): RegExp => new RegExp(`^(?:${splitWords(text).join("|")})$`);
-
-const SOURCE_EXTENSION = compileNames(String.raw`
+const SOURCE_EXTENSION = compileAlternatives(String.raw`
   [cm]?[jt]sx? vue svelte astro coffee elm resi? py[ix]? pxd ipynb rbs? go rs java kt scala groovy clj[cs]? swift dart
   c cc cpp cxx h hh hpp hxx inl mm? cuh? cs fs[ix]? vb php lua exs? [eh]rl gleam hs mli? nim zig cr d jl r p[lm] t f9[05]
   s asm s?vh? vhdl? sol gd el lisp scm rkt vim sh bash zsh fish bats psm?1 sql prisma graphql gql proto thrift
   glsl wgsl hlsl vert frag metal css s[ac]ss less styl pcss html? mdx erb haml slim h?eex ejs hbs handlebars mustache
   njk liquid pug twig jinja2? j2 tmpl tpl templ gohtml cshtml razor xaml qml feature snap`);
-const TEXT_EXTENSION = compileNames(
+const TEXT_EXTENSION = compileAlternatives(
   "md markdown rst adoc asciidoc org tex bib typ txt text log out err mmd puml",
 );
-const DATA_EXTENSION = compileNames(`
+const DATA_EXTENSION = compileAlternatives(`
   [ct]sv jsonl ndjson geojson golden expected std(?:out|err) pot? ftl arb xli?f{1,2} strings stringsdict xcstrings resx
   storyboard xib webmanifest svg png jpe?g gif webp avif ico bmp pdf woff2? [ot]tf mp[34] wav ogg webm srt vtt`);
 /** Formats of both data and configuration. The first are mostly data, and the second mostly configuration. */
-const DATA_FORMAT = compileNames("json[c5]? xml");
-const CONFIGURATION_FORMAT = compileNames("ya?ml toml ini properties");
-const TEXT_NAME = compileNames(
+const DATA_FORMAT = compileAlternatives("json[c5]? xml");
+const CONFIGURATION_FORMAT = compileAlternatives("ya?ml toml ini properties");
+const TEXT_NAME = compileAlternatives(
   String.raw`readme licen[cs]e(?:-\w+)? copying notice authors contributors changelog changes news todo \.(?:git)?keep`,
 );
 
-const DEPENDENCY_DIRECTORY = compileNames(`
+const DEPENDENCY_DIRECTORY = compileAlternatives(`
   node_modules (?:bower|jspm|web)_(?:components|packages|modules) _?vendor(?:ed)? (?:third|3rd)[_-]?party
   (?:site|dist)-packages __pypackages__ venv virtualenv carthage lua_modules vcpkg_installed _deps`);
 /** Elsewhere than in the root of a package, these names are also those of ordinary modules. */
-const ROOT_DEPENDENCY_DIRECTORY = compileNames("deps pods extern external subprojects");
-const CI_DIRECTORY = compileNames("ci ci[_-]?cd buildkite jenkins teamcity");
-const BUILD_LOGIC_DIRECTORY = compileNames(
+const ROOT_DEPENDENCY_DIRECTORY = compileAlternatives("deps pods extern external subprojects");
+const CI_DIRECTORY = compileAlternatives("ci ci[_-]?cd buildkite jenkins teamcity");
+const BUILD_LOGIC_DIRECTORY = compileAlternatives(
   "buildsrc build-logic gradle mise mise-tasks xtask rakelib magefiles",
 );
-const SOURCE_DIRECTORY = compileNames("src source sources lib app");
+const SOURCE_DIRECTORY = compileAlternatives("src source sources lib app");
 /** Directories in which a file is data, even if it has a name such as `settings.json`. */
-const DATA_DIRECTORY = compileNames(`
+const DATA_DIRECTORY = compileAlternatives(`
   _*(?:test|spec|fixture|snapshot|mock|case|cassette|example|sample|locale|translation|lang|message|doc|asset)s?_*
   test[_-]?(?:data|cases) e2e i18n l10n _?data content`);
 

@@ -82,11 +82,11 @@ export function matchPathChanges(
   for (const change of changes) {
     const { path, contents } = change;
     if (!contents || (contents === "possible" && result === "possible")) continue;
-    const isApart =
+    const isDisjoint =
       fixedPrefix !== undefined &&
       !isWithin(fixedPrefix, path.toLowerCase().replace(/\/$/, "")) &&
       !isWithin(path.toLowerCase(), fixedPrefix);
-    if (isApart) continue;
+    if (isDisjoint) continue;
     const match = matchContents(change, contents, isMatch, trees);
     if (match === "certain") return match;
     if (match === "possible") result = match;

@@ -17,6 +17,7 @@ import { resolveCommandParts } from "./command-parts.ts";
 import { resolveEditablePath } from "./editable-paths.ts";
 import { getSmartModeRoot, isProjectPath } from "./project.ts";
 import { mayPrintGitCredentials } from "./read-only.ts";
+import { isTaskRule } from "./saved-rule.ts";
 
 /** The part of matching a request that reads the disk. It runs in a worker thread. */
 export interface PolicyJob {
@@ -126,13 +127,10 @@ export function executePolicyJob(
   if (!job.buildsRules)
     return { ...result, commandMatch: matchCommandRules(commandRules, commands, context), editProblem };
   const proposedRules = buildCommandRules(commands, context, commandRules);
-  const coversTasks = proposedRules?.some(
-    (rule) => rule.type === "named" && /^(?:tasks|format)$/.test(rule.name),
-  );
   return {
     ...result,
     proposedRules,
-    baselinePins: coversTasks ? listBaselinePins(workspace, project.root) : undefined,
+    baselinePins: proposedRules?.some(isTaskRule) ? listBaselinePins(workspace, project.root) : undefined,
   };
 }
 

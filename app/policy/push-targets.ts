@@ -126,7 +126,7 @@ function resolveTarget({ remote = "", urls }: Push, ref: PushedRef): PushTarget 
   const action = isDeletion ? "delete" : ref.isForced ? "force-push to" : "push to";
   const location = urls.join() === remote ? remote : `${remote} (${urls.join(", ")})`;
   return {
-    id: computeDigest([remote, urls, action, scope.phrase]),
+    id: computeDigest(JSON.stringify([remote, urls, action, scope.phrase])),
     // The words of a rule may fix the branch, so its sentence must not promise every one.
     description: `${action} ${scope.phrase.replace(/^any /, "a ")} ${location}`,
     isNamedBy: (words) =>

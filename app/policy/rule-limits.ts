@@ -1,27 +1,35 @@
-// An allow rule matches a request's spelling. Its limits compare what the request will do with what the rule says.
-import { findCheckedOutPath } from "./checked-out-paths.ts";
-import type { RuleMatch } from "./evaluate-policy.ts";
-import type { AnalyzedRequest } from "./rule-context.ts";
-import type { SavedRule } from "./saved-rule.ts";
-import { findStagingExcess } from "./staging-limit.ts";
+// What no allow rule covers, whatever its pattern. Each function returns one clause of raw text.
+import type { AssessmentFacts } from "../assessment/assessment.ts";
+import type { InvocationFact } from "../protocol/request-facts.ts";
+import { toRelativePath } from "../text/paths.ts";
 
-/** Returns one clause of raw text if the request does more than `rule` says. */
-export type RuleLimit = (rule: SavedRule, analyzed: AnalyzedRequest, match: RuleMatch) => string | undefined;
+/** A path is proved harmless on the disk as it is now, which a checkout earlier in the command may replace. */
+export function findCheckedOutPath(facts: AssessmentFacts): string | undefined {
+  for (const operation of facts.operations)
+    if (
+      operation.type === "file" &&
+      operation.followsCheckout &&
+      operation.access !== "delete" &&
+      operation.source.step === undefined
+    )
+      return `an earlier part of the command may change ${operation.subject}`;
+  return undefined;
+}
 
-const RULE_LIMITS: readonly RuleLimit[] = [
-  (_rule, { facts }) => findCheckedOutPath(facts),
-  (_rule, { facts }) => findStagingExcess(facts),
-];
-
-export function findExceededLimit(
-  rules: SavedRule[],
-  analyzed: AnalyzedRequest,
-  match: RuleMatch,
-): { rule: SavedRule; excess: string } | undefined {
-  for (const rule of rules)
-    for (const findExcess of RULE_LIMITS) {
-      const excess = findExcess(rule, analyzed, match);
-      if (excess !== undefined) return { rule, excess };
-    }
+/** Finds a credential file that is staged or committed, or says that one could not be ruled out. */
+export function findStagingExcess(facts: AssessmentFacts): string | undefined {
+  const { operations, invocations, project, reads } = facts;
+  // Without the disk, git's commands have no operations.
+  const mayStage = ({ program, args }: InvocationFact): boolean =>
+    program === "git" && /^(?:add|stage|commit)$/.test(args[args[0]?.text === "-C" ? 2 : 0]?.text ?? "");
+  if (!reads && invocations.some(mayStage)) return "which files it stages could not be checked";
+  for (const operation of operations) {
+    if (operation.type !== "stage") continue;
+    const verb = operation.subcommand === "add" ? "stages" : "commits";
+    const [path] = operation.credentialPaths;
+    if (path !== undefined)
+      return `it ${verb} the credential file ${project ? toRelativePath(path, project.directory) : path}`;
+    if (operation.certainty === "unknown") return `which files it ${verb} could not be checked`;
+  }
   return undefined;
 }

@@ -40,3 +40,8 @@ export function getPatternType(
   const { type } = pattern;
   return type === "named" || type === "pattern" || type === "option-list" ? "command" : type;
 }
+
+/** Whether `pattern` is a named rule that covers a project's tasks. */
+export function isTaskRule(pattern: RulePattern | undefined): boolean {
+  return pattern?.type === "named" && (pattern.name === "tasks" || pattern.name === "format");
+}

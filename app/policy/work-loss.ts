@@ -8,6 +8,7 @@ import {
   type Loss,
   type Operation,
 } from "../assessment/operations.ts";
+import type { InvocationFact } from "../protocol/request-facts.ts";
 
 /**
  * `shred`: files are erased for good, whichever they are. `unchecked`: the targets are not known. `work`: uncommitted
@@ -39,22 +40,26 @@ export function deletesIgnoredDirectory(operation: Readonly<Operation>): boolean
 }
 
 /** A patch that is applied in reverse removes the lines that it adds, which may be uncommitted work. */
-function reversesPatch({ program, args }: AssessmentFacts["invocations"][number]): boolean {
-  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
-  const appliesPatch = program === "patch" || (program === "git" && hasArgument(/^apply$/));
+function reversesPatch({ program, args }: InvocationFact): boolean {
+  const appliesPatch = program === "patch" || (program === "git" && hasArgument(args, /^apply$/));
   return (
-    appliesPatch && hasArgument(/^(?:-[a-zA-Z\d]*R|--rev)/) && !hasArgument(/^--(?:check|cached|dry-run)$/)
+    appliesPatch &&
+    hasArgument(args, /^(?:-[a-zA-Z\d]*R|--rev)/) &&
+    !hasArgument(args, /^--(?:check|cached|dry-run)$/)
   );
 }
 
 /** With `--force`, a compressor replaces an output file whose name it derives from its input. */
-function forcesCompression({ program, args }: AssessmentFacts["invocations"][number]): boolean {
-  const hasArgument = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+function forcesCompression({ program, args }: InvocationFact): boolean {
   return (
     /^(?:g(?:un)?zip|b(?:un)?zip2|(?:un)?(?:xz|lzma|zstd|lz4|pigz|compress)|brotli)$/.test(program) &&
-    hasArgument(/^(?:-[a-zA-Z\d]*f|--fo)/) &&
-    !hasArgument(/^(?:-[dfkqv\d]*c[dfkqv\d]*|--stdout)$/)
+    hasArgument(args, /^(?:-[a-zA-Z\d]*f|--fo)/) &&
+    !hasArgument(args, /^(?:-[dfkqv\d]*c[dfkqv\d]*|--stdout)$/)
   );
+}
+
+function hasArgument(args: InvocationFact["args"], pattern: RegExp): boolean {
+  return args.some(({ text }) => pattern.test(text));
 }
 
 function findOperationLoss(operation: Readonly<Operation>, isEdit: EditTest): WorkLoss | undefined {

@@ -1,3 +1,4 @@
+import type { FindingType } from "../findings/catalog.ts";
 import { compileWildcard } from "../text/wildcards.ts";
 import type { Argument } from "./argument-parser.ts";
 import { type CommandLine, hasOption, negateOption } from "./command-line.ts";
@@ -40,6 +41,13 @@ export function hasBehavior(line: MatchedLine, behavior: Behavior): boolean {
     const condition = behaviors?.[behavior];
     return condition === true || (condition !== undefined && matchesCondition(condition, line, depth));
   });
+}
+
+/** Whether any risk of `line` holds, or one of `types`. A finding reports only the most severe one. */
+export function hasRisk(line: MatchedLine, types?: readonly FindingType[]): boolean {
+  return line.commands.some(({ risks = [] }, depth) =>
+    risks.some((risk) => (types?.includes(risk.finding) ?? true) && matchesCondition(risk, line, depth)),
+  );
 }
 
 /** An option before the subcommand at `depth` does not count: in `docker compose -f FILE down`, `-f` is not force. */

@@ -1,7 +1,7 @@
 // Finds a known command in the arguments of a program that has no spec, as in `rtk git push --force`.
 import { type Argument, sliceArgument, toArguments } from "./argument-parser.ts";
 import { type CommandLine, getInnermostCommand, hasOption, parseCommandLine } from "./command-line.ts";
-import { hasBehavior, matchesCondition } from "./conditions.ts";
+import { hasBehavior, hasRisk, matchesCondition } from "./conditions.ts";
 import { getLaunchedCommand, getLaunchedProgramName } from "./launched-commands.ts";
 import { findProgramSpec } from "./registry.ts";
 
@@ -68,7 +68,7 @@ function isKnownCommand([program, ...args]: Argument[], depth: number): boolean 
   if (!spec || COMMON_VERB_PATTERN.test(program.text)) return false;
   const line = { ...parseCommandLine(spec, args, sliceArgument), name };
   const { interpreter, wraps } = getInnermostCommand(line);
-  if (line.subcommands.length > 0 || hasDeclaredRisk(line) || destroysFiles(line)) return true;
+  if (line.subcommands.length > 0 || hasRisk(line) || destroysFiles(line)) return true;
   if (hasBehavior(line, "queries-database")) return line.options.size > 0 || args.length > 1;
   if (hasBehavior(line, "downloads")) return line.operands.some(({ text }) => text.includes("://"));
   if (hasOption(line, spec.searchCommandOptions)) return true;
@@ -80,12 +80,6 @@ function isKnownCommand([program, ...args]: Argument[], depth: number): boolean 
   const command = line.operands.slice(wraps.skippedOperandCount);
   return (
     isKnownCommand(command, depth + 1) || (command.length === 1 && holdsKnownCommand(command[0]!, depth + 1))
-  );
-}
-
-function hasDeclaredRisk(line: CommandLine<Argument>): boolean {
-  return line.commands.some(({ risks = [] }, depth) =>
-    risks.some((risk) => matchesCondition(risk, line, depth)),
   );
 }
 

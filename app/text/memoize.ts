@@ -9,3 +9,11 @@ export function memoize<T>(build: () => T): () => T {
     return value;
   };
 }
+
+/** Returns a function that calls `build` once for each object. A result lives as long as its object. */
+export function memoizeByObject<Key extends object, Value extends object>(
+  build: (key: Key) => Value,
+): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => values.get(key) ?? values.set(key, build(key)).get(key)!;
+}

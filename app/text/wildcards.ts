@@ -22,6 +22,11 @@ export function combinePatterns(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"));
 }
 
+/** Returns a regular expression that matches a whole text by one of the whitespace-separated `sources`. */
+export function compileAlternatives(sources: string): RegExp {
+  return new RegExp(`^(?:${sources.trim().replaceAll(/\s+/g, "|")})$`);
+}
+
 /** `*` matches any text. It does not backtrack, so the time is linear, and `pattern` may be a caller's text. */
 export function matchesWildcards(pattern: string, text: string): boolean {
   const [first = "", ...parts] = pattern.split("*");

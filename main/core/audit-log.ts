@@ -1,6 +1,6 @@
 import { isFlagged } from "../../app/findings/codes.ts";
 import type { PolicyResult } from "../../app/policy/evaluate-policy.ts";
-import { findCheckedOutPath } from "../../app/policy/checked-out-paths.ts";
+import { findCheckedOutPath } from "../../app/policy/rule-limits.ts";
 import { namesEveryPushTarget } from "../../app/policy/push-targets.ts";
 import { findWorkLoss } from "../../app/policy/work-loss.ts";
 import { buildRuleContext } from "../../app/policy/rule-context.ts";

@@ -22,6 +22,7 @@ import {
   proposeRules,
   type WorkspaceOpener,
 } from "../../app/policy/rule-matching.ts";
+import { isTaskRule } from "../../app/policy/saved-rule.ts";
 import type { FileChangeSummary } from "../../app/protocol/file-changes.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 import {
@@ -95,24 +96,14 @@ export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobR
   if (job.type === "render-changes") return assessFileChanges(job.batch).map(renderFileChange);
   const { request, textFacts, matching } = job;
   const disk = openDisk();
-  const args = [
-    request,
-    textFacts,
-    loadSharedRules(matching.rules),
-    matching,
-    createOpener(disk, matching),
-  ] as const;
-  if (job.type === "propose") return proposeRules(...args);
-  const match = matchRules(...args);
+  const ruleSet = loadSharedRules(matching.rules);
+  const opener = createOpener(disk, matching);
+  if (job.type === "propose") return proposeRules(request, textFacts, ruleSet, matching, opener);
+  const match = matchRules(request, textFacts, ruleSet, matching, opener);
   if (!needsScan(request, matching)) return match;
   const textAssessment = assessRequest(request, { pathContext: { home: matching.home } });
-  return scanRequest(
-    textAssessment,
-    openRequestWorkspace(request, matching.home, [], disk)!,
-    matching,
-    match,
-    openDisk,
-  ).match;
+  const workspace = openRequestWorkspace(request, matching.home, [], disk)!;
+  return scanRequest(textAssessment, workspace, matching, match, openDisk).match;
 }
 
 export function executeAssessJob(
@@ -216,7 +207,6 @@ function mayChangeMatch({ staticCommands = [] }: AssessmentFacts, match: RuleMat
 
 function mayDecide({ coverage, exactRules, restrictions, nearest }: RuleMatch = NO_MATCH): boolean {
   // The body of a task can show that a named rule covers it, where its name and operands do not.
-  const pattern = nearest?.rule.pattern;
-  const dependsOnTask = pattern?.type === "named" && (pattern.name === "tasks" || pattern.name === "format");
+  const dependsOnTask = isTaskRule(nearest?.rule.pattern);
   return dependsOnTask || coverage !== undefined || exactRules.length + restrictions.length > 0;
 }

@@ -3,12 +3,12 @@ import { type DisplayText, formatDisplayText, toDisplayText } from "../../app/di
 import { escapeLineBreaks, sanitizeText } from "../../app/display/sanitize.ts";
 import { isFlagged } from "../../app/findings/codes.ts";
 import { redactForStorage } from "../../app/inspect/storage.ts";
-import { findCheckedOutPath } from "../../app/policy/checked-out-paths.ts";
 import { describeCommandRule, getRuleLookupKey } from "../../app/policy/command-rules.ts";
 import { isProtectedPath } from "../../app/policy/editable-paths.ts";
 import { isUnread, listCautionCodes } from "../../app/policy/evaluate-policy.ts";
 import type { PolicyJobResult } from "../../app/policy/policy-job.ts";
 import { hasUnknownPush, listPushes } from "../../app/policy/push-targets.ts";
+import { findCheckedOutPath, findStagingExcess } from "../../app/policy/rule-limits.ts";
 import { findWorkLoss } from "../../app/policy/work-loss.ts";
 import type { Project } from "../../app/workspace/project.ts";
 import { listChangedPaths } from "../../app/assessment/operations.ts";
@@ -20,7 +20,6 @@ import {
   SCOPE_CHOICES,
 } from "../../app/policy/rule-scopes.ts";
 import { applySandboxChoice } from "../../app/policy/sandbox-scope.ts";
-import { findStagingExcess } from "../../app/policy/staging-limit.ts";
 import type { Restriction, RulePattern } from "../../app/policy/saved-rule.ts";
 import type { RestrictionInput, ScopeChoice } from "../../app/protocol/bridge-inputs.ts";
 import type { RuleChoice, RuleOffer } from "../../app/protocol/bridge.ts";
@@ -99,14 +98,15 @@ export class RuleEditor {
     const requiresExactScope = isFlagged(view.summary.risk);
     const similarDrafts = requiresExactScope ? undefined : this.#buildSimilarDrafts(pending, context, result);
     const exactBinding = buildPushBinding(listPushes(facts), view.secrets);
+    const loss = findWorkLoss(facts);
     const hasSession = Boolean(request.session);
     const offer: RuleOffer = {
       kind: context.kind,
       similar: similarDrafts?.map(({ text }) => text),
       pushLimit: exactBinding && formatDisplayText`It may only ${exactBinding.text}.`,
       followsCheckout: findCheckedOutPath(facts) !== undefined,
-      losesWork: context.kind === "command" && findWorkLoss(facts) === "work",
-      needsCopy: findWorkLoss(facts) === "ignored-directory",
+      losesWork: context.kind === "command" && loss === "work",
+      needsCopy: loss === "ignored-directory",
       repository: project.repositoryId === undefined ? undefined : formatProject(project),
       directory: view.directory,
       excludedAgents: EXCLUDED_AGENTS,

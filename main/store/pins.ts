@@ -28,16 +28,17 @@ export class ProjectPins {
     const unknownPin = pins.find(({ unknownReason }) => unknownReason);
     if (unknownPin) return unknownPin;
     const savedAt = getEarliestSaveTime(database, rules);
-    const isUnchanged = ({ baseline, changedAt }: PinSource): boolean =>
-      changedAt < savedAt ||
-      listDigests(database, this.#hashPin(baseline).key).includes(this.#hashPin(baseline).digest);
+    const isUnchanged = ({ baseline, changedAt }: PinSource): boolean => {
+      if (changedAt < savedAt) return true;
+      const { key, digest } = this.#hashPin(baseline);
+      return listDigests(database, key).includes(digest);
+    };
     const changedPins = pins.flatMap((pin): ChangedPin | [] => {
       if (pin.digest === ABSENT_DIGEST) return [];
-      const digests = listDigests(database, this.#hashPin(pin).key);
+      const { key, digest } = this.#hashPin(pin);
+      const digests = listDigests(database, key);
       const isNew = digests.length === 0;
-      const isApproved = isNew
-        ? (pin.sources ?? []).every(isUnchanged)
-        : digests.includes(this.#hashPin(pin).digest);
+      const isApproved = isNew ? (pin.sources ?? []).every(isUnchanged) : digests.includes(digest);
       return isApproved ? [] : { ...pin, isNew };
     });
     // A call has changed whenever it has a new definition, which says more.
@@ -55,12 +56,10 @@ export class ProjectPins {
   }
 
   addPins(database: Database, pins: Pin[]): void {
-    for (const pin of pins.filter(({ unknownReason }) => !unknownReason))
-      database.run(
-        "INSERT OR IGNORE INTO pins VALUES (?, ?)",
-        this.#hashPin(pin).key,
-        this.#hashPin(pin).digest,
-      );
+    for (const pin of pins.filter(({ unknownReason }) => !unknownReason)) {
+      const { key, digest } = this.#hashPin(pin);
+      database.run("INSERT OR IGNORE INTO pins VALUES (?, ?)", key, digest);
+    }
   }
 
   #hashIdentity(identity: string[]): string {

@@ -13,6 +13,7 @@ import {
 import { hasBehavior, matchesCondition } from "../../programs/conditions.ts";
 import { findFormatter, isChecker } from "../../programs/formatters.ts";
 import { findProgramSpec } from "../../programs/registry.ts";
+import { memoizeByObject } from "../../text/memoize.ts";
 import { toAbsolutePath } from "../../text/paths.ts";
 import {
   type CommandSite,
@@ -42,7 +43,9 @@ const GENERATES_MIGRATION =
   /\b(?:(?:make|squash|generate|gen|g)[ :.]?migrations?|migrat(?:e|ions?)[ :](?:dev|make|new|add|create|generate|remove)|alembic revision|drizzle-kit generate)\b/;
 const MIGRATION_DIRECTORIES = ["migration*", "Migrations", "migrate", "versions", "drizzle"];
 
-const childrenByGraph = new WeakMap<DataFlowGraph, Map<Invocation | undefined, Invocation[]>>();
+const groupByParent = memoizeByObject(({ invocations }: DataFlowGraph) =>
+  Map.groupBy(invocations, ({ parent }) => parent),
+);
 
 /** `isOpaque`: `invocation` may change other files than its `targets`. */
 export function logCommandChanges(
@@ -106,7 +109,7 @@ export function logNamedPaths(site: CommandSite, { name, program, args }: Invoca
 /** Logs each path that `invocation` names, apart from its `targets` and the arguments of what it starts. */
 function logOpaqueCommand(site: CommandSite, invocation: Invocation, targets: Target[]): void {
   const { context, shellText, directories } = site;
-  const children = listChildren(shellText.graph, invocation);
+  const children = groupByParent(shellText.graph).get(invocation) ?? [];
   const launched = children.length === 0 && findLaunchedTool(invocation);
   if (launched) return logCommandChanges(site, launched, [], !getInnermostCommand(launched).readOnly);
   const knownWords = new Set([
@@ -156,15 +159,6 @@ function logImpliedPaths(site: CommandSite, { name, args }: Invocation): void {
   const baseName = source.text.split(/[/:]/).at(-1);
   const paths = listNamedPaths(site, destination).map((path) => `${path}/${baseName}`);
   logChanges(context, paths, { certainty: "possible" });
-}
-
-function listChildren(graph: DataFlowGraph, invocation: Invocation): Invocation[] {
-  if (!childrenByGraph.has(graph))
-    childrenByGraph.set(
-      graph,
-      Map.groupBy(graph.invocations, ({ parent }) => parent),
-    );
-  return childrenByGraph.get(graph)!.get(invocation) ?? [];
 }
 
 function mayBeOption({ shellText }: CommandSite, word: ShellWord): boolean {

@@ -18,7 +18,7 @@ export interface CommandSite {
 
 const MAX_UPSTREAM_NODES = 200;
 const MAX_VALUES = 16;
-const FILE_LISTER = /^(?:ls|grep|egrep|rg|ag|fd|git)$/;
+const FILE_LISTER = /^(?:find|ls|grep|egrep|rg|ag|fd|git)$/;
 /** With only these, `find` selects exactly the entries that `-name` accepts. */
 const PLAIN_SEARCH_OPTION = /^-(?:name|type|delete|print0?|depth|exec|execdir)$/;
 const SEARCH_ACTION = /^-(?:delete|print0?|exec|execdir|ok|okdir)$/;
@@ -60,8 +60,9 @@ export function logComputedTarget(site: CommandSite, flow: FlowNode, names?: rea
   const { context, directories } = site;
   const log = context.workspace.changeLog;
   if (!log) return;
-  const listers = listUpstreamCalls(flow).filter(({ name }) => name === "find" || FILE_LISTER.test(name));
-  const isFiltered = listers.length > 1 || listUpstreamCalls(flow)[0] !== listers[0];
+  const calls = listUpstreamCalls(flow);
+  const listers = calls.filter(({ name }) => FILE_LISTER.test(name));
+  const isFiltered = listers.length > 1 || calls[0] !== listers[0];
   log.hasUnresolvedTarget ||= listers.length === 0;
   for (const text of listCandidateTexts(site, flow))
     for (const directory of directories.paths) log.namedPaths.add(toAbsolutePath(directory, text));
@@ -109,9 +110,7 @@ export function logUnboundedTarget({ context }: CommandSite): void {
 export function isUnboundedList(flow: FlowNode): boolean {
   const calls = listUpstreamCalls(flow);
   const isBounded = ({ name, operands }: Invocation): boolean =>
-    name === "ls"
-      ? operands.every(({ text }) => /\.\w+$/.test(text))
-      : name === "find" || FILE_LISTER.test(name);
+    name === "ls" ? operands.every(({ text }) => /\.\w+$/.test(text)) : FILE_LISTER.test(name);
   return calls.length > 0 && !calls.some(isBounded);
 }
 

@@ -1,6 +1,7 @@
 // Collects what a request changes, by the real paths that it has before the request runs.
 import { compileGlob } from "../../text/globs.ts";
 import { getBaseName, getParentPath } from "../../text/paths.ts";
+import type { FileState } from "../../workspace/git/repository.ts";
 import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import type { CopyObstacle, RemovedRef } from "../copy-plan.ts";
 import type { WalkContext } from "../walk-context.ts";
@@ -140,15 +141,15 @@ function addFile({ copyTargets }: WalkContext, path: string): void {
 
 function countFile(context: WalkContext, path: string, isLoss: boolean): void {
   const { copyTargets, disk } = context;
-  const isCommitted = isCommittedFile(context, path);
+  const isCommitted = findFileState(context, path) === "committed";
   copyTargets.files.set(path, isCommitted);
   if (isLoss && !isCommitted && disk.getStatus(path)?.kind === "file") copyTargets.lostMatches.add(path);
 }
 
-function isCommittedFile(context: WalkContext, path: string): boolean {
+/** Returns undefined unless the real path `path` is in a repository that can be read. */
+export function findFileState(context: WalkContext, path: string): FileState | undefined {
   const repository = context.findRepository(getParentPath(path));
-  return (
-    typeof repository !== "string" &&
-    repository.getFileState(path.slice(repository.rootPath.length + 1)) === "committed"
-  );
+  return typeof repository === "string"
+    ? undefined
+    : repository.getFileState(path.slice(repository.rootPath.length + 1));
 }

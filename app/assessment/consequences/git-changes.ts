@@ -10,7 +10,7 @@ import type { PathSelector } from "./repository-changes.ts";
 import { listUntrackedFiles } from "./untracked-files.ts";
 
 /** These change no file that exists in the working tree, or log their changes as targets. */
-const FILE_PRESERVING_SUBCOMMAND =
+const UNLOGGED_SUBCOMMAND =
   /^(?:add|commit|push|fetch|tag|branch|config|remote|reflog|update-ref|mv|clone|init|gc|repack|prune|maintenance|update-index|symbolic-ref|lfs|credential)$/;
 
 const MAX_REVISIONS = 8;
@@ -24,8 +24,7 @@ export function logUnlocatedGitChanges(
   const { context, directories } = site;
   const { subcommand, globalTokens } = splitGitArguments(invocation);
   const log = context.workspace.changeLog;
-  if (!log || FILE_PRESERVING_SUBCOMMAND.test(subcommand) || (isOutsideRepository && subcommand !== "apply"))
-    return;
+  if (!log || UNLOGGED_SUBCOMMAND.test(subcommand) || (isOutsideRepository && subcommand !== "apply")) return;
   const otherRoots = globalTokens.flatMap((token) =>
     token.type === "option" && /^(?:-C|--work-tree)$/.test(token.name) && token.value
       ? resolveWordPaths(site, token.value)
@@ -67,7 +66,7 @@ export function logGitChanges(shellSite: CommandSite, command: GitCommand, apply
   const site: CommandSite = { ...shellSite, directories: { paths: [directory], certainty: "exact" } };
   if (log) logNewRepository(site, command);
   // The files of a patch are also targets of the copy.
-  if ((!log && subcommand !== "apply") || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return applyModel();
+  if ((!log && subcommand !== "apply") || UNLOGGED_SUBCOMMAND.test(subcommand)) return applyModel();
   const { overlay } = context;
   const startTime = overlay.time;
   const opaqueCount = context.opaqueCommands.length;
@@ -220,14 +219,10 @@ function logStash(site: CommandSite, command: GitCommand, hasEarlierStash: boole
       const [latest = { paths: [] }] = repository.listStashes((index) => index === 0) ?? [];
       return logFiles(command, latest.paths, "possible");
     }
-    const indexText = operands[1]
-      ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operands[1]) ?? "")?.[1]
-      : "0";
-    const stashes =
-      indexText && !hasEarlierStash
-        ? repository.listStashes((index) => index === Number(indexText))
-        : undefined;
-    return logFiles(command, stashes?.length === 0 ? [] : stashes?.[Number(indexText)]?.paths);
+    const stashIndex = command.getStashIndex(operands[1]);
+    if (stashIndex === undefined || hasEarlierStash) return logFiles(command, undefined);
+    const stashes = repository.listStashes((index) => index === stashIndex);
+    return logFiles(command, stashes?.length === 0 ? [] : stashes?.[stashIndex]?.paths);
   }
   if (verb !== "push" && verb !== "save") return;
   const pathspecs = verb === "save" ? [] : operands.slice(Number(hasVerb));

@@ -110,6 +110,12 @@ export class GitCommand {
     return word.isStatic || !/^-|\s/.test(text ?? "") ? text : undefined;
   }
 
+  /** Returns the index of the stash that `word` names, by default the latest. Undefined if it is not known. */
+  getStashIndex(word: ShellWord | undefined): number | undefined {
+    const digits = word ? /^(?:stash@\{)?(\d+)\}?$/.exec(this.getText(word) ?? "")?.[1] : "0";
+    return digits === undefined ? undefined : Number(digits);
+  }
+
   /** Lists the branches that may be checked out by then. Undefined is a detached or unknown `HEAD`. */
   listBranches(): (string | undefined)[] {
     return this.changes.listBranches(this.repository.readSymbolicRef("HEAD")?.replace("refs/heads/", ""));

@@ -74,7 +74,7 @@ export function recordOverlookedChanges(
 }
 
 /** Maps each path at which the index differs from `revision`, or returns what keeps that from being established. */
-export function compareWithRevision(
+function compareWithRevision(
   { context, repository, changes }: GitCommand,
   revision: string,
 ): ReadonlyMap<string, boolean> | Uncertainty {
@@ -111,11 +111,14 @@ export function recordDiscard(command: GitCommand, discard: Discard): void {
     });
   const uncertainties = [...command.uncertainties, ...context.listEarlierUncertainties()];
   const comparison = revision === undefined ? undefined : compareWithRevision(command, revision);
-  if (comparison && "kind" in comparison) uncertainties.push(comparison);
-  if (comparison && "kind" in comparison) changes.changedBy.files ??= command.name;
-  if ((comparison && "kind" in comparison) || uncertainties.some(({ risksWork }) => risksWork))
+  const isUncompared = comparison !== undefined && "kind" in comparison;
+  if (isUncompared) {
+    uncertainties.push(comparison);
+    changes.changedBy.files ??= command.name;
+  }
+  if (isUncompared || uncertainties.some(({ risksWork }) => risksWork))
     logUnknownCheckout(command, isSelected);
-  const differences = comparison && !("kind" in comparison) ? comparison : new Map<string, boolean>();
+  const differences = comparison && !isUncompared ? comparison : new Map<string, boolean>();
   const files = isSelected && collectReplacedFiles(command, discard, isSelected, differences);
   if (!files) {
     context.recordOpaqueCommand(command.name, { changesTree: true });

@@ -1,6 +1,7 @@
 // A branch that is deleted or moved by force drops the commits that no other ref has.
 import type { Invocation } from "../../analysis/graph/model.ts";
 import { tryRead } from "../../text/errors.ts";
+import type { Commit } from "../../workspace/git/history.ts";
 import { findCommonAncestors } from "../../workspace/git/revisions.ts";
 import { type GitCommand, splitGitArguments } from "./git-command.ts";
 
@@ -35,10 +36,11 @@ export function recordDroppedCommits(command: GitCommand): void {
 
 /** Whether the branch `name` is absent, or is contained in one of `keptRevisions` or in a branch on `origin`. */
 export function keepsCommits(
-  { context, repository, changes }: GitCommand,
+  command: GitCommand,
   name: string | undefined,
   keptRevisions: (string | undefined)[],
 ): boolean {
+  const { repository, changes } = command;
   // `-` and `@{-1}` name another branch.
   if (name === undefined || /^-|@/.test(name) || changes.findRevisionChange(name)) return false;
   const revisions = [
@@ -49,35 +51,31 @@ export function keepsCommits(
     "refs/remotes/origin/HEAD",
   ];
   const isContained = tryRead(() => {
-    const history = repository.getHistory();
-    const tip = history.resolveCommit(`refs/heads/${name}`);
-    if (!tip) return true;
-    const keptCommits = revisions.flatMap((revision) => history.resolveCommit(revision) ?? []);
-    if (keptCommits.length === 0) return false;
-    const { mergeBases } = findCommonAncestors([tip], keptCommits, history, () => context.disk.isExpired());
-    return mergeBases.some(({ id }) => id === tip.id);
+    const tip = repository.getHistory().resolveCommit(`refs/heads/${name}`);
+    return !tip || isReachable(command, tip, revisions);
   });
   return isContained === true;
 }
 
 /** Whether a switch to `revision` may leave behind commits that were made on a detached `HEAD`. */
-export function dropsDetachedCommits(
-  { context, repository, changes }: GitCommand,
-  revision: string,
-): boolean {
+export function dropsDetachedCommits(command: GitCommand, revision: string): boolean {
+  const { repository, changes } = command;
   if (revision === "HEAD" || changes.switches.length > 0 || repository.readSymbolicRef("HEAD")) return false;
   if (changes.changedBy.head) return true;
   const isKept = tryRead(() => {
     const { refs } = repository;
     if (refs.readReflog("HEAD")[0]?.message.startsWith("checkout:")) return true;
-    const history = repository.getHistory();
-    const tip = history.resolveCommit("HEAD");
-    const keptCommits = [revision, ...refs.listBranchAndTagIds()].flatMap(
-      (name) => history.resolveCommit(name) ?? [],
-    );
-    if (!tip) return false;
-    const { mergeBases } = findCommonAncestors([tip], keptCommits, history, () => context.disk.isExpired());
-    return mergeBases.some(({ id }) => id === tip.id);
+    const tip = repository.getHistory().resolveCommit("HEAD");
+    return tip !== undefined && isReachable(command, tip, [revision, ...refs.listBranchAndTagIds()]);
   });
   return isKept !== true;
+}
+
+/** Whether `tip` is in the history of one of `revisions`. Throws if that cannot be read. */
+function isReachable({ context, repository }: GitCommand, tip: Commit, revisions: string[]): boolean {
+  const history = repository.getHistory();
+  const commits = revisions.flatMap((revision) => history.resolveCommit(revision) ?? []);
+  if (commits.length === 0) return false;
+  const { mergeBases } = findCommonAncestors([tip], commits, history, () => context.disk.isExpired());
+  return mergeBases.some(({ id }) => id === tip.id);
 }

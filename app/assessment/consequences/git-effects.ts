@@ -138,7 +138,7 @@ const FILE_PRESERVING_SUBCOMMAND =
 export function dependsOnRepository(invocation: Invocation): boolean {
   const { subcommand } = splitGitArguments(invocation);
   if (hasUndeclaredOutput(invocation) || mayRemoveNamedRef(invocation)) return true;
-  if (isInert(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
+  if (isInertGitCommand(invocation) || FILE_PRESERVING_SUBCOMMAND.test(subcommand)) return false;
   const model = findModel(subcommand);
   return !model || model.reports !== undefined;
 }
@@ -153,7 +153,7 @@ export function applyGitCommand(
   const { subcommand, tokens } = splitGitArguments(invocation);
   if (hasUndeclaredOutput(invocation))
     return context.recordUnchecked(invocation, "unknown-files", `git ${subcommand}`);
-  if (isInert(invocation)) return;
+  if (isInertGitCommand(invocation)) return;
   const model = findModel(subcommand);
   const name = `git ${subcommand}`;
   const commands = openGitCommands(context, shellText, invocation, directories);
@@ -193,10 +193,10 @@ function hasUndeclaredOutput(invocation: Invocation): boolean {
   );
   const declaresOutput = (effect: Effect): boolean =>
     effect.access === "write" && selectArguments(effect, invocation).length > 0;
-  return hasOutput && isInert(invocation) && !listEffects(invocation).some(declaresOutput);
+  return hasOutput && isInertGitCommand(invocation) && !listEffects(invocation).some(declaresOutput);
 }
 
-export function isInert(invocation: Invocation): boolean {
+export function isInertGitCommand(invocation: Invocation): boolean {
   const { subcommand, tokens } = splitGitArguments(invocation);
   const isModeled = findModel(subcommand) !== undefined;
   const firstOption = tokens.find((token) => token.type === "option");

@@ -83,13 +83,12 @@ function recordRemovedStashes(command: GitCommand): void {
   const { repository, changes, operands, invocation, tokens } = command;
   const verb = tokens[0]?.type === "operand" ? operands[0]!.text : "push";
   if (!/^(?:drop|clear|pop|branch)$/.test(verb)) return;
-  const operand = operands[verb === "branch" ? 2 : 1];
-  const indexText = operand ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operand) ?? "")?.[1] : "0";
+  const stashIndex = command.getStashIndex(operands[verb === "branch" ? 2 : 1]);
   // A command that adds or removes a stash renumbers the others.
-  const isKnown = indexText !== undefined && !changes.shared.changedBy.stash && !invocation.argumentSource;
+  const isKnown = stashIndex !== undefined && !changes.shared.changedBy.stash && !invocation.argumentSource;
   if (!isKnown && verb !== "drop" && verb !== "clear") return;
   const stashes = (repository.listStashes(() => false) ?? []).filter(
-    (_stash, index) => !isKnown || verb === "clear" || index === Number(indexText),
+    (_stash, index) => !isKnown || verb === "clear" || index === stashIndex,
   );
   if (stashes.length > MAX_STASHES) command.context.copyTargets.obstacles.add("git-directory");
   for (const { message, commitId } of stashes.slice(0, MAX_STASHES))

@@ -139,13 +139,12 @@ function compileSavedPaths(command: GitCommand, pathspecs: ShellWord[]): PathSel
 
 function recordStashDrop(command: GitCommand, dropsAll: boolean): void {
   const { context, invocation, repository, changes } = command;
-  const operand = command.operands[1];
-  const indexText = operand ? /^(?:stash@\{)?(\d+)\}?$/.exec(command.getText(operand) ?? "")?.[1] : "0";
+  const stashIndex = command.getStashIndex(command.operands[1]);
   const isSelected = (index: number): boolean =>
-    dropsAll ? index < MAX_LISTED_STASHES : index === Number(indexText);
+    dropsAll ? index < MAX_LISTED_STASHES : index === stashIndex;
   // A command that adds or removes a stash renumbers the others.
   const stashes =
-    indexText === undefined || changes.shared.changedBy.stash || invocation.argumentSource
+    stashIndex === undefined || changes.shared.changedBy.stash || invocation.argumentSource
       ? undefined
       : repository.listStashes(isSelected);
   const selected = stashes?.filter((_stash, index) => isSelected(index)) ?? [];

@@ -4,6 +4,7 @@ import { MAX_FILES } from "../../workspace/glob-expansion.ts";
 import { type Entry, isDirectoryEntry } from "../../workspace/overlay.ts";
 import type { Exemption, FileCategory, Loss, Uncertainty } from "../operations.ts";
 import type { WalkContext } from "../walk-context.ts";
+import { findFileState } from "./copy-targets.ts";
 import {
   findExemption,
   inspectBuildDirectory,
@@ -172,11 +173,7 @@ export class Inventory {
 
   #recordSessionFile(path: string): void {
     const { disk, copyTargets } = this.#context;
-    const repository = this.#context.findRepository(getParentPath(path));
-    const state =
-      typeof repository === "string"
-        ? undefined
-        : repository.getFileState(path.slice(repository.rootPath.length + 1));
+    const state = findFileState(this.#context, path);
     this.#hasSessionWork ||= state !== undefined && state !== "committed" && state !== "ignored";
     copyTargets.files.set(path, state === "committed");
     const status = disk.getStatus(path);

@@ -1,7 +1,7 @@
 // Logs the changes of programs that work on whole directories.
 import type { Invocation, ShellWord, Target } from "../../analysis/graph/model.ts";
 import { getOptionValues, hasOption } from "../../programs/command-line.ts";
-import { hasBehavior, matchesCondition } from "../../programs/conditions.ts";
+import { hasBehavior, hasRisk } from "../../programs/conditions.ts";
 import type { Formatter } from "../../programs/formatters.ts";
 import { hasWildcard } from "../../text/globs.ts";
 import { getBaseName, toAbsolutePath } from "../../text/paths.ts";
@@ -28,7 +28,7 @@ export function logFormattedFiles(
   const { context, shellText, directories } = site;
   const { args, argumentSource, operands, subcommands } = invocation;
   const { fileNames: names, valueOptions = [], findsProjectRoot } = formatter;
-  const below = { contents: "possible", names, skipsDependencies: true } as const;
+  const treeChange = { contents: "possible", names, skipsDependencies: true } as const;
   const values = new Set(args.filter((_word, index) => valueOptions.includes(args[index - 1]?.text ?? "")));
   const words = operands
     .filter((word) => !values.has(word) && !/^[-!+]|^\{\}$/.test(word.text))
@@ -47,7 +47,11 @@ export function logFormattedFiles(
       const name = getBaseName(path);
       const isNameGlob = root !== path && hasWildcard(name) && !/[{(]/.test(name);
       hasPath ||= isPresent || root !== path || /[/.]/.test(word.text);
-      logChanges(context, [root], { ...below, certainty: "certain", names: isNameGlob ? [name] : names });
+      logChanges(context, [root], {
+        ...treeChange,
+        certainty: "certain",
+        names: isNameGlob ? [name] : names,
+      });
       recordNamedTargets(context, [path]);
     }
   }
@@ -56,13 +60,13 @@ export function logFormattedFiles(
     const repository = findsProjectRoot && context.findRepository(path);
     return typeof repository === "object" ? repository.rootPath : path;
   });
-  logChanges(context, roots, { ...below, certainty: "possible" });
+  logChanges(context, roots, { ...treeChange, certainty: "possible" });
 }
 
 /** Logs the changes of programs that unpack, patch, mirror or consume whole directories. */
 export function logTreeChanges(site: CommandSite, invocation: Invocation, targets: Target[]): void {
   const { context, directories } = site;
-  const { name, operands, commands } = invocation;
+  const { name, operands } = invocation;
   const resolveWords = (words: ShellWord[]): string[] =>
     words.flatMap((word) => resolveWordPaths(site, word));
   const resolveTargets = (access: Target["access"]): string[] =>
@@ -77,10 +81,7 @@ export function logTreeChanges(site: CommandSite, invocation: Invocation, target
     hasBehavior(invocation, "changes-permissions-recursively") ||
     (/^(?:setfacl|chattr)$/.test(name) && hasOption(invocation, ["-R"]));
   if (isRecursive) logChanges(context, resolveTargets("write"), { contents: "certain" });
-  const deletesSources = commands.some(({ risks = [] }, depth) =>
-    risks.some((risk) => risk.finding === "deletes-sources" && matchesCondition(risk, invocation, depth)),
-  );
-  if (deletesSources || hasBehavior(invocation, "alters-sources")) {
+  if (hasRisk(invocation, ["deletes-sources"]) || hasBehavior(invocation, "alters-sources")) {
     logChanges(context, resolveTargets("read"), { certainty: "certain", contents: "certain" });
     recordNamedTargets(context, resolveTargets("read"), {});
   }

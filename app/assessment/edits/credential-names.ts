@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isGenerated } from "../../display/secrets/value-shapes.ts";
 import { analyzeText } from "../../inspect/text-analysis.ts";
 import { tryRead } from "../../text/errors.ts";
+import { normalizeFileText } from "../../text/file-text.ts";
 import { getFileLanguage } from "../../text/language-names.ts";
 import { isRecord, tryParseDocument } from "../scripts/task-document.ts";
 
@@ -54,7 +55,7 @@ export function compareCredentialNames(
 
 function parseEntries(path: string, rawText: string): Entry[] | undefined {
   if (rawText.length > MAX_PARSED_LENGTH) return undefined;
-  const text = rawText.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  const text = normalizeFileText(rawText);
   const language = getFileLanguage(path);
   if (language !== "json" && language !== "yaml" && language !== "toml")
     return language === "ini" || DOTENV_FILE_PATTERN.test(path) ? parseAssignments(text) : undefined;

@@ -1,5 +1,6 @@
 // The dependencies that a change adds to a package manifest.
 import { tryRead } from "../../text/errors.ts";
+import { normalizeFileText } from "../../text/file-text.ts";
 import {
   getField,
   getTable,
@@ -46,7 +47,7 @@ export function listNewDependencies(
   const read = READERS.find(([fileName]) => fileName.test(path))?.[1];
   if (!read || newText === "" || INSTALLED_PATH_PATTERN.test(path)) return [];
   const [oldList, newList] = [oldText, newText].map((rawText) => {
-    const text = rawText?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+    const text = rawText && normalizeFileText(rawText);
     // Deep nesting overflows the stack.
     return text === undefined ? undefined : text.trim() === "" ? [] : tryRead(() => read(text));
   });

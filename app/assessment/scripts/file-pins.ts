@@ -4,12 +4,13 @@ import type { DefinitionFiles } from "../../programs/specs/definition-files.ts";
 import { compileGlob } from "../../text/globs.ts";
 import { getBaseName, getParentPath, isWithin, toAbsolutePath } from "../../text/paths.ts";
 import { isInBuildDirectory } from "../consequences/exemptions.ts";
+import { computeDigest } from "../digest.ts";
 import type { ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { findEarlierCheckout, listCheckedOutNames } from "./earlier-checkouts.ts";
 import { isProjectCode, listScriptPaths, listScriptWords } from "./named-scripts.ts";
 import { listAncestors, MAX_MANIFEST_BYTES } from "./script-files.ts";
-import { computeDigest, type PinCollector } from "./script-pins.ts";
+import type { PinCollector } from "./script-pins.ts";
 import { isRecord, tryParseDocument } from "./task-document.ts";
 
 const MAX_DIRECTORY_ENTRIES = 5000;
@@ -56,8 +57,9 @@ export class FilePinner {
         ))
           if (this.#listNames(child, true).some((name) => subprojectFile.test(name))) directories.add(child);
     }
+    const patternParts = patterns.map((text) => text.split("#"));
     for (const base of directories)
-      for (const [pattern = "", keys] of patterns.map((text) => text.split("#")))
+      for (const [pattern = "", keys] of patternParts)
         // Above the project, a directory may be large, and only a file with a fixed name is looked for.
         for (const path of isWithin(base, root) || !pattern.includes("*")
           ? this.expandPattern(base, pattern)

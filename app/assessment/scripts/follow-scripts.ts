@@ -385,6 +385,6 @@ class ScriptFollower {
 }
 
 /** Lists `script` and the scripts that led to it, innermost first. */
-export function listCallers(script: FollowedScript | undefined): FollowedScript[] {
+function listCallers(script: FollowedScript | undefined): FollowedScript[] {
   return script ? [script, ...listCallers(script.caller)] : [];
 }

@@ -4,7 +4,7 @@ import { HOOK_MANAGER_FILES } from "../../programs/specs/definition-files.ts";
 import { getBaseName, getParentPath } from "../../text/paths.ts";
 import type { GitRepository } from "../../workspace/git/repository.ts";
 import { openGitCommands, splitGitArguments } from "../consequences/git-command.ts";
-import { isInert } from "../consequences/git-effects.ts";
+import { isInertGitCommand } from "../consequences/git-effects.ts";
 import type { ResolvedPaths, ShellText } from "../shell-text.ts";
 import type { WalkContext } from "../walk-context.ts";
 import { FilePinner } from "./file-pins.ts";
@@ -46,7 +46,7 @@ export function mayRunHooks(invocation: Invocation): boolean {
   return (
     invocation.name === "git" &&
     invocation.location !== "remote" &&
-    !isInert(invocation) &&
+    !isInertGitCommand(invocation) &&
     !/^(?:config|init|clone)$/.test(splitGitArguments(invocation).subcommand)
   );
 }

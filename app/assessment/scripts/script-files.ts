@@ -1,4 +1,5 @@
 import type { FindingType } from "../../findings/catalog.ts";
+import { normalizeFileText } from "../../text/file-text.ts";
 import { getParentPath, isWithin, toAbsolutePath } from "../../text/paths.ts";
 import type { DirectoryEntry, Disk } from "../../workspace/disk.ts";
 import type { Overlay } from "../../workspace/overlay.ts";
@@ -149,7 +150,7 @@ export function listAncestors(directory: string): string[] {
 /** Returns the text of a file that defines tasks, without a BOM and with LF line ends, or reports why it cannot. */
 export function readManifest(path: string, { files, report }: ReadContext): string | undefined {
   const content = files.read(path, MAX_MANIFEST_BYTES);
-  if (!content.problem) return content.text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  if (!content.problem) return normalizeFileText(content.text);
   report(content.problem, files.getDisplayPath(path));
   return undefined;
 }

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { ABSENT_DIGEST } from "../../protocol/limits.ts";
 import type { Pin, PinSource } from "../../protocol/request-facts.ts";
 import { getBaseName } from "../../text/paths.ts";
 import type { Disk } from "../../workspace/disk.ts";
 import { findGitDirectories, findRepositoryRoot } from "../../workspace/git/discovery.ts";
 import type { Overlay } from "../../workspace/overlay.ts";
+import { computeDigest } from "../digest.ts";
 import type { WalkContext } from "../walk-context.ts";
 import type { Definition, TaskContext } from "./definition.ts";
 import type { FollowResult } from "./follow-scripts.ts";
@@ -23,10 +23,6 @@ interface PinGroup {
   label: string;
   parts: Set<string>;
   sources?: Map<string, PinSource>;
-}
-
-export function computeDigest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("base64");
 }
 
 /** `file` is relative to the working tree. `name` is that of a package script, or empty for the whole file. */

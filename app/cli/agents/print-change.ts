@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import type { ConfigFileChange } from "../../agents/types.ts";
 import { redactText } from "../../display/redact.ts";
+import { normalizeFileText } from "../../text/file-text.ts";
 import { formatSafeLine, applyStyle } from "./layout.ts";
 
 /** A hook's command, which a settings file may repeat for several events. */
@@ -8,7 +9,7 @@ const COMMAND_LINE = /^([+-]\s*"command": ).{200,}/;
 
 /** Redacts the whole text, since a secret may span lines. A BOM and CRLF are normalized, not escaped. */
 function redactFileText(text = ""): string {
-  return redactText(text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));
+  return redactText(normalizeFileText(text));
 }
 
 export function printChange({ path, before, after }: ConfigFileChange): void {

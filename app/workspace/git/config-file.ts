@@ -1,5 +1,6 @@
 // The syntax of https://git-scm.com/docs/git-config#_syntax
 import { InputError } from "../../text/errors.ts";
+import { normalizeFileText } from "../../text/file-text.ts";
 
 /** `name` has its section and key in lower case, as in `branch.Fix.pushremote`. A key alone has the value `true`. */
 export type Setting = [name: string, value: string];
@@ -18,7 +19,7 @@ const ESCAPES: Record<string, string> = {
 
 /** Throws if git would reject `fileText`. */
 export function parseSettings(fileText: string): Setting[] {
-  const text = `${fileText.replace(/^\ufeff/, "").replaceAll("\r\n", "\n")}\n\n`;
+  const text = `${normalizeFileText(fileText)}\n\n`;
   const settings: Setting[] = [];
   let prefix = "";
   for (let offset = 0; offset < text.length;) {

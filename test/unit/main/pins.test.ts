@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { computeDigest } from "../../../app/assessment/digest.ts";
 import { listHookNames } from "../../../app/assessment/scripts/git-hooks.ts";
-import { computeDigest } from "../../../app/assessment/scripts/script-pins.ts";
 import { openWorkspace } from "../../../app/workspace/file-system.ts";
 import { locateProject } from "../../../app/workspace/project.ts";
 import { createTestRepository } from "../test-repository.ts";
