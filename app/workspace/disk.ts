@@ -91,4 +91,6 @@ export interface RequestWorkspace {
   sessionPaths: Pick<ReadonlySet<string>, "has">;
   /** If it is set, the assessment adds to it. */
   changeLog?: ChangeLog;
+  /** What git stages is left unknown. Listing it examines the whole working tree, and only an allow rule needs it. */
+  skipsStaging?: boolean;
 }

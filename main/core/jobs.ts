@@ -49,7 +49,9 @@ export interface AssessJob {
   request: ApprovalRequest;
   options: AssessmentOptions;
   /** The real paths that earlier requests of the agent session created. */
-  sessionPaths: SessionFile[];
+  sessionFiles: SessionFile[];
+  /** Set for a watched call, which no allow rule matches. */
+  skipsStaging?: boolean;
   /** With `if-decisive`, it is read only if the request may be decided without a person. */
   disk: "skip" | "if-decisive" | "read";
   card: "skip" | "if-asking" | "render";
@@ -107,7 +109,7 @@ export function executeJob(job: Job, openDisk: () => Disk = openLocalDisk): JobR
 }
 
 export function executeAssessJob(
-  { request, options, sessionPaths, disk, card, matching }: AssessJob,
+  { request, options, sessionFiles, disk, card, matching, skipsStaging }: AssessJob,
   openDisk: () => Disk = openLocalDisk,
 ): AssessResult {
   const textAssessment = assessRequest(request, { ...options, reveal: options.reveal && disk === "skip" });
@@ -118,7 +120,8 @@ export function executeAssessJob(
     matchRules(request, facts, loadSharedRules(matching.rules), matching, createOpener(localDisk, matching));
   const ruleMatch = matchFacts(textFacts);
   const isScanned = ruleMatch !== undefined && needsScan(request, matching!);
-  const localWorkspace = openRequestWorkspace(request, options.pathContext.home!, sessionPaths, localDisk);
+  const opened = openRequestWorkspace(request, options.pathContext.home!, sessionFiles, localDisk);
+  const localWorkspace = opened && { ...opened, skipsStaging };
   const scanned = isScanned
     ? scanRequest(textAssessment, localWorkspace!, matching!, ruleMatch, openDisk)
     : undefined;

@@ -37,7 +37,7 @@ interface Dependencies {
   logger: ScopedLogger;
 }
 
-type JobPlan = Pick<AssessJob, "disk" | "card" | "matching"> & {
+type JobPlan = Pick<AssessJob, "disk" | "card" | "matching" | "skipsStaging"> & {
   reveal?: boolean;
   isUnchecked?: boolean;
   isUrgent?: boolean;
@@ -65,7 +65,13 @@ export class RequestPipeline {
   async assessRequest(received: ReceivedRequest, mode: PipelineMode): Promise<AssessedRequest> {
     const { request } = received;
     const matching = this.#prepareMatching(request, { allows: mode !== "screen" });
-    if (mode !== "ask") return this.#createRequest(received, { disk: "read", card: "skip", matching });
+    if (mode !== "ask")
+      return this.#createRequest(received, {
+        disk: "read",
+        card: "skip",
+        matching,
+        skipsStaging: mode === "screen",
+      });
     const isScreened = request.hook?.onlyIfFlagged;
     const assessment = this.#createRequest(
       { ...received, isScreeningIncomplete: this.#unscreenedCalls.takeCall(request) },
@@ -249,7 +255,7 @@ export class RequestPipeline {
     plan: JobPlan,
   ): Promise<AssessResult> {
     const { runJob, agentFiles, pathContext, logger } = this.#dependencies;
-    const { card, matching, reveal, isUnchecked, isUrgent } = plan;
+    const { card, matching, skipsStaging, reveal, isUnchecked, isUrgent } = plan;
     const disk = hasLocalDirectory(request) && !isDialog(request.subject) ? plan.disk : "skip";
     const fileUpdates = disk === "skip" ? undefined : agentFiles.waitForPredictedFiles();
     if (fileUpdates) await fileUpdates;
@@ -257,10 +263,11 @@ export class RequestPipeline {
       type: "assess",
       request,
       options: { pathContext, reveal, isUnchecked, isScreeningIncomplete },
-      sessionPaths: disk === "skip" ? [] : agentFiles.listSessionFiles(request),
+      sessionFiles: disk === "skip" ? [] : agentFiles.listSessionFiles(request),
       disk,
       card,
       matching,
+      skipsStaging,
     };
     const readsDisk = disk !== "skip" || matching !== undefined;
     const result =

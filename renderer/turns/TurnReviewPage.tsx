@@ -241,11 +241,14 @@ function ReviewContent({
 /** The counts are those of the finish notification. */
 function describeFileCounts(files: TurnReviewView["files"]): string {
   const deletedCount = files.filter(({ action }) => action === "deleted").length;
-  const changedCount = files.length - deletedCount;
-  if (changedCount === 0)
-    return deletedCount === 0 ? "No file changed" : `${formatCount(deletedCount, "file")} deleted`;
+  const unknownCount = files.filter(({ action }) => action === "unknown").length;
+  const changedCount = files.length - deletedCount - unknownCount;
+  if (changedCount + deletedCount === 0)
+    return unknownCount === 0 ? "No file changed" : `${formatCount(unknownCount, "file")} may have changed`;
+  const prefix = unknownCount > 0 ? "At least " : "";
+  if (changedCount === 0) return `${prefix}${formatCount(deletedCount, "file")} deleted`;
   const deleted = deletedCount > 0 ? ` and ${deletedCount.toLocaleString("en")} deleted` : "";
-  return `${formatCount(changedCount, "file")} changed${deleted}`;
+  return `${prefix}${formatCount(changedCount, "file")} changed${deleted}`;
 }
 
 function moveToHeading(heading: HTMLElement): void {

@@ -235,8 +235,13 @@ export class App {
   }
 
   isVisible() {
-    return this.electron.evaluate(({ BrowserWindow }) =>
-      BrowserWindow.getAllWindows().some((browserWindow) => browserWindow.isVisible()),
+    const query = () =>
+      this.electron.evaluate(({ BrowserWindow }) =>
+        BrowserWindow.getAllWindows().some((browserWindow) => browserWindow.isVisible()),
+      );
+    // The inspector loses the result if the main process collects garbage at that moment.
+    return query().catch((error) =>
+      /garbage collected/.test(error.message) ? query() : Promise.reject(error),
     );
   }
 

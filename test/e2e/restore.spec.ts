@@ -122,6 +122,8 @@ for (const theme of ["light", "dark"]) {
       app,
       "rm -r notes/a.md docs ideas.md todo.md; git checkout -- README.md; git branch -D spike",
     );
+    // This caller reports no end, so changes count as the call's until the working tree has been quiet for one poll.
+    await app.page.waitForTimeout(4000);
     await restoreNewestEntry(app);
     runShell(app, "sleep 0.05; echo later > ideas.md");
     const undoPreview = await openRestorePreview(app);

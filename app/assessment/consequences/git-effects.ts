@@ -25,6 +25,7 @@ import { recordDiscard, recordOverlookedChanges, recordUnknownDiscard } from "./
 import { applyPush } from "./git-push.ts";
 import { mayRemoveNamedRef, recordRemovedRefs } from "./git-removed-refs.ts";
 import { applyAdd, applyCommit, applyStash } from "./git-saves.ts";
+import { recordUnknownStaging } from "./git-staging.ts";
 import { findUnknownOption } from "./modeled-commands.ts";
 
 interface SubcommandModel {
@@ -226,13 +227,7 @@ function applyUnexaminedCommand(
     const origin = context.describeOrigin(invocation, [], "unknown");
     context.addOperation({ type: "push", ...origin, remote: undefined, urls: [], refs: [] });
   } else if (model?.reports === "stage")
-    context.addOperation({
-      type: "stage",
-      ...context.describeOrigin(invocation, [], "unknown"),
-      subcommand: subcommand === "commit" ? "commit" : "add",
-      paths: [],
-      credentialPaths: [],
-    });
+    recordUnknownStaging(context, invocation, subcommand === "commit" ? "commit" : "add");
   else if (model?.reports === "discard" && !keepsFiles)
     recordUnknownDiscard({ context, invocation }, "switch");
   else if (model?.reports === "ignored-files") context.recordUnchecked(invocation, "ignored-files", name);

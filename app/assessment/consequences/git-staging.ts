@@ -1,6 +1,8 @@
 // The files whose content `git add` stages, and `git commit` commits.
+import type { Invocation } from "../../analysis/graph/model.ts";
 import { isCredentialPath } from "../../analysis/paths/credential-files.ts";
 import { isWithin } from "../../text/paths.ts";
+import type { WalkContext } from "../walk-context.ts";
 import type { GitCommand } from "./git-command.ts";
 import { Inventory } from "./inventory.ts";
 import type { PathSelector } from "./repository-changes.ts";
@@ -18,9 +20,19 @@ interface Selection {
   isComplete: boolean;
 }
 
+export function recordUnknownStaging(
+  context: WalkContext,
+  invocation: Invocation,
+  subcommand: "add" | "commit",
+): void {
+  const origin = context.describeOrigin(invocation, [], "unknown");
+  context.addOperation({ type: "stage", ...origin, subcommand, paths: [], credentialPaths: [] });
+}
+
 /** Call it before the command's own index changes are recorded. */
 export function recordStaging(command: GitCommand, subcommand: "add" | "commit"): void {
   const { context, changes, repository, invocation, operands } = command;
+  if (context.workspace.skipsStaging) return recordUnknownStaging(context, invocation, subcommand);
   const isUnderstood =
     command.tokens.every((token) => token.type !== "option" || PLAIN_OPTION.test(token.name)) &&
     !invocation.argumentSource;

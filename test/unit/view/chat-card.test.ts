@@ -12,7 +12,7 @@ import { toRequest } from "./fixture.ts";
 const TOKEN = `ghp_${"a1B2c3".repeat(6)}`;
 
 function buildView(request, options, disk = "read") {
-  return executeAssessJob({ request, options, sessionPaths: [], disk, card: "render" }).view;
+  return executeAssessJob({ request, options, sessionFiles: [], disk, card: "render" }).view;
 }
 
 function buildCard(body, { cwd = "/project", home = "/home/user" } = {}, platform = "telegram") {

@@ -112,7 +112,7 @@ test("nothing is read for a remote request", () => {
   const { view, facts } = executeAssessJob({
     request,
     options,
-    sessionPaths: [],
+    sessionFiles: [],
     disk: "read",
     card: "render",
   });
