@@ -31,6 +31,14 @@ export function writeCliCodeCaches(program) {
  * @param {string} electron
  */
 export function writeAppCodeCaches(electron) {
-  const job = { request: { subject: { kind: "shell", text: SAMPLE_COMMAND } }, pathContext: {} };
+  /** @type {import("../main/core/jobs.ts").AssessJob} */
+  const job = {
+    type: "assess",
+    request: { subject: { kind: "shell", text: `${SAMPLE_COMMAND} && npm test; rm -r docs` }, cwd: ROOT },
+    options: { pathContext: { home: ROOT } },
+    sessionFiles: [],
+    disk: "read",
+    card: "render",
+  };
   recordCodeCaches(electron, ["--eval", `require("./dist/main/worker.cjs")(${JSON.stringify(job)})`]);
 }

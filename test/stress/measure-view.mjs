@@ -13,7 +13,7 @@ function buildView(subject) {
     type: "assess",
     request: { ...request, subject },
     options: { pathContext },
-    sessionPaths: [],
+    sessionFiles: [],
     disk: "read",
     card: "render",
   });
