@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { isAbsolute } from "node:path";
+import { mayLeaveCodexSandbox } from "../../app/agents/manifests.ts";
 import type { RequestSummary } from "../../app/protocol/bridge.ts";
 import type { ApprovalRequest } from "../../app/protocol/request.ts";
 
@@ -38,14 +39,13 @@ export function getCallKey(request: ApprovalRequest): string {
   // Codex's hooks report different directories for one patch, on which absolute paths do not depend.
   const isAbsoluteEdit = subject.kind === "edit" && subject.changes.every(({ path }) => isAbsolute(path));
   const directory = isAbsoluteEdit ? undefined : cwd;
-  const identity = [
-    getSessionKey(agent, session, remote),
-    subject,
-    request.arguments,
-    directory,
-    env,
-    sandboxExit,
-  ];
+  // Every card of Codex says that its call may leave the sandbox. Only its second hook can report that it will.
+  const ignoresExit = mayLeaveCodexSandbox(request) && sandboxExit?.host === undefined;
+  const args = Object.entries(request.arguments ?? {}).filter(
+    ([name, value]) => !(ignoresExit && name === "sandbox_permissions" && value === "require_escalated"),
+  );
+  const exit = ignoresExit ? undefined : sandboxExit;
+  const identity = [getSessionKey(agent, session, remote), subject, args, directory, env, exit];
   return hash("sha256", JSON.stringify(identity));
 }
 

@@ -222,7 +222,14 @@ for (const [setup, connectArgs] of Object.entries({
     await app.allow();
     await turn;
     expect(existsSync(join(app.projectDirectory, "docs", "marker"))).toBe(true);
-    expect((await app.invokeAction("searchHistory", { filter: {} })).entries).toHaveLength(3);
+    const { entries } = await app.invokeAction("searchHistory", { filter: {} });
+    const isWatched = setup === "hooks";
+    expect(entries.map(({ ending }) => ending)).toEqual([
+      "allowed",
+      ...(isWatched ? ["unasked"] : []),
+      "allowed",
+      "allowed",
+    ]);
   });
 
   test(`claude over ACP with ${setup}: a pushd moves the shell only if it is allowed`, async ({
