@@ -277,7 +277,10 @@ export class ApprovalService extends EventEmitter<{
     const resolution = this.#applyRuleDecision(assessed, result);
     if (resolution) return resolution;
     // An agent that reports its calls asks in its own prompt at the same time, and Yes there bypasses the card.
-    if (assessed.request.hook?.call !== undefined && !escalatedCopy) void this.#saveUnanswered(assessed);
+    // With `may-run`, a pause or a quit releases the call, and cannot wait for a copy.
+    const { call, passBehavior } = assessed.request.hook ?? {};
+    if ((call !== undefined || passBehavior === "may-run") && !escalatedCopy)
+      void this.#saveUnanswered(assessed);
     return this.#waitForAnswer(assessed, cancellation);
   }
 

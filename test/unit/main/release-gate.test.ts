@@ -120,11 +120,19 @@ test("shred saves nothing, and its card says when an earlier copy exists", async
 
 test("a request that is handed back is saved first", async () => {
   const { cwd, review, buildRequest, openCard, isSaved } = openGate();
-  const hook = { passBehavior: "may-run", allowBehavior: "runs" };
+  const hook = { passBehavior: "prompts", allowBehavior: "runs" };
   const { id, outcome } = await openCard(buildRequest("rm ideas.md", { hook }));
   review.handBackRequest({ id });
   expect((await outcome).decision).toBe("pass");
   expect(await isSaved(`${cwd}/ideas.md`)).toBe(true);
+});
+
+test("a call that a pause would let run is saved while its card waits", async () => {
+  const { cwd, buildRequest, openCard, isSaved } = openGate();
+  await openCard(
+    buildRequest("rm ideas.md", { hook: { passBehavior: "may-run", allowBehavior: "prompts" } }),
+  );
+  await expect.poll(() => isSaved(`${cwd}/ideas.md`), { timeout: 20_000 }).toBe(true);
 });
 
 test("a watched call is saved before it is escalated, and a file outside the project only then", async () => {
