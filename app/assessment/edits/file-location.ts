@@ -1,11 +1,12 @@
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { assessPath } from "../../analysis/paths/path-rules.ts";
 import type { RequestWorkspace } from "../../workspace/disk.ts";
 import { normalizeSeparators } from "../../workspace/real-path.ts";
 
 export interface FileLocation {
   /** The path in the request. */
   path: string;
-  /** `path` relative to the working directory, if it is inside that. */
+  /** `path` relative to the working directory, if it is inside that and that is an ordinary one. */
   shortPath: string;
   /** The file that a write changes. Undefined if `path` cannot be resolved to one file. */
   realPath: string | undefined;
@@ -21,7 +22,9 @@ export function locateFile({ disk, cwd, home }: RequestWorkspace, path: string):
   const relativePath = relative(cwd, absolutePath);
   const isInside = relativePath !== "" && relativePath.split(sep)[0] !== ".." && !isAbsolute(relativePath);
   const hasParentSegment = path.split(/[\\/]/).includes("..");
-  const shortPath = isInside && !hasParentSegment ? relativePath : path;
+  // A model can choose the working directory, and `config` would not show that it is in `~/.ssh`.
+  const isOrdinaryDirectory = assessPath(`${cwd}/file`, "write", { home }).length === 0;
+  const shortPath = isInside && isOrdinaryDirectory && !hasParentSegment ? relativePath : path;
 
   // The kernel follows the link in `link/..`, whereas an agent that normalizes the path first does not.
   const realPath = disk.resolvePath(isAbsolute(expandedPath) ? expandedPath : cwd + sep + expandedPath);
