@@ -46,7 +46,7 @@ test("claude -p: Deny stops a flagged call, and an unflagged one gets no card", 
   await app.deny("not that one");
   await expect.poll(session.getToolResults).toContain("not that one");
   expect(readdirSync(app.projectDirectory)).toEqual(["plain"]);
-  expect(await listEndings(app)).toEqual(["denied by user"]);
+  expect(await listEndings(app)).toEqual(["denied by user", "unasked by caller"]);
 });
 
 test("claude -p: Deny and stop ends the turn", async ({ app, agent }) => {
