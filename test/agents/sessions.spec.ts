@@ -133,7 +133,10 @@ test("three Claude Code sessions and one Codex, in two worktrees, are run from P
       ["Stamp the worktree", codex],
     ]) {
       await app.navigateTo("Requests");
-      await getSessionItems(app).filter({ hasText: task }).getByRole("button").click();
+      await getSessionItems(app)
+        .filter({ hasText: task })
+        .getByRole("button", { name: "Show terminal" })
+        .click();
       await expect.poll(tmux.listDisplayedPanes).toEqual([paneId]);
       await expect.poll(getActiveWindowId).toBe(windowId);
     }

@@ -26,7 +26,12 @@ function openHookFixture(agent = "codex") {
     core,
     /** Runs a `hold` hook. */
     async watch(command: string, fields = {}) {
-      const payload = { hook_event_name: "PreToolUse", tool_use_id: randomUUID(), tool_input: { command }, ...fields };
+      const payload = {
+        hook_event_name: "PreToolUse",
+        tool_use_id: randomUUID(),
+        tool_input: { command },
+        ...fields,
+      };
       const firstAnswer = await post(FIRST_QUERY, payload);
       return firstAnswer && ((await post(`${FIRST_QUERY}&hold`, payload)) ?? firstAnswer);
     },
@@ -39,9 +44,12 @@ function openHookFixture(agent = "codex") {
   };
 }
 
-test.each(["claude-code", "codex", "qwen"])("%s: an unflagged call needs no second request", async (agent) => {
-  expect(await openHookFixture(agent).watch("touch plain")).toBeUndefined();
-});
+test.each(["claude-code", "codex", "qwen"])(
+  "%s: an unflagged call needs no second request",
+  async (agent) => {
+    expect(await openHookFixture(agent).watch("touch plain")).toBeUndefined();
+  },
+);
 
 test.each(["codex", "qwen"])("%s: identical concurrent calls get one card each", async (agent) => {
   const { watch, answerCards, requestPermission } = openHookFixture(agent);
@@ -65,16 +73,19 @@ test("a pause denies a held call of Codex, and history says so", async () => {
   expect(endings).toEqual(["denied by app"]);
 });
 
-test.each([true, false])("a rule with leavesSandbox %s allows a held call in the sandbox", async (leavesSandbox) => {
-  const { core, watch, requestPermission, answerCards } = openHookFixture();
-  const hook = { passBehavior: "prompts", allowBehavior: "runs" } as const;
-  const request = core.request(FLAGGED, { agent: "codex", hook });
-  expect(await saveRule(core, request, "exact", { leavesSandbox })).toBe(true);
-  expect(await watch(FLAGGED)).toBe("pass");
-  const sandboxExit = requestPermission(FLAGGED);
-  if (!leavesSandbox) await answerCards("denied");
-  expect(await sandboxExit).toBe(leavesSandbox ? "allow" : "deny");
-});
+test.each([true, false])(
+  "a rule with leavesSandbox %s allows a held call in the sandbox",
+  async (leavesSandbox) => {
+    const { core, watch, requestPermission, answerCards } = openHookFixture();
+    const hook = { passBehavior: "prompts", allowBehavior: "runs" } as const;
+    const request = core.request(FLAGGED, { agent: "codex", hook });
+    expect(await saveRule(core, request, "exact", { leavesSandbox })).toBe(true);
+    expect(await watch(FLAGGED)).toBe("pass");
+    const sandboxExit = requestPermission(FLAGGED);
+    if (!leavesSandbox) await answerCards("denied");
+    expect(await sandboxExit).toBe(leavesSandbox ? "allow" : "deny");
+  },
+);
 
 test("an unknown directory alone does not flag a patch", async () => {
   const fields = { tool_name: "apply_patch", tool_target_is_remote: true };
@@ -83,7 +94,12 @@ test("an unknown directory alone does not flag a patch", async () => {
 
 describe("a patch through Codex's shell", () => {
   const getSubject = (command: string) => {
-    const payload = { hook_event_name: "PreToolUse", cwd: "/shop", tool_name: "Bash", tool_input: { command } };
+    const payload = {
+      hook_event_name: "PreToolUse",
+      cwd: "/shop",
+      tool_name: "Bash",
+      tool_input: { command },
+    };
     return parseHookEvent("codex", payload, new URLSearchParams(FIRST_QUERY)).request.subject;
   };
 

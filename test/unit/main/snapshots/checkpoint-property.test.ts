@@ -82,7 +82,10 @@ function applyStep({ cwd, home }, [action, name, operand]: readonly [string, str
 }
 
 test("checkpoints and their changes agree with copies of the tree", { timeout: 600_000 }, async () => {
-  const turnsArbitrary = fc.array(fc.array(stepArbitrary, { maxLength: 10, size: "max" }), { minLength: 3, maxLength: 4 });
+  const turnsArbitrary = fc.array(fc.array(stepArbitrary, { maxLength: 10, size: "max" }), {
+    minLength: 3,
+    maxLength: 4,
+  });
   const property = fc.asyncProperty(turnsArbitrary, async (turns) => {
     const fixture = createCheckpointFixture({
       ".gitignore": "*.log\nlogs/\nnested/\n",
