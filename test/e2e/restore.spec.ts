@@ -126,7 +126,7 @@ for (const theme of ["light", "dark"]) {
     await app.page.waitForTimeout(4000);
     await restoreNewestEntry(app);
     runShell(app, "sleep 0.05; echo later > ideas.md");
-    const undoPreview = await openRestorePreview(app);
+    const undoPreview = await openRestorePreview(app, /Restored/);
     await expect(undoPreview.getByRole("checkbox", { name: /ideas.md Changed since/ })).not.toBeChecked();
     await checkScreen("undo");
     await app.getButton("Restore files").click();
